@@ -1,0 +1,108 @@
+"""The panels of [bifurcation]: a diagram, a Poincaré section, or period and winding maps."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import xarray as xr
+
+from chaosweep.figures import selection, text
+from chaosweep.figures.caption import slice_values
+from chaosweep.figures.diagram import draw_diagram
+from chaosweep.figures.fields import period_field, real_field
+from chaosweep.figures.options import Options
+from chaosweep.figures.panels import Panel, field_panels
+from chaosweep.figures.section import draw_section
+from chaosweep.result import table, words
+
+
+def has_sections(data: xr.Dataset) -> bool:
+    return data.sizes.get("sample", 0) > 0
+
+
+def diagram_axis(data: xr.Dataset, options: Options) -> str | None:
+    """The axis of the diagram; None where the sweep is over starts alone, or over points."""
+    axes = [name for name in selection.sweep_axes(data) if name != "point"]
+    if options.x in axes:
+        return options.x
+    followed = table(data, "bifurcation").get("follow", "none") != "none"
+    last = list(table(data, "sweep"))[-1:]
+    if followed and last and last[0] in axes:
+        return last[0]
+    parameters = [name for name in axes if not selection.sets_start(data, name)]
+    return max(parameters, key=lambda name: data.sizes[name], default=None)
+
+
+def bifurcation_panels(
+    data: xr.Dataset, options: Options, states: Sequence[str] = ()
+) -> list[Panel]:
+    """The usual panels, of the given states or of those that show the most."""
+    x = diagram_axis(data, options)
+    scattered = "point" in data.dims and not selection.sets_start(data, "point")
+    if not has_sections(data) or (scattered and x is None and not states):
+        windings = [str(name) for name in data.data_vars if str(name).startswith("winding_")]
+        panels = period_panels(data, options) if _searched_for_periods(data) else []
+        return panels + [
+            panel for name in windings for panel in winding_panels(data, name, options)
+        ]
+
+    starts = [name for name in selection.sweep_axes(data) if selection.sets_start(data, name)]
+    if x is None:
+        plane = list(states[:2]) or _section_plane(data)
+        draw = partial(draw_section, data=data, states=plane, options=options)
+        return [Panel(draw, 0.85, notes=slice_values(data))]
+    data = selection.middle_slice(data, [x, *starts])
+    overlaid = data["status"].size // data.sizes[x] // data.sizes.get("direction", 1)
+    notes = slice_values(data) + (f"{overlaid} starts overlaid",) * (overlaid > 4)
+    return [
+        Panel(partial(draw_diagram, data=data, x=x, state=state, options=options), 0.62, x, notes)
+        for state in states or [_diagram_state(data)]
+    ]
+
+
+def period_panels(data: xr.Dataset, options: Options) -> list[Panel]:
+    axes = selection.choose_axes(data, options, 2)
+    planar = len(axes) == 2 or (axes == ["point"] and len(selection.point_names(data)) > 1)
+    return field_panels(data, period_field(data, as_labels=planar), options, axes)
+
+
+def winding_panels(data: xr.Dataset, variable: str, options: Options) -> list[Panel]:
+    label = f"winding of {text.symbol(data, variable.removeprefix('winding_'))}"
+    return field_panels(data, real_field(data, variable, label, "diverging"), options)
+
+
+def _searched_for_periods(data: xr.Dataset) -> bool:
+    return "period" in data and table(data, "bifurcation").get("max_period") != 0
+
+
+def _surface(data: xr.Dataset) -> tuple[str | None, str | None]:
+    """The state that the section holds fixed, and the one whose extrema it takes."""
+    states, angles = words(data, "states"), words(data, "angles")
+    where = table(data, "section").get("where")
+    if where is None:
+        free = [name for name in states if name not in angles]
+        if data.attrs.get("driven") or not free:
+            return None, None
+        return f"{free[0]}_dot", free[0]
+    left = re.fullmatch(r"\s*(\w+)\s*('?)\s*=+.*", str(where))
+    if left is None:
+        return None, None
+    name = left[1] + "_dot" * len(left[2])
+    return name, name.removesuffix("_dot") if name.endswith("_dot") else None
+
+
+def _diagram_state(data: xr.Dataset) -> str:
+    """A state that varies on the section and, if there is one, does not wrap around."""
+    fixed, extremal = _surface(data)
+    states, angles = words(data, "states"), words(data, "angles")
+    return min(states, key=lambda name: (name == fixed, name != extremal, name in angles))
+
+
+def _section_plane(data: xr.Dataset) -> list[str]:
+    """A position and its velocity if both vary; extrema are best seen as a return map."""
+    fixed, extremal = _surface(data)
+    free = [name for name in words(data, "states") if name != fixed] or words(data, "states")
+    for name in free:
+        if f"{name}_dot" in free:
+            return [name, f"{name}_dot"]
+    return [extremal] if extremal in free and extremal is not None else free[:2]

@@ -1,0 +1,54 @@
+"""The words above a figure: the model, and what was held fixed."""
+
+import xarray as xr
+
+from chaosweep.constants import constant
+from chaosweep.figures import text
+from chaosweep.figures.options import Options
+from chaosweep.figures.selection import point_names
+from chaosweep.result import table, words
+
+_DEFAULT_FORCING = "cos(omega_f*t)"
+_MOST_STATED_STARTS = 4
+
+
+def title(data: xr.Dataset, options: Options) -> str:
+    if options.title is not None:
+        return text.plain(options.title)
+    return text.plain(table(data, "model").get("title", ""))
+
+
+def fixed_values(data: xr.Dataset) -> list[str]:
+    """The constant parameters, a forcing that was swapped, and the start where it is plain."""
+    swept = {*table(data, "sweep"), *point_names(data)}
+    pieces = []
+    for name, value in table(data, "parameters").items():
+        swapped = name == "forcing" and "".join(str(value).split()) != _DEFAULT_FORCING
+        if name not in swept and (swapped or constant(value) is not None):
+            pieces.append(text.assignment(data, name, value))
+
+    initial = table(data, "initial")
+    starts = {name: initial.get(name, 0) for name in words(data, "states") if name not in swept}
+    stated = [
+        text.assignment(data, name, value)
+        for name, value in starts.items()
+        if constant(value) is not None
+    ]
+    if 0 < len(stated) <= _MOST_STATED_STARTS:
+        pieces += [f"from {stated[0]}", *stated[1:]]
+    if data.attrs.get("partial"):
+        pieces.append("partial result")
+    return pieces
+
+
+def slice_values(data: xr.Dataset) -> tuple[str, ...]:
+    """Where a slice was cut from the sweep: the axes of which one value is left."""
+    swept = [*table(data, "sweep"), *point_names(data)]
+    pieces = [
+        text.assignment(data, name, float(data[name]))
+        for name in swept
+        if name in data.variables and data[name].ndim == 0
+    ]
+    if "direction" in data.coords and data["direction"].ndim == 0:
+        pieces.append(f"followed {text.plain(data['direction'].item())}")
+    return tuple(pieces)

@@ -1,0 +1,125 @@
+"""From a field's codes and values to colours, with the colour bar and legend that explain them."""
+
+from collections import Counter
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, LogNorm, Normalize, TwoSlopeNorm, to_rgba
+from matplotlib.patches import Patch
+from matplotlib.ticker import LogFormatterSciNotation, NullFormatter
+
+from chaosweep.errors import InputError
+from chaosweep.figures import palette, text
+from chaosweep.figures.decoration import Entry, Extend, colour_bar
+from chaosweep.figures.fields import Field
+from chaosweep.figures.options import Options
+from chaosweep.figures.palette import Codes, Reals
+from chaosweep.figures.ticks import use_multiples_of_pi
+
+MOST_LISTED_LABELS = 12
+# Dark enough to show the structure of a basin, and light enough to keep its hue.
+_DARKEST_SHADE = 0.5
+# This share of the cells at each end may leave the scale, so that outliers do not flatten it.
+_OUTLIERS = 0.002
+
+
+def colour_cells(ax: Axes, field: Field, codes: Codes, values: Reals, options: Options) -> Reals:
+    """The RGBA colour of every cell. Adds a colour bar if values take part in it."""
+    present = np.array(sorted(set(np.unique(codes).tolist()) - {palette.VALUE}), dtype=np.int64)
+    lookup = np.ones((max(int(codes.max()), 0) - palette.LOWEST_CODE + 1, 4))
+    for code in present:
+        lookup[code - palette.LOWEST_CODE] = to_rgba(field.category(int(code)).colour)
+    colours: Reals = lookup[codes - palette.LOWEST_CODE]
+
+    valued = codes >= 0 if field.shaded else codes == palette.VALUE
+    shown = values[valued]
+    if not valued.any() or (field.shaded and not (shown > 0).any()):
+        return colours
+    if field.scale == "log":
+        shown = np.nan_to_num(shown)
+    norm, extend = _scale(field, shown, options)
+    levels = np.ma.filled(norm(np.clip(shown, norm.vmin, norm.vmax)), 0)
+    if field.shaded:
+        colours[valued, :3] *= _shade(levels)[:, None]
+        greys = np.repeat(0.9 * _shade(np.linspace(0, 1, 256))[:, None], 3, axis=1)
+        scale = ScalarMappable(norm, ListedColormap(greys))
+    else:
+        cmap = options.colour_map("RdBu_r" if field.scale == "diverging" else "viridis")
+        colours[valued] = cmap(levels)
+        scale = ScalarMappable(norm, cmap)
+    bar = colour_bar(ax, scale, field.label, extend)
+    if field.angle:
+        use_multiples_of_pi(bar.ax.yaxis)
+    elif field.scale == "log":
+        narrow = (norm.vmax or 1) < 30 * (norm.vmin or 1)
+        minor = _PlainLogFormatter(minor_thresholds=(2, 0.5)) if narrow else NullFormatter()
+        bar.ax.yaxis.set_minor_formatter(minor)
+        if narrow:
+            bar.ax.yaxis.set_major_formatter(_PlainLogFormatter())
+    return colours
+
+
+def swatch(colour: str, alpha: float = 1) -> Patch:
+    return Patch(facecolor=to_rgba(colour, alpha), edgecolor="0.3", linewidth=0.4)
+
+
+def category_entries(field: Field, counts: Counter[int], alpha: float = 1) -> list[Entry]:
+    """A legend entry for each kind of cell that occurs, with its share of the cells."""
+    total = counts.total()
+    labels = sorted((code for code in counts if code >= 0), key=lambda code: -counts[code])
+    listed, rest = sorted(labels[:MOST_LISTED_LABELS]), labels[MOST_LISTED_LABELS:]
+    special = sorted((code for code in counts if code < palette.VALUE), reverse=True)
+
+    def entry(code: int) -> Entry:
+        category = field.category(code)
+        label = f"{category.label} ({text.share(counts[code] / total)})"
+        return swatch(category.colour, band_alpha(code, alpha)), label
+
+    entries = [entry(code) for code in listed]
+    if rest:
+        remainder = text.share(sum(counts[code] for code in rest) / total)
+        entries.append((Patch(visible=False), f"and {len(rest)} smaller ({remainder})"))
+    return entries + [entry(code) for code in special]
+
+
+def band_alpha(code: int, alpha: float) -> float:
+    """The opacity of a category behind a curve; the pale ones are not thinned further."""
+    return 1 if code in (palette.NEVER, palette.NOT_COMPUTED) else alpha
+
+
+class _PlainLogFormatter(LogFormatterSciNotation):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return text.numeral(x, 4) if super().__call__(x, pos) else ""
+
+
+def _shade(levels: Reals) -> Reals:
+    """On a log scale most cells lie high; the square keeps those near their legend's colour."""
+    return 1 - (1 - _DARKEST_SHADE) * levels**2
+
+
+def _scale(field: Field, values: Reals, options: Options) -> tuple[Normalize, Extend]:
+    log = field.scale == "log"
+    usable = values[values > 0] if log else values
+    if options.clim is not None:
+        low, high = options.clim
+        if log and low <= 0:
+            raise InputError(f"clim must be above 0 on a log scale, but starts at {low:g}")
+    elif usable.size == 0:
+        low, high = 0.1, 1.0
+    else:
+        low = float(np.quantile(usable, _OUTLIERS, method="lower"))
+        high = float(np.quantile(usable, 1 - _OUTLIERS, method="higher"))
+        if field.scale == "diverging":
+            high = max(-low, high) or float(np.abs(usable).max()) or 1.0
+            low = -high
+        elif high - low <= 1e-12 * abs(high):
+            low, high = (low / 2, high * 2) if log else (low - 0.5, high + 0.5)
+
+    norm = LogNorm(low, high) if log else Normalize(low, high)
+    if field.scale == "diverging" and low < 0 < high and low != -high:
+        norm = TwoSlopeNorm(0, low, high)
+    below, above = bool((values < low).any()), bool((values > high).any())
+    if below:
+        return norm, "both" if above else "min"
+    return norm, "max" if above else "neither"

@@ -1,0 +1,101 @@
+"""`chaosweep plot`: from a result file to a figure file."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import xarray as xr
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from chaosweep.errors import ChaosweepError, InputError, quote
+from chaosweep.figures import animation, arguments, layout, output, video
+from chaosweep.figures.options import COLUMN_WIDTHS, Options
+from chaosweep.figures.plan import plan
+from chaosweep.figures.style import paper_style
+from chaosweep.result import open_result
+
+_PRINT_DPI, _VIDEO_DPI = 300, 120
+# Along one side. The arrays behind a larger image would take gigabytes.
+_MOST_PIXELS = 10_000
+_INTERRUPTED = 130
+
+
+def main(words: Sequence[str]) -> int:
+    """Run the command; returns 0, 1 if the figure could not be written, or 2 for bad input."""
+    try:
+        request = arguments.parse(words)
+        with warnings.catch_warnings(record=True) as raised:
+            path = _write_figure(request)
+    except ChaosweepError as error:
+        _say(f"error: {error}")
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    for message in dict.fromkeys(str(warning.message) for warning in raised):
+        _say(f"warning: {message}")
+    if not request.quiet:
+        _say(f"wrote {path}")
+    return 0
+
+
+def _say(message: str) -> None:
+    print("chaosweep:", *message.splitlines(), file=sys.stderr)
+
+
+def _write_figure(request: argparse.Namespace) -> Path:
+    if request.size and request.width:
+        raise InputError("give --size or --width, not both")
+    width, height = request.size or (request.width, None)
+    options = Options(
+        analysis=request.analysis,
+        variables=request.variable,
+        at=dict(request.at),
+        x=request.x,
+        y=request.y,
+        xlim=request.xlim,
+        ylim=request.ylim,
+        clim=request.clim,
+        cmap=request.cmap,
+        title=request.title,
+        caption=not request.no_caption,
+        width=width,
+        height=height,
+    )
+    with open_result(request.result) as data, paper_style(request.style):
+        path: Path = request.output or request.result.with_suffix(".png")
+        formats = output.STILL_FORMATS + output.MOVING_FORMATS
+        if path.suffix.lower() not in formats:
+            raise InputError(f"{quote(path)} must end in one of {', '.join(formats)}")
+        if path.exists() and path.samefile(request.result):
+            raise InputError(f"the figure would replace the result {quote(path)}; use -o")
+        try:
+            _draw(data, path, options, request)
+        except OSError as error:
+            # Values are read as they are drawn, and a failure to write is an OutputError by now.
+            raise InputError(f"{request.result} is damaged: {error}") from error
+    return path
+
+
+def _draw(data: xr.Dataset, path: Path, options: Options, request: argparse.Namespace) -> None:
+    kind = path.suffix.lower()
+    moving = kind in output.MOVING_FORMATS
+    dpi = request.dpi or (_VIDEO_DPI if moving else _PRINT_DPI)
+    side = dpi * max(options.width or COLUMN_WIDTHS["onehalf"], options.height or 0)
+    if side > _MOST_PIXELS:
+        raise InputError(
+            f"the figure would be {side:.0f} pixels on a side, and the most is {_MOST_PIXELS}; "
+            "lower --dpi or the size"
+        )
+    figure = Figure(dpi=dpi)
+    FigureCanvasAgg(figure)
+    if moving:
+        parts, samples = animation.build_scene(figure, data, options)
+        frames = animation.render(figure, parts, samples, int(request.frames))
+        write = video.write_gif if kind == ".gif" else video.write_mp4
+        write(frames, path, request.fps, str(data.attrs["job"]))
+    else:
+        layout.compose(figure, data, plan(data, options), options)
+        output.save(figure, data, path)

@@ -1,0 +1,153 @@
+"""A field along one axis: measured curves over their theory, and bands where there is no value."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator, ScalarFormatter
+
+from chaosweep.figures import decoration, palette, text
+from chaosweep.figures.blocks import Bins, Reduced, bin_axis, reduce_field
+from chaosweep.figures.colouring import band_alpha, category_entries
+from chaosweep.figures.decoration import Entry
+from chaosweep.figures.fields import Field, real_field
+from chaosweep.figures.options import Options
+from chaosweep.figures.palette import Codes
+from chaosweep.figures.selection import crop
+
+BAND_ALPHA = 0.45
+_MOST_MARKED_POINTS = 130
+_THEORY_DASHES = ("--", ":", "-.")
+
+
+@dataclass(frozen=True)
+class Member:
+    """One curve of a family: the result with only the drawn axis left."""
+
+    data: xr.Dataset
+    label: str = ""
+    colour: str = palette.LINES[0]
+    marker: str = "o"
+    dashes: str = "-"
+    # False where an earlier member has the same closed forms.
+    with_theory: bool = True
+
+
+def draw_curves(
+    ax: Axes, members: Sequence[Member], field: Field, x: str, options: Options
+) -> None:
+    decoration.label_sweep_axis(ax, "x", members[0].data, x)
+    entries: list[Entry] = []
+    theories: dict[str, Entry] = {}
+    counts: Counter[int] = Counter()
+    positive = False
+    own_colours = sum(member.with_theory for member in members) > 1
+    for index, member in enumerate(members):
+        data = crop(member.data, x, options.xlim)
+        bins = bin_axis(data, x, decoration.pixels(ax)[0])
+        reduced = reduce_field(data, field, [bins])
+        counts += reduced.counts
+        positive |= bool((reduced.high > 0).any())
+        draw_bands(ax, field, bins, reduced.codes, (index / len(members), 1 / len(members)))
+        line = _draw_measured(ax, data, field, member, bins, reduced)
+        if member.label or field.theories:
+            entries.append((line, member.label or "measured"))
+        if member.with_theory:
+            theories |= _draw_theories(
+                ax, data, field, bins, member.colour if own_colours else None
+            )
+
+    log = field.scale == "log" and positive
+    decoration.label_axis(ax, "y", field.label, angle=field.angle, log=log)
+    if field.scale == "diverging":
+        ax.axhline(0, color=palette.GUIDE, linewidth=0.5, zorder=1.5)
+    elif field.scale == "period" and positive:
+        ax.set_yscale("log", base=2)
+        ax.set_ylim(0.8, max(ax.get_ylim()[1], 2.5))
+        ax.yaxis.set_major_formatter(ScalarFormatter())
+        ax.yaxis.set_minor_locator(NullLocator())
+    elif not log:
+        widen_flat_range(ax)
+    if bins.edges[0] < bins.edges[-1]:
+        ax.set_xlim(bins.edges[0], bins.edges[-1])
+    decoration.set_limits(ax, "x", options.xlim)
+    decoration.set_limits(ax, "y", options.ylim)
+    bands = category_entries(field, counts, BAND_ALPHA)
+    decoration.legend(ax, [*entries, *theories.values(), *bands])
+
+
+def draw_bands(
+    ax: Axes, field: Field, bins: Bins, codes: Codes, rows: tuple[float, float] = (0, 1)
+) -> None:
+    """Tint the runs of each category, over a share (bottom, height) of the axes."""
+    starts = np.concatenate([[0], np.flatnonzero(np.diff(codes)) + 1])
+    lefts, rights = bins.edges[starts], bins.edges[np.append(starts[1:], len(codes))]
+    for code in set(codes.tolist()) - {palette.VALUE}:
+        own = codes[starts] == code
+        ax.broken_barh(
+            list(zip(lefts[own], rights[own] - lefts[own], strict=True)),
+            rows,
+            transform=ax.get_xaxis_transform(),
+            facecolor=field.category(code).colour,
+            alpha=band_alpha(code, BAND_ALPHA),
+            linewidth=0,
+            zorder=0.5,
+        )
+
+
+def widen_flat_range(ax: Axes) -> None:
+    """Show a constant as a constant, and not as its rounding errors magnified."""
+    low, high = ax.get_ylim()
+    if high - low < 1e-6 * abs(high):
+        ax.set_ylim(low - 0.1 * abs(low), high + 0.1 * abs(high))
+
+
+def _draw_measured(
+    ax: Axes, data: xr.Dataset, field: Field, member: Member, bins: Bins, reduced: Reduced
+) -> Line2D:
+    colour = palette.INK if field.shaded else member.colour
+    few = len(bins.centres) <= _MOST_MARKED_POINTS
+    # Times and periods jump between neighbours, so a line between them would be an invention.
+    dots = field.scale in ("log", "period") or (few and bool(field.theories))
+    known = np.pad(np.isfinite(reduced.mean), 1)
+    alone = known[1:-1] & ~known[:-2] & ~known[2:]
+    (line,) = ax.plot(
+        bins.centres,
+        reduced.low if field.scale == "period" else reduced.mean,
+        color=colour,
+        linestyle="none" if dots else member.dashes,
+        linewidth=1.1 if field.theories else 0.8,
+        marker=member.marker if dots or few or alone.any() else "",
+        markevery=None if dots or few else alone.tolist(),
+        markersize=2.8 if few else 1.3,
+        markeredgewidth=0,
+        zorder=3,
+        gid=field.variable,
+    )
+    low, high = reduced.low, reduced.high
+    if field.error is not None and bins.run == 1:
+        error = reduce_field(data, real_field(data, field.error, ""), [bins]).mean
+        low, high = low - error, high + error
+    if bins.run > 1 or field.error is not None:
+        ax.fill_between(bins.centres, low, high, color=colour, alpha=0.3, linewidth=0, zorder=2)
+    return line
+
+
+def _draw_theories(
+    ax: Axes, data: xr.Dataset, field: Field, bins: Bins, colour: str | None
+) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for index, name in enumerate(field.theories):
+        values = reduce_field(data, real_field(data, name, ""), [bins]).mean
+        if not np.isfinite(values).any():
+            continue
+        exact = "approximation" not in data[name].attrs
+        dashes = "-" if exact and index == 0 else _THEORY_DASHES[max(index - 1, 0) % 3]
+        (line,) = ax.plot(bins.centres, values, dashes, color=colour or "0.3", lw=0.7, gid=name)
+        sample = Line2D([], [], linestyle=line.get_linestyle(), color="0.3", linewidth=0.7)
+        entries[name] = (sample, text.theory_label(data, name))
+    return entries

@@ -1,0 +1,118 @@
+"""What surrounds the data on one pair of axes: labels, scales, legend, colour bar, heading."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import matplotlib as mpl
+import xarray as xr
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.font_manager import FontProperties
+
+from chaosweep.errors import InputError
+from chaosweep.figures import text
+from chaosweep.figures.options import Range
+from chaosweep.figures.ticks import use_multiples_of_pi
+
+Side = Literal["x", "y"]
+Extend = Literal["neither", "min", "max", "both"]
+Entry = tuple[Artist, str]
+
+POINTS_PER_INCH = 72
+
+
+def is_angle(data: xr.Dataset, variable: str) -> bool:
+    return bool(data[variable].attrs.get("angle")) or variable == "phase_lag"
+
+
+def is_log(data: xr.Dataset, variable: str) -> bool:
+    return data[variable].attrs.get("scale") == "log"
+
+
+def label_axis(ax: Axes, side: Side, label: str, *, angle: bool = False, log: bool = False) -> None:
+    axis = ax.xaxis if side == "x" else ax.yaxis
+    axis.set_label_text(label)
+    if log:
+        ax.set(**{f"{side}scale": "log"})
+    elif angle:
+        use_multiples_of_pi(axis)
+
+
+def label_sweep_axis(ax: Axes, side: Side, data: xr.Dataset, name: str) -> None:
+    label = text.sweep_label(data, name)
+    label_axis(ax, side, label, angle=is_angle(data, name), log=is_log(data, name))
+
+
+def set_limits(ax: Axes, side: Side, limits: Range | None) -> None:
+    if limits is None:
+        return
+    if (ax.get_xscale() if side == "x" else ax.get_yscale()) == "log" and limits[0] <= 0:
+        raise InputError(f"{side}lim must be above 0 on a log scale, but starts at {limits[0]:g}")
+    ax.set(**{f"{side}lim": limits})
+
+
+def pixels(ax: Axes) -> tuple[int, int]:
+    """The size of the axes in the finished image."""
+    return max(int(ax.bbox.width), 16), max(int(ax.bbox.height), 16)
+
+
+def points(ax: Axes, length: float) -> float:
+    """A length in pixels, in points."""
+    return length * POINTS_PER_INCH / ax.figure.dpi
+
+
+def font_size(setting: Literal["font.size", "legend.fontsize", "axes.titlesize"]) -> float:
+    """A font size of the current style, in points."""
+    return FontProperties(size=mpl.rcParams[setting]).get_size_in_points()
+
+
+def legend(ax: Axes, entries: Sequence[Entry]) -> None:
+    """Put the legend above the axes, where it hides no data, in as many columns as fit."""
+    if not entries:
+        return
+    size = font_size("legend.fontsize")
+    room = points(ax, ax.bbox.width)
+    handle = 3.2 * size
+    # Matplotlib leaves out a label that starts with an underscore.
+    labels = [
+        " " * label.startswith("_") + text.wrap_words(label, room - handle, size)
+        for _, label in entries
+    ]
+    widths = [text.width(label, size) + handle for label in labels]
+    columns = len(entries) if sum(widths) <= room else max(int(room // max(widths)), 1)
+    ax.legend(
+        [artist for artist, _ in entries],
+        labels,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        frameon=False,
+        borderaxespad=0.3,
+        borderpad=0,
+        handlelength=1.6,
+        handletextpad=0.5,
+        columnspacing=1.1,
+        labelspacing=0.3,
+    )
+
+
+def colour_bar(
+    ax: Axes, colours: ScalarMappable, label: str, extend: Extend = "neither"
+) -> Colorbar:
+    """A bar beside the axes, as their child, so that a user's own layout is left alone."""
+    em = font_size("font.size") / points(ax, ax.bbox.width)
+    bar = ax.inset_axes((1 + 0.7 * em, 0, em, 1))
+    return ax.figure.colorbar(colours, cax=bar, label=label, extend=extend)
+
+
+def heading(ax: Axes, pieces: Sequence[str], title: str = "") -> None:
+    """Write above the axes and their legend."""
+    size = font_size("legend.fontsize")
+    lines = [title, text.wrap(pieces, ", ", points(ax, ax.bbox.width), size)]
+    if not any(lines):
+        return
+    box = ax.get_legend()
+    pad = 0.6 * size + (points(ax, box.get_window_extent().height) if box else 0)
+    ax.set_title("\n".join(filter(None, lines)), loc="left", fontsize=size, pad=pad, y=1)

@@ -1,0 +1,78 @@
+"""The panels of [lyapunov]."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from chaosweep.figures import decoration, palette, selection, text
+from chaosweep.figures.caption import slice_values
+from chaosweep.figures.curves import Member, draw_curves
+from chaosweep.figures.fields import Field, real_field
+from chaosweep.figures.options import Options
+from chaosweep.figures.panels import Panel, field_panels
+
+
+def exponent_panels(
+    data: xr.Dataset, options: Options, axes: Sequence[str] | None = None
+) -> list[Panel]:
+    """The largest exponent, or the one that the user picked, over the sweep."""
+    if "exponent" in data.dims:
+        data, label = data.isel(exponent=0), r"Lyapunov exponent $\lambda_1$"
+    else:
+        label = f"Lyapunov exponent no. {data['exponent'].item()}"
+    return field_panels(data, _field(data, label), options, axes)
+
+
+def lyapunov_panels(data: xr.Dataset, options: Options) -> list[Panel]:
+    """The largest exponent and, where there is room for it, the whole spectrum."""
+    axes = selection.sweep_axes(data)
+    if "exponent" not in data.dims or "direction" in data.dims:
+        return exponent_panels(data, options)
+    if not axes and np.isfinite(data["lyapunov"].values).all():
+        draw = partial(_draw_spectrum, data=data, options=options)
+        return [Panel(draw, 0.7, notes=slice_values(data))]
+    panels = exponent_panels(data, options)
+    if len(axes) == 1 and axes != ["point"] and data.sizes["exponent"] > 1:
+        members = [
+            Member(data.isel(exponent=at), _symbol(at), palette.LINES[at % len(palette.LINES)])
+            for at in range(data.sizes["exponent"])
+        ]
+        field, whole = _field(data, "spectrum"), replace(options, ylim=None)
+        draw = partial(draw_curves, members=members, field=field, x=axes[0], options=whole)
+        panels.append(Panel(draw, 0.4, along=axes[0], notes=slice_values(data)))
+    return panels
+
+
+def _symbol(index: int) -> str:
+    return rf"$\lambda_{{{index + 1}}}$"
+
+
+def _field(data: xr.Dataset, label: str) -> Field:
+    error = "lyapunov_error" if "lyapunov_error" in data else None
+    return replace(real_field(data, "lyapunov", label, "diverging"), error=error)
+
+
+def _draw_spectrum(ax: Axes, data: xr.Dataset, options: Options) -> None:
+    """The exponents of one orbit, each with its value and standard error."""
+    values = data["lyapunov"].values
+    errors = np.nan_to_num(data["lyapunov_error"].values)
+    places = np.arange(len(values))
+    colours = [palette.LINES[1] if value > 0 else palette.LINES[0] for value in values]
+    bars = ax.bar(places, values, 0.5, yerr=errors, color=colours, error_kw={"linewidth": 0.7})
+    labels = [
+        f"{text.numeral(value, 4)}\n± {text.numeral(error, 1)}"
+        for value, error in zip(values, errors, strict=True)
+    ]
+    ax.bar_label(bars, labels, padding=3, fontsize=decoration.font_size("legend.fontsize"))
+    ax.axhline(0, color=palette.GUIDE, linewidth=0.5)
+    ax.set_xticks(places, [_symbol(index) for index in range(len(values))])
+    ax.use_sticky_edges = False
+    ax.margins(0.15, 0.22)
+    ax.set_ylabel(_field(data, "Lyapunov exponent").label)
+    decoration.set_limits(ax, "y", options.ylim)
+    if "kaplan_yorke" in data and np.isfinite(dimension := float(data["kaplan_yorke"])):
+        ax.set_xlabel(f"Kaplan–Yorke dimension {text.numeral(dimension, 4)}")

@@ -1,0 +1,113 @@
+"""A panel is one pair of axes, planned but not yet drawn. Here a field gets the ones it suits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from chaosweep.figures import maps, palette, selection, text
+from chaosweep.figures.caption import slice_values
+from chaosweep.figures.curves import Member, draw_curves
+from chaosweep.figures.fields import Field
+from chaosweep.figures.options import Options
+from chaosweep.figures.readout import draw_readout, field_rows
+
+# An axis this short, beside a longer one, reads better as a family of curves than as a map.
+MOST_FAMILY_MEMBERS = 6
+
+
+@dataclass(frozen=True)
+class Panel:
+    draw: Callable[[Axes], None]
+    # Height over width.
+    aspect: float
+    # The name along a strip: strips are stacked, and share that axis. None for a box.
+    along: str | None = None
+    # The slice that the panel shows.
+    notes: tuple[str, ...] = ()
+    three_d: bool = False
+
+
+def field_panels(
+    data: xr.Dataset, field: Field, options: Options, axes: Sequence[str] | None = None
+) -> list[Panel]:
+    """Draw a field over the given axes, or over the best two, at the middle of the others."""
+    axes = selection.choose_axes(data, options, 2) if axes is None else axes
+    data = selection.middle_slice(data, axes)
+    if not axes:
+        return [readout_panel(data, [field])]
+    if axes[0] == "point":
+        return _point_panels(data, field, options)
+    if len(axes) == 1:
+        return [_curve_panel(data, field, axes[0], None, options)]
+    short, long = sorted(axes, key=lambda name: data.sizes[name])
+    is_family = data.sizes[short] <= MOST_FAMILY_MEMBERS and data.sizes[long] > data.sizes[short]
+    if is_family and not (field.shaded or field.scale == "period" or options.y):
+        return [_curve_panel(data, field, long, short, options)]
+    draw = partial(maps.draw_map, field=field, x=axes[0], y=axes[1], options=options)
+    return [
+        Panel(partial(draw, data=part), 0.9, notes=slice_values(part))
+        for part in selection.directions(data)
+    ]
+
+
+def readout_panel(data: xr.Dataset, fields: Sequence[Field]) -> Panel:
+    """The values at a single point, as a table."""
+    rows = [
+        row
+        for part in selection.directions(data)
+        for field in fields
+        for row in field_rows(part, field)
+    ]
+    draw = partial(draw_readout, rows=rows)
+    return Panel(draw, 0.07 * len(rows) + 0.03, along="", notes=slice_values(data))
+
+
+def _curve_panel(
+    data: xr.Dataset, field: Field, x: str, family: str | None, options: Options
+) -> Panel:
+    parts = [data.isel({family: at}) for at in range(data.sizes[family])] if family else [data]
+    members = []
+    for index, part in enumerate(parts):
+        names = [text.assignment(part, family, float(part[family]))] if family else []
+        repeats = index > 0 and all(
+            np.array_equal(part[name], parts[0][name], equal_nan=True) for name in field.theories
+        )
+        ways = selection.directions(part)
+        for way, followed in enumerate(ways):
+            both = len(ways) > 1
+            direction = [f"followed {text.plain(followed['direction'].item())}"] if both else []
+            members.append(
+                Member(
+                    followed,
+                    ", ".join(names + direction),
+                    palette.LINES[index if family else way],
+                    marker="^v"[way] if both else "osD^vP"[index],
+                    dashes="--" if way or (repeats and field.theories) else "-",
+                    with_theory=way == 0 and not repeats,
+                )
+            )
+    draw = partial(draw_curves, members=members, field=field, x=x, options=options)
+    return Panel(draw, 0.55, along=x, notes=slice_values(data))
+
+
+def _point_panels(data: xr.Dataset, field: Field, options: Options) -> list[Panel]:
+    names = maps.scatter_names(data, options)
+    shown = maps.thin_points(data)
+    counts = shown.sizes["point"], data.sizes["point"]
+    notes = (f"{counts[0]:,} of {counts[1]:,} points",) * (counts[0] < counts[1])
+    if len(names) == 1:
+        kept = ["status", field.variable, *field.theories, *names]
+        extras = [name for name in ("capture_time", "escape_time", field.error) if name in shown]
+        line = shown[list(dict.fromkeys(kept + extras))].load().sortby(names[0])
+        line = line.swap_dims(point=names[0]) if names[0] != "point" else line
+        panel = _curve_panel(line, field, names[0], None, options)
+        return [replace(panel, notes=panel.notes + notes)]
+    draw = partial(maps.draw_scatter, field=field, x=names[0], y=names[1], options=options)
+    return [
+        Panel(partial(draw, data=part), 0.9, notes=slice_values(part) + notes)
+        for part in selection.directions(shown)
+    ]

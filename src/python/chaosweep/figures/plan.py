@@ -1,0 +1,144 @@
+"""Which panels a result gets."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import xarray as xr
+
+from chaosweep.errors import InputError, unknown
+from chaosweep.figures import bifurcation, compare, fields, lyapunov, oscillation, selection, text
+from chaosweep.figures.basins import basin_panels
+from chaosweep.figures.options import Options
+from chaosweep.figures.panels import Panel, field_panels
+from chaosweep.figures.trajectory import trajectory_panels
+from chaosweep.result import words
+
+Planner = Callable[[xr.Dataset, Options], list[Panel]]
+
+
+def _time_panels(analysis: str) -> Planner:
+    def panels(data: xr.Dataset, options: Options) -> list[Panel]:
+        field = fields.real_field(data, f"{analysis}_time", f"{analysis} time", "log")
+        return field_panels(data, replace(field, categories=fields.never(data, analysis)), options)
+
+    return panels
+
+
+# In the order of the figure, which puts a diagram above its exponent.
+_ANALYSES: dict[str, Planner] = {
+    "bifurcation": bifurcation.bifurcation_panels,
+    "basins": basin_panels,
+    "divergence": _time_panels("divergence"),
+    "escape": _time_panels("escape"),
+    "lyapunov": lyapunov.lyapunov_panels,
+    "oscillation": oscillation.oscillation_panels,
+    "trajectory": trajectory_panels,
+    "compare": compare.compare_panels,
+}
+
+_VARIABLES: dict[str, Planner] = {
+    "basin": basin_panels,
+    "divergence_time": _ANALYSES["divergence"],
+    "escape_time": _ANALYSES["escape"],
+    "exit": lambda data, options: field_panels(data, fields.exit_field(data), options),
+    "lyapunov": lyapunov.exponent_panels,
+    "period": bifurcation.period_panels,
+}
+
+
+def plan(result: xr.Dataset, options: Options) -> list[Panel]:
+    """The panels of the figure, the most telling first."""
+    present = [name for name in _ANALYSES if name in words(result, "analyses")]
+    if options.analysis is not None and options.analysis not in present:
+        raise unknown("analysis", options.analysis, present)
+    analyses = [options.analysis] if options.analysis else present
+    data = selection.select(result, options)
+    if "compare" in analyses:
+        for name in options.variables:
+            if name not in compare.MEASURES or name not in data:
+                raise unknown("variable", name, (n for n in compare.MEASURES if n in data))
+        return compare.compare_panels(data, options)
+    if options.variables:
+        panels = _variable_panels(data, analyses, options)
+    else:
+        panels = _analysis_panels(data, analyses, options)
+    if not panels:
+        raise InputError("the result holds nothing to draw")
+    return panels
+
+
+def _analysis_panels(data: xr.Dataset, analyses: list[str], options: Options) -> list[Panel]:
+    diagram = "bifurcation" in analyses and bifurcation.has_sections(data)
+    if "oscillation" in analyses and not diagram:
+        # There, [bifurcation] with keep = 0 only lends its `follow` to the measurements.
+        analyses = [name for name in analyses if name != "bifurcation"]
+    x = bifurcation.diagram_axis(data, options) if diagram else None
+    panels: list[Panel] = []
+    for name in analyses:
+        own = _after(panels, options)
+        if name == "lyapunov" and x is not None:
+            panels += [replace(p, aspect=0.3) for p in lyapunov.exponent_panels(data, own, [x])]
+        else:
+            panels += _ANALYSES[name](data, own)
+    return panels
+
+
+def _after(panels: list[Panel], options: Options) -> Options:
+    """A range of values belongs to the first panel; a range of a swept axis belongs to all."""
+    if not panels:
+        return options
+    return replace(options, clim=None, ylim=options.ylim if panels[0].along is None else None)
+
+
+def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) -> list[Panel]:
+    prefixes = {"bifurcation": "section_", "trajectory": "trajectory_"}
+    known = {name: name for name in _swept_variables(data)}
+    for analysis in reversed(analyses):
+        prefix = prefixes.get(analysis)
+        for name in (str(name) for name in data.data_vars):
+            if prefix and name.startswith(prefix) and data[name].size:
+                known[name] = known[name.removeprefix(prefix)] = name
+    for name in options.variables:
+        if name not in known:
+            raise unknown("variable", name, known)
+
+    chosen = [known[name] for name in options.variables]
+    panels: list[Panel] = []
+    if states := [n.removeprefix("section_") for n in chosen if n.startswith("section_")]:
+        panels += bifurcation.bifurcation_panels(data, options, states)
+    if traced := [n.removeprefix("trajectory_") for n in chosen if n.startswith("trajectory_")]:
+        panels += trajectory_panels(data, _after(panels, options), traced)
+    for name in chosen:
+        if not name.startswith(tuple(prefixes.values())):
+            panels += _one_variable(data, name, _after(panels, options))
+    return panels
+
+
+def _swept_variables(data: xr.Dataset) -> list[str]:
+    """The variables that have at most one value at each point of the sweep."""
+    dims = {*data["status"].dims, "exponent"}
+    skipped = {"status", *selection.point_names(data)}
+    return [
+        str(name)
+        for name, variable in data.data_vars.items()
+        if name not in skipped and set(variable.dims) <= dims and variable.dtype.kind in "fiu"
+    ]
+
+
+def _one_variable(data: xr.Dataset, name: str, options: Options) -> list[Panel]:
+    if name in _VARIABLES:
+        return _VARIABLES[name](data, options)
+    if name.startswith("winding_"):
+        return bifurcation.winding_panels(data, name, options)
+    if name in oscillation.THEORY_ENDINGS:
+        return field_panels(data, oscillation.oscillation_field(data, name), options)
+    if "exponent" in data[name].dims:
+        data = data.isel(exponent=0)
+    label = text.plain(name.replace("_", " "))
+    if name.startswith("theory_"):
+        label = text.theory_label(data, name)
+    field = fields.real_field(data, name, label, "log" if name.endswith("_time") else "linear")
+    # A measure of whole slices, such as the basin entropy, has only some of the sweep's axes.
+    own = [axis for axis in selection.sweep_axes(data) if axis in data[name].dims]
+    data = data.isel({a: 0 for a in selection.sweep_axes(data) if a not in own}, drop=True)
+    return field_panels(data, field, options)

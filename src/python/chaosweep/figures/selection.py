@@ -1,0 +1,130 @@
+"""Choosing the part of a sweep that a figure shows. Nothing here reads more than coordinates."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import xarray as xr
+
+from chaosweep.constants import number
+from chaosweep.errors import InputError, quote, unknown
+from chaosweep.figures.options import Options, Range
+from chaosweep.result import table, words
+
+_OUTPUTS = re.compile(
+    r"status|period|basin|exit|amplitude|phase_lag|kaplan_yorke|uncertainty_exponent"
+    r"|(capture|divergence|escape|cycle)_time|(basin|boundary)_entropy|(winding|theory)_.*"
+)
+
+
+def sweep_axes(data: xr.Dataset) -> list[str]:
+    """The remaining dimensions of the sweep, `point` included and `direction` not."""
+    dims = data["status"].dims if "status" in data else ()
+    return [str(name) for name in dims if name != "direction"]
+
+
+def point_names(data: xr.Dataset) -> list[str]:
+    """The names that vary from one scattered point to the next."""
+    if "point" not in data.variables:
+        return []
+    gridded = table(data, "sweep")
+    return [
+        str(name)
+        for name, variable in data.variables.items()
+        if name not in ("point", *gridded)
+        and variable.dims == data["point"].dims
+        and ("sets" in variable.attrs or (variable.ndim and not _OUTPUTS.fullmatch(str(name))))
+    ]
+
+
+def sets_start(data: xr.Dataset, name: str) -> bool:
+    """Whether an axis changes only where orbits start, and not the equations."""
+    if name == "point":
+        return all(sets_start(data, varied) for varied in point_names(data))
+    return data[name].attrs.get("sets") == "start" or name in words(data, "states")
+
+
+def select(data: xr.Dataset, options: Options) -> xr.Dataset:
+    """Apply `at`, drop the axes with one value, and put the others in rising order."""
+    axes = sweep_axes(data)
+    others = [name for name in ("direction", "exponent") if name in data.dims]
+    for name, value in options.at.items():
+        if name not in axes + others:
+            raise unknown("axis", name, axes + others)
+        data = data.isel({name: _nearest(data[name], value)})
+    for name in filter(None, (options.x, options.y)):
+        if name in options.at:
+            raise InputError(f"{quote(name)} cannot be both fixed and an axis of the figure")
+        if name not in axes + point_names(data):
+            raise unknown("axis", name, axes + point_names(data))
+    for name in sweep_axes(data):
+        index = data.get_index(name)
+        if len(index) == 1:
+            data = data.isel({name: 0})
+        elif not index.is_monotonic_increasing:
+            falls = index.is_monotonic_decreasing
+            data = data.isel({name: slice(None, None, -1) if falls else index.argsort()})
+    return data
+
+
+def choose_axes(
+    data: xr.Dataset, options: Options, count: int, preferred: Sequence[str] = ()
+) -> list[str]:
+    """Up to `count` axes to draw, horizontal first: the user's, the preferred, the longest."""
+    axes = sweep_axes(data)
+    asked = [name for name in (options.x, options.y) if name in axes]
+    if "point" in axes and not asked:
+        return ["point"]
+    ranked = sorted(
+        (name for name in axes if name != "point"),
+        key=lambda name: (name not in asked, name not in preferred, -data.sizes[name]),
+    )
+    chosen = [name for name in axes if name in ranked[:count]]
+    return sorted(chosen, key=lambda name: (name != options.x, name == options.y))
+
+
+def middle_slice(data: xr.Dataset, keep: Iterable[str]) -> xr.Dataset:
+    """Fix every axis but those kept at its middle value."""
+    kept = set(keep)
+    return data.isel({name: data.sizes[name] // 2 for name in sweep_axes(data) if name not in kept})
+
+
+def directions(data: xr.Dataset) -> list[xr.Dataset]:
+    """The result once for each direction in which it was followed."""
+    if "direction" not in data.dims:
+        return [data]
+    return [data.isel(direction=index) for index in range(data.sizes["direction"])]
+
+
+def crop(data: xr.Dataset, name: str, limits: Range | None) -> xr.Dataset:
+    """Keep the values within the limits and one on each side, so that a zoom gains detail."""
+    if limits is None:
+        return data
+    values = data[name].values
+    if limits[1] < values[0] or limits[0] > values[-1]:
+        raise InputError(
+            f"the range {limits[0]:g} to {limits[1]:g} misses {quote(name)}, "
+            f"which runs from {values[0]:g} to {values[-1]:g}"
+        )
+    first = int(np.searchsorted(values, limits[0], side="left"))
+    last = int(np.searchsorted(values, limits[1], side="right"))
+    return data.isel({name: slice(max(first - 1, 0), last + 1)})
+
+
+def _nearest(axis: xr.DataArray, wanted: float | str) -> int:
+    values = axis.values
+    if values.dtype.kind not in "fiu":
+        names = [str(value) for value in values]
+        if wanted not in names:
+            raise unknown(str(axis.name), str(wanted), names)
+        return names.index(str(wanted))
+    value = number(wanted, str(axis.name))
+    low, high = float(values.min()), float(values.max())
+    # One step of slack admits the end that `endpoint = false` leaves out, and rounded values.
+    slack = (high - low) / (len(values) - 1) if len(values) > 1 else 1e-3 * abs(high)
+    slack = slack * 1.001 if values.dtype.kind == "f" else 0
+    if not low - slack <= value <= high + slack:
+        raise InputError(
+            f"{axis.name} = {value:g} is outside its axis, which runs from {low:g} to {high:g}"
+        )
+    return int(np.abs(values - value).argmin())

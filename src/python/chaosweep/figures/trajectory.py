@@ -1,0 +1,92 @@
+"""The panels of [trajectory]: traces against time, beside the orbit's portrait."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import xarray as xr
+from matplotlib.axes import Axes
+
+from chaosweep.figures import decoration, orbits, palette, portraits, text, traces
+from chaosweep.figures.decoration import Entry
+from chaosweep.figures.options import Options
+from chaosweep.figures.orbits import Family
+from chaosweep.figures.panels import Panel
+
+_MOST_STRIPS = 6
+_MOST_OVERLAID_NAMES = 4
+
+
+def trajectory_panels(data: xr.Dataset, options: Options, names: Sequence[str] = ()) -> list[Panel]:
+    """The usual panels, or the traces of the given states and observables alone."""
+    family = orbits.choose_family(data, options)
+    groups = [[name] for name in names] or trace_groups(data, len(family.members))
+    draws: list[Callable[[Axes], list[Entry]]] = [
+        partial(traces.draw_traces, members=family.members, names=group) for group in groups
+    ]
+    if orbits.has_twin(data) and not names:
+        draws.append(partial(traces.draw_separation, members=family.members))
+    boxes = [] if names else _portrait_panels(family)
+
+    def strip(draw: Callable[[Axes], list[Entry]], leads: bool, ax: Axes) -> None:
+        entries = draw(ax)
+        decoration.set_limits(ax, "x", options.xlim)
+        if leads:
+            twins = traces.twin_entries(data) if len(family.members) == 1 else []
+            entries = family.entries() + twins + entries
+            decoration.set_limits(ax, "y", options.ylim)
+            if not boxes:
+                family.add_colour_bar(ax)
+        decoration.legend(ax, entries)
+
+    aspect = 0.5 if len(draws) == 1 else 0.33 if len(draws) <= 3 else 0.22
+    strips = [
+        Panel(partial(strip, draw, index == 0), aspect, "time", family.notes)
+        for index, draw in enumerate(draws)
+    ]
+    return strips + boxes
+
+
+def trace_groups(data: xr.Dataset, orbit_count: int) -> list[list[str]]:
+    """The names in each strip. Colour tells orbits apart if there are several, else names."""
+    places, speeds = orbits.positions(data), orbits.velocities(data)
+    if orbit_count > 1 or orbits.has_twin(data):
+        return [[name] for name in (places[:3] + speeds[:1])[:3]]
+    others = orbits.observables(data)
+    energies = [n for n in others if n in ("kinetic", "potential") or n.startswith("energy")]
+    groups: list[list[str]] = []
+    for kind in (places, speeds):
+        same_units = len({text.units(data, f"trajectory_{name}") for name in kind}) == 1
+        together = speeds and same_units and len(kind) <= _MOST_OVERLAID_NAMES
+        groups += [kind] if together else [[name] for name in kind]
+    groups += [energies] if energies else []
+    return (groups + [[name] for name in others if name not in energies])[:_MOST_STRIPS]
+
+
+def _portrait_panels(family: Family) -> list[Panel]:
+    members, first = family.members, family.members[0].data
+    twins = orbits.has_twin(first) and len(members) == 1
+    plane = portraits.phase_plane(first)
+
+    def lead(ax: Axes) -> None:
+        portraits.draw_portrait(ax, members, plane)
+        family.add_colour_bar(ax)
+
+    if portraits.space_path(first) is not None:
+        prefixes = ["trajectory", "twin"] if twins else ["trajectory"]
+        path = partial(portraits.draw_path, members=members, prefixes=prefixes)
+        return [
+            Panel(path, 1, notes=family.notes, three_d=True),
+            Panel(lead, 0.8, None, family.notes),
+        ]
+    if not plane:
+        return []
+    panels = [Panel(lead, 0.8, notes=family.notes)]
+    if twins:
+        twin = [replace(members[0], colour=palette.LINES[1])]
+        draw = partial(portraits.draw_portrait, members=twin, names=plane, prefix="twin")
+        panels.append(Panel(draw, 0.8, notes=family.notes))
+    elif len(places := orbits.positions(first)) == 2 and orbits.velocities(first):
+        draw = partial(portraits.draw_portrait, members=members, names=places)
+        panels.append(Panel(draw, 0.8, notes=family.notes))
+    return panels
