@@ -1,0 +1,20 @@
+// The two kinds of error. A numerical outcome is never one: it is a point's status.
+#pragma once
+
+#include <stdexcept>
+
+namespace chaosweep {
+
+/// A job, file or argument is wrong. The message says where, what, and how to mend it.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The work could not be done: a full disk, a compiler that fails.
+class RunError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace chaosweep

@@ -1,0 +1,117 @@
+// The plain records that the program and a kernel exchange.
+#pragma once
+
+namespace chaosweep::kernel {
+
+/// The values are those of the result file's `status`.
+enum class Status : unsigned char {
+  ok = 0,
+  not_finite = 1,
+  step_limit = 2,
+  section_not_reached = 3,
+  invalid_start = 4,
+  not_computed = 255,
+};
+
+enum class Watch : unsigned char {
+  time,     ///< Stop at `from`, and then every `spacing`.
+  surface,  ///< Stop at each crossing after `from`, or once `spacing` has passed without one.
+  exits,    ///< As `time`, but an exit condition ends the leg.
+};
+
+/// What is asked of an orbit in one go. Times count from the orbit's start.
+struct Leg {
+  double from = 0;
+  double spacing = 0;
+  double until = __builtin_inf();  ///< Ends a leg that watches the surface.
+  int stops = 1;
+  Watch watch = Watch::time;
+  bool in_periods = false;  ///< The unit of `from`, `spacing` and `until`.
+  bool patient = false;     ///< Go on after a wait in vain for the surface.
+};
+
+/// An orbit at a step's end. Its variables and constants lie in arrays beside it.
+struct Orbit {
+  double start_time = 0;
+  double period = 0;  ///< Steps land on its multiples. The time is `periods * period + phase`.
+  double periods = 0;
+  double phase = 0;
+  double next_step = 0;
+  double bound = 0;  ///< A state beyond it is unbounded.
+  /// A leg that ends inside a step leaves the orbit at that step's start. Stops up to this time
+  /// into the step have been given, and the next leg takes the same step again.
+  double consumed = -1;
+  double last_stop = 0;    ///< In the leg's unit; where the wait for the surface began.
+  double window_start = 0; ///< The time when the present window of `stall_window` steps began.
+  long long steps = 0;
+  Leg leg;
+  int recorded = 0;  ///< Stops of this leg so far.
+  int chatter = 0;   ///< Switches in a row with no progress between them.
+  Status status = Status::ok;
+  bool escaped = false;   ///< It failed by passing its bound.
+  bool finished = false;  ///< The leg is done, or the orbit has failed.
+};
+
+/// A sample is the time, a mark, and then the orbit's variables.
+inline constexpr int sample_header = 2;
+inline constexpr int mark_fall = -3;
+inline constexpr int mark_rise = -2;
+inline constexpr int mark_time = -1;  ///< A mark from 0 up is the number of an exit.
+
+enum class EventKind : unsigned char {
+  sign,         ///< A branch of sign, abs, min or max changes.
+  floor_below,  ///< The argument of floor or mod falls through a whole number.
+  floor_above,
+  wall,     ///< A series reaches a branch point, and the orbit fails.
+  exit,     ///< The leg ends.
+  surface,  ///< A stop, if the gate is positive.
+  gate,     ///< Only read at the surface's crossings.
+};
+
+/// A function whose changes of sign matter.
+struct EventShape {
+  EventKind kind;
+  int side;       ///< The variable that holds its present sign.
+  int target;     ///< The variable with a floor's value, an exit's number, or a surface's gate.
+  bool controls;  ///< It is nonlinear, and so takes part in step control.
+};
+
+enum class LibraryFunction : unsigned char {
+  tan, asin, acos, atan, atan2, sinh, cosh, tanh, exp, log, pow
+};
+
+/// Applies a function to `count` values, a multiple of 8. `b` is the second argument, if any.
+using Library = void (*)(LibraryFunction, const double* a, const double* b, double* out, int count);
+
+struct Call {
+  Orbit* orbits;
+  double* variables;        ///< [orbit][variable]
+  const double* constants;  ///< [orbit][constant]
+  double* samples;          ///< [orbit][stop][sample_header + variable]
+  long long count;
+  long long first;  ///< The orbits before this one are finished.
+  long long sample_stride;
+  long long budget;  ///< Steps of the whole pack, after which the call returns.
+  long long max_steps;
+  double tolerance;
+  double least_bend;  ///< A crossing with |slope| step^2 below this, relative to the state, is noise.
+  int direction;      ///< Of the crossings wanted: 1 up, -1 down, 0 both.
+  Library library;
+  long long lane_steps;    ///< Out: steps taken, times the number of lanes.
+  long long useful_steps;  ///< Out: those in which the lane held an orbit.
+};
+
+/// An orbit is looked at once in this many steps, to see whether it can still end in time.
+inline constexpr long long stall_window = 1LL << 21;
+
+/// Whether, at the pace of the last window, `time_left` takes many times the steps allowed.
+inline bool hopeless(double progress, double time_left, long long max_steps) {
+  constexpr double margin = 8;
+  return time_left * static_cast<double>(stall_window) >
+         margin * static_cast<double>(max_steps) * progress;
+}
+
+/// This many switches with no progress between them mean that the orbit slides along one.
+inline constexpr int chatter_limit = 100;
+
+}  // namespace chaosweep::kernel

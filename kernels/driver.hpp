@@ -1,0 +1,351 @@
+// The kernel's loop: step all lanes together, attend singly to the few in which something
+// happens, and refill those that end from the queue of orbits.
+#pragma once
+
+#include "kernels/stops.hpp"
+
+namespace chaosweep::kernel {
+
+template <class Model, class Stepper>
+class Driver {
+ public:
+  using P = typename Model::P;
+  using Real = typename P::Real;
+
+  Driver(const Model& model, Call& call)
+      : lanes_(model), stepper_(lanes_, call), model_(model), call_(call), queued_(call.first) {}
+
+  void run() {
+    for (int lane = 0; lane < P::lanes; ++lane) {
+      refill(lane);
+    }
+    bool stale = true;
+    while (live_ != 0 && clock_ < call_.budget) {
+      if (stale) {
+        restart();
+      }
+      if constexpr (!Stepper::adaptive) {
+        coast();
+      }
+      stale = step();
+    }
+    for (LaneSet left = live_; left != 0;) {
+      store(take_lane(left));
+    }
+    call_.lane_steps = clock_ * P::lanes;
+  }
+
+ private:
+  [[gnu::noinline]] void restart() {
+    lanes_.measure(lanes_.now);
+    stepper_.restart();
+  }
+
+  /// Tries one step in every lane. Returns whether the stepper must evaluate the start anew.
+  CHAOSWEEP_INLINE bool step() {
+    Position<Model>& trial = lanes_.trial;
+    CHAOSWEEP_UNROLL
+    for (int i = model_.states; i < model_.variables; ++i) {
+      trial.variables[i] = lanes_.now.variables[i];
+    }
+    stepper_.attempt();
+    trial.periods = lanes_.now.periods;
+    trial.phase = lanes_.end;
+    // A frozen branch holds only up to the step's end, not across a wrap.
+    if (model_.seamless) {
+      lanes_.wrap(trial);
+    }
+    const LaneSet accepted = stepper_.judge(live_) & live_;
+    lanes_.measure(trial);
+
+    const LaneSet rejected = live_ & ~accepted;
+    const LaneSet due =
+        lanes_within(stop_periods_, lanes_.now.periods) & lanes_within(stop_phase_, lanes_.end);
+    const LaneSet flagged = model_.events > 0 ? accepted & flag_events(due) : 0;
+    LaneSet trouble = 0;
+    if constexpr (Stepper::adaptive) {
+      trouble = accepted & ~(lanes_within(trial.size, bound_) & lanes_below(P::of(0), lanes_.step));
+    }
+    LaneSet ended = 0;
+    for (LaneSet left = (accepted & due) | flagged | trouble; left != 0;) {
+      const int lane = take_lane(left);
+      ended |= attend(lane, (flagged & lane_bit(lane)) != 0) ? 0 : lane_bit(lane);
+    }
+    commit(accepted & ~ended, rejected);
+    if (ended != 0 || leaving_ != 0 || clock_ >= next_review_) {
+      ended |= review(ended);
+      for (LaneSet left = ended; left != 0;) {
+        refill(take_lane(left));
+      }
+    }
+    return !(model_.seamless && ended == 0 && stepper_.carry_over(rejected));
+  }
+
+  CHAOSWEEP_INLINE void commit(LaneSet moved, LaneSet rejected) {
+    Position<Model>& trial = lanes_.trial;
+    if (!model_.seamless) {
+      lanes_.wrap(trial);
+      model_.settle(trial.variables.data(), lanes_.time(trial), lanes_.constants.data(),
+ trial.variables.data());
+    }
+    for (LaneSet left = rejected; left != 0;) {
+      hold(take_lane(left));
+    }
+    lanes_.now = trial;
+    lanes_.next_step = lanes_.following_step;
+    ++clock_;
+    for (LaneSet left = replaying_ & moved; left != 0;) {
+      orbit(take_lane(left)).consumed = -1;
+    }
+    replaying_ &= ~moved;
+  }
+
+  /// Keeps a lane where it is, because its step was rejected.
+  [[gnu::noinline]] void hold(int lane) {
+    Position<Model>& trial = lanes_.trial;
+    for (int i = 0; i < model_.variables; ++i) {
+      trial.variables[i].set(lane, lanes_.now.variables[i].get(lane));
+    }
+    trial.periods.set(lane, lanes_.now.periods.get(lane));
+    trial.phase.set(lane, lanes_.now.phase.get(lane));
+    trial.size.set(lane, lanes_.now.size.get(lane));
+    const Real shorter = lanes_.now.phase.get(lane) + lanes_.following_step.get(lane);
+    if (!(shorter < lanes_.end.get(lane) && lanes_.step.get(lane) > 0)) {
+      fail(lane, Status::not_finite);
+      leaving_ |= lane_bit(lane);
+    }
+  }
+
+  /// The lanes in which an event function may change its sign during the step.
+  [[gnu::noinline]] LaneSet flag_events(LaneSet due) {
+    LaneSet flagged = 0;
+    for (int e = 0; e < model_.events; ++e) {
+      const EventShape event = model_.event(e);
+      if (event.kind == EventKind::gate) {
+        continue;
+      }
+      LaneSet watching = live_;
+      if (event.kind == EventKind::exit) {
+        watching &= watch_exits_;
+      } else if (event.kind == EventKind::surface) {
+        watching &= follow_surface(e) | due;
+      }
+      flagged |= watching == 0 ? 0 : may_cross(e, watching);
+    }
+    return flagged;
+  }
+
+  /// Lanes that record no crossings yet only keep track of their side. Returns the others.
+  CHAOSWEEP_INLINE LaneSet follow_surface(int e) {
+    const LaneSet recording = lanes_below(P::of(0), recording_);
+    if ((live_ & ~recording) != 0) {
+      const P unit = Stepper::dense_in_fraction ? P::of(1) : lanes_.step;
+      P value = P::of(0);
+      for (int k = stepper_.event_degree(); k >= 0; --k) {
+        value = fma(value, unit, stepper_.event(e, k));
+      }
+      P& side = lanes_.trial.variables[model_.event(e).side];
+      side = select(P::of(0) < recording_, side, sign(value));
+    }
+    return recording;
+  }
+
+  CHAOSWEEP_INLINE LaneSet may_cross(int e, LaneSet watching) {
+    const int degree = stepper_.event_degree();
+    const P side = lanes_.now.variables[model_.event(e).side];
+    const P unit = Stepper::dense_in_fraction ? P::of(1) : lanes_.step;
+    P reach = P::of(0);
+    for (int k = degree; k > 0; --k) {
+      reach = fma(reach, unit, abs(stepper_.event(e, k)));
+    }
+    const LaneSet near = watching & ~lanes_below(reach * unit, side * stepper_.event(e, 0));
+    if (near == 0) {
+      return 0;
+    }
+    P hull[max_order + 1];
+    P factor = side;
+    for (int k = 0; k <= degree; ++k) {
+      hull[k] = stepper_.event(e, k) * factor;
+      factor = factor * unit;
+    }
+    to_bernstein<Real>(hull, degree);
+    P least = hull[0];
+    for (int k = 1; k <= degree; ++k) {
+      least = min(least, hull[k]);
+    }
+    return near & ~lanes_below(P::of(0), least);
+  }
+
+  /// Returns false if the orbit has left the lane without taking the step.
+  [[gnu::noinline]] bool attend(int lane, bool flagged) {
+    if (!bounded(lane)) {
+      orbit(lane).escaped = lanes_.trial.size.get(lane) > bound_.get(lane);
+      fail(lane, Status::not_finite);
+    } else if (LaneStep<Model, Stepper>(lanes_, stepper_, call_, lane, index_[lane]).run(flagged)) {
+      leaving_ |= orbit(lane).finished ? lane_bit(lane) : 0;
+      set_deadline(lane);
+      return true;
+    }
+    store(lane);
+    return false;
+  }
+
+  /// A step too short to change the time means that the orbit runs into a singularity.
+  bool bounded(int lane) const {
+    Real sum = 0;
+    for (int i = 0; i < model_.states; ++i) {
+      sum += lanes_.trial.variables[i].get(lane) * 0;
+    }
+    return sum == 0 && lanes_.trial.size.get(lane) <= bound_.get(lane) && lanes_.step.get(lane) > 0;
+  }
+
+  void fail(int lane, Status status) {
+    orbit(lane).status = status;
+    orbit(lane).finished = true;
+  }
+
+  /// Applies the limits on steps, and stores the orbits that ended with the step just taken.
+  [[gnu::noinline]] LaneSet review(LaneSet gone) {
+    if (clock_ >= next_review_) {
+      next_review_ = call_.budget;
+      for (LaneSet left = live_ & ~gone; left != 0;) {
+        const int lane = take_lane(left);
+        Orbit& record = orbit(lane);
+        if (clock_ >= review_at_[lane] && !record.finished) {
+          count_steps(lane);
+          const double time =
+              lanes_.now.periods.get(lane) * record.period + lanes_.now.phase.get(lane);
+          review_steps(record, time, call_.max_steps);
+          leaving_ |= record.finished ? lane_bit(lane) : 0;
+        }
+        plan_review(lane);
+      }
+    }
+    const LaneSet leaving = leaving_ & ~gone;
+    for (LaneSet left = leaving; left != 0;) {
+      store(take_lane(left));
+    }
+    leaving_ = 0;
+    return leaving;
+  }
+
+  void count_steps(int lane) {
+    orbit(lane).steps += clock_ - counted_[lane];
+    call_.useful_steps += clock_ - counted_[lane];
+    counted_[lane] = clock_;
+  }
+
+  void plan_review(int lane) {
+    const long long steps = orbit(lane).steps;
+    const long long window_left = stall_window - steps % stall_window;
+    const long long allowed = call_.max_steps - steps;
+    review_at_[lane] = counted_[lane] + (allowed < window_left ? allowed : window_left);
+    next_review_ = review_at_[lane] < next_review_ ? review_at_[lane] : next_review_;
+  }
+
+  /// With a fixed step the next thing to happen is known, and the steps before it need no checks.
+  void coast() {
+    if (model_.events > 0 || !model_.seamless) {
+      return;
+    }
+    const P next = select(stop_periods_ <= lanes_.now.periods, stop_phase_, lanes_.period);
+    const P free = stepper_.steps_to(next) - stepper_.steps_to(lanes_.now.phase) - Real(2);
+    if ((lanes_within(P::of(1), free) & live_) != live_) {
+      return;
+    }
+    long long count = (next_review_ < call_.budget ? next_review_ : call_.budget) - clock_ - 1;
+    for (LaneSet left = live_; left != 0;) {
+      const auto steps = static_cast<long long>(free.get(take_lane(left)));
+      count = steps < count ? steps : count;
+    }
+    if (count > 0) {
+      stepper_.coast(count);
+      clock_ += count;
+    }
+  }
+
+  void set_deadline(int lane) {
+    const Clock due = clock_at(orbit(lane), next_deadline(orbit(lane)));
+    stop_periods_.set(lane, static_cast<Real>(due.periods));
+    stop_phase_.set(lane, static_cast<Real>(due.phase));
+    if (model_.surface >= 0) {
+      recording_.set(lane, records_crossings(orbit(lane)) ? 1 : 0);
+    }
+  }
+
+  Orbit& orbit(int lane) { return call_.orbits[index_[lane]]; }
+
+  [[gnu::noinline]] void store(int lane) {
+    count_steps(lane);
+    Orbit& record = orbit(lane);
+    record.periods = lanes_.now.periods.get(lane);
+    record.phase = lanes_.now.phase.get(lane);
+    record.next_step = lanes_.next_step.get(lane);
+    double* variables = call_.variables + index_[lane] * model_.variables;
+    for (int i = 0; i < model_.variables; ++i) {
+      variables[i] = lanes_.now.variables[i].get(lane);
+    }
+  }
+
+  [[gnu::noinline]] void refill(int lane) {
+    live_ &= ~lane_bit(lane);
+    for (; queued_ < call_.count && (live_ & lane_bit(lane)) == 0; ++queued_) {
+      if (!call_.orbits[queued_].finished) {
+        load(lane, queued_);
+        LaneStep<Model, Stepper>(lanes_, stepper_, call_, lane, queued_).give_stops_at_start();
+        live_ |= orbit(lane).finished ? 0 : lane_bit(lane);
+      }
+    }
+    const bool live = (live_ & lane_bit(lane)) != 0;
+    const auto assign = [&](LaneSet& set, bool member) {
+      set = (set & ~lane_bit(lane)) | (member ? lane_bit(lane) : 0);
+    };
+    assign(watch_exits_, live && orbit(lane).leg.watch == Watch::exits);
+    assign(replaying_, live && orbit(lane).consumed >= 0);
+    if (live) {
+      set_deadline(lane);
+      plan_review(lane);
+    }
+  }
+
+  void load(int lane, long long index) {
+    index_[lane] = index;
+    counted_[lane] = clock_;
+    const Orbit& record = orbit(lane);
+    lanes_.start_time.set(lane, static_cast<Real>(record.start_time));
+    lanes_.period.set(lane, static_cast<Real>(record.period));
+    lanes_.next_step.set(lane, static_cast<Real>(record.next_step));
+    lanes_.now.periods.set(lane, static_cast<Real>(record.periods));
+    lanes_.now.phase.set(lane, static_cast<Real>(record.phase));
+    bound_.set(lane, static_cast<Real>(record.bound));
+    const double* variables = call_.variables + index * model_.variables;
+    for (int i = 0; i < model_.variables; ++i) {
+      lanes_.now.variables[i].set(lane, static_cast<Real>(variables[i]));
+    }
+    const double* constants = call_.constants + index * model_.constants;
+    for (int i = 0; i < model_.constants; ++i) {
+      lanes_.constants[i].set(lane, static_cast<Real>(constants[i]));
+    }
+  }
+
+  Lanes<Model> lanes_;
+  Stepper stepper_;
+  P bound_ = {};
+  P stop_periods_ = {};
+  P stop_phase_ = {};
+  P recording_ = {};  ///< 1 in the lanes that stop at the surface.
+  const Model& model_;
+  Call& call_;
+  long long index_[P::lanes] = {};
+  long long counted_[P::lanes] = {};  ///< The `clock_` up to which an orbit's steps are counted.
+  long long review_at_[P::lanes] = {};
+  long long queued_;
+  long long clock_ = 0;  ///< Steps of the pack so far.
+  long long next_review_ = call_.budget;
+  LaneSet live_ = 0;
+  LaneSet leaving_ = 0;  ///< Finished, once the present step is taken.
+  LaneSet watch_exits_ = 0;
+  LaneSet replaying_ = 0;  ///< Taking again the step in which their last leg ended.
+};
+
+}  // namespace chaosweep::kernel

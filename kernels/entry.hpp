@@ -1,0 +1,32 @@
+// What a compiled kernel exports.
+#pragma once
+
+#include "kernels/driver.hpp"
+
+namespace chaosweep::kernel {
+
+struct Workspace {
+  void* memory;
+};
+
+}  // namespace chaosweep::kernel
+
+inline void* operator new(decltype(sizeof 0) /*size*/, chaosweep::kernel::Workspace place) {
+  return place.memory;
+}
+
+namespace chaosweep::kernel {
+
+/// Runs a call in the memory given, since a large system would not fit on a thread's stack.
+/// Without a call it only returns the number of bytes needed, aligned to 64.
+template <class Model, template <class> class Stepper>
+unsigned long enter(Call* call, void* memory) {
+  using Kernel = Driver<Model, Stepper<Model>>;
+  if (call != nullptr) {
+    const Model model{call->library};
+    (new (Workspace{memory}) Kernel(model, *call))->run();
+  }
+  return sizeof(Kernel);
+}
+
+}  // namespace chaosweep::kernel

@@ -1,0 +1,15 @@
+# Writes OUTPUT, a source file in which FUNCTION (declared in HEADER) returns the text of FILES.
+set(entries "")
+foreach(path IN LISTS FILES)
+  get_filename_component(name "${path}" NAME_WLE)
+  file(READ "${path}" text)
+  string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"${HEADER}\"
+
+std::span<const chaosweep::EmbeddedFile> chaosweep::${FUNCTION}() {
+  static constexpr EmbeddedFile files[] = {
+${entries}  };
+  return files;
+}
+")

@@ -1,0 +1,72 @@
+# Each folder is a library. Its include path holds a link to that folder alone, so it can include
+# only itself and the layers that it is declared to use.
+function(expose target folder)
+  get_filename_component(name "${folder}" NAME)
+  set(root "${PROJECT_BINARY_DIR}/layers/${name}")
+  file(MAKE_DIRECTORY "${root}")
+  file(CREATE_LINK "${folder}" "${root}/${name}" SYMBOLIC)
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${root}>")
+endfunction()
+
+function(add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
+  add_library(chaosweep_${name} STATIC ${sources})
+  expose(chaosweep_${name} "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
+  list(TRANSFORM layer_USES PREPEND chaosweep_)
+  target_link_libraries(chaosweep_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LIBRARIES})
+endfunction()
+
+function(embed target function header pattern)
+  file(GLOB files CONFIGURE_DEPENDS "${pattern}")
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DFILES=${files}" "-DOUTPUT=${output}" "-DFUNCTION=${function}"
+            "-DHEADER=${header}" -P "${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake"
+    DEPENDS ${files}
+    VERBATIM)
+  target_sources(${target} PRIVATE "${output}")
+endfunction()
+
+add_layer(input LIBRARIES tomlplusplus::tomlplusplus)
+target_include_directories(chaosweep_input PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
+add_layer(expression USES input LIBRARIES PkgConfig::sleef)
+
+add_layer(model USES expression LIBRARIES PkgConfig::sleef)
+expose(chaosweep_model "${PROJECT_SOURCE_DIR}/kernels")
+embed(chaosweep_model builtin_models model/model_file.hpp "model/builtin/*.toml")
+
+add_layer(flow USES model LIBRARIES Boost::headers PkgConfig::sleef PkgConfig::xxhash ${CMAKE_DL_LIBS})
+embed(chaosweep_flow kernel_headers flow/compiler.hpp "${PROJECT_SOURCE_DIR}/kernels/*.hpp")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  foreach(isa avx avx512f)
+    string(TOUPPER ${isa} macro)
+    add_library(chaosweep_library_${isa} OBJECT flow/library.cpp)
+    target_compile_options(chaosweep_library_${isa} PRIVATE -m${isa} -DCHAOSWEEP_LIBRARY_${macro})
+    target_include_directories(chaosweep_library_${isa}
+                               PRIVATE "$<TARGET_PROPERTY:chaosweep_flow,INCLUDE_DIRECTORIES>")
+    target_sources(chaosweep_flow PRIVATE $<TARGET_OBJECTS:chaosweep_library_${isa}>)
+  endforeach()
+endif()
+
+add_layer(analysis USES flow LIBRARIES Eigen3::Eigen)
+add_layer(job USES analysis)
+
+add_layer(storage USES job LIBRARIES hdf5::hdf5_hl HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::xxhash)
+set_source_files_properties(storage/result_writer.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CHAOSWEEP_VERSION="${PROJECT_VERSION}")
+
+add_layer(sweep USES storage LIBRARIES TBB::tbb OpenMP::OpenMP_CXX)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(chaosweep ${commands})
+expose(chaosweep "${CMAKE_CURRENT_SOURCE_DIR}/cli")
+target_link_libraries(chaosweep PRIVATE chaosweep_sweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+# These two only parse arguments and print, and optimising their libraries is slow.
+set_source_files_properties(cli/main.cpp cli/info.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# `plot` looks for the Python package here, relative to the program.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/chaosweep")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/python" "${PROJECT_BINARY_DIR}/share/chaosweep/python" SYMBOLIC)

@@ -1,0 +1,83 @@
+#include "expression/derivative.hpp"
+
+#include <cassert>
+#include <unordered_map>
+
+namespace chaosweep {
+
+Expr partial(Expr node, int i) {
+  Graph& graph = node.graph();
+  const Expr a = node.operand(0);
+  const Expr b = node.operand(1);
+  const auto square = [](Expr e) { return call(Op::square, e); };
+  // clang-format off
+  switch (node.op()) {
+    case Op::negate: return graph.number(-1);
+    case Op::add: return graph.number(1);
+    case Op::subtract: return graph.number(i == 0 ? 1 : -1);
+    case Op::multiply: return node.operand(1 - i);
+    case Op::fma: return i == 2 ? graph.number(1) : node.operand(1 - i);
+    case Op::divide: return i == 0 ? 1 / b : -(node / b);
+    case Op::square: return 2 * a;
+    case Op::sqrt: return 0.5 / node;
+    case Op::sin: return call(Op::cos, a);
+    case Op::cos: return -call(Op::sin, a);
+    case Op::tan: return 1 + square(node);
+    case Op::asin: return 1 / call(Op::sqrt, 1 - square(a));
+    case Op::acos: return -(1 / call(Op::sqrt, 1 - square(a)));
+    case Op::atan: return 1 / (1 + square(a));
+    case Op::atan2: return i == 0 ? b / (square(a) + square(b)) : -(a / (square(a) + square(b)));
+    case Op::sinh: return call(Op::cosh, a);
+    case Op::cosh: return call(Op::sinh, a);
+    case Op::tanh: return 1 - square(node);
+    case Op::exp: return node;
+    case Op::log: return 1 / a;
+    case Op::pow: return i == 0 ? b * call(Op::pow, a, -1 + b) : node * call(Op::log, a);
+    case Op::abs: return call(Op::sign, a);
+    case Op::min: return 0.5 + (i == 0 ? -0.5 : 0.5) * call(Op::sign, a - b);
+    case Op::max: return 0.5 + (i == 0 ? 0.5 : -0.5) * call(Op::sign, a - b);
+    case Op::mod: return i == 0 ? graph.number(1) : -call(Op::floor, a / b);
+    default: assert(node.op() == Op::sign || node.op() == Op::floor); return graph.number(0);
+  }
+  // clang-format on
+}
+
+std::vector<Expr> differentiate(std::span<const Expr> roots, const std::function<Expr(Expr)>& seed) {
+  std::unordered_map<int, Expr> change;
+  for (const Expr node : walk(roots)) {
+    const auto of = [&](int i) { return change.at(node.operand(i).id()); };
+    Expr sum = node.graph().number(0);
+    if (arity(node.op()) == 0) {
+      const Expr given = seed(node);
+      sum = given ? given : sum;
+    } else if (node.op() == Op::divide) {
+      sum = (of(0) - node * of(1)) / node.operand(1);
+    } else if (node.op() == Op::subtract) {
+      sum = of(0) - of(1);
+    } else {
+      for (int i = 0; i < arity(node.op()); ++i) {
+        sum = of(i).is(0) ? sum : sum + partial(node, i) * of(i);
+      }
+    }
+    change[node.id()] = sum;
+  }
+  std::vector<Expr> result;
+  for (const Expr root : roots) {
+    result.push_back(change.at(root.id()));
+  }
+  return result;
+}
+
+Expr derivative(Expr root, Expr leaf) {
+  return differentiate({&root, 1},
+                       [&](Expr other) { return root.graph().number(other == leaf ? 1 : 0); })[0];
+}
+
+Expr time_derivative(Expr root, std::span<const Expr> rates) {
+  return differentiate({&root, 1}, [&](Expr leaf) {
+    return leaf.op() == Op::state ? rates[leaf.index()]
+                                  : root.graph().number(leaf.op() == Op::time ? 1 : 0);
+  })[0];
+}
+
+}  // namespace chaosweep

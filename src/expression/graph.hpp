@@ -1,0 +1,98 @@
+// Expressions as a graph in which equal parts are one node. A graph only grows, and is not safe
+// to share between threads; a Formula made from it is.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "expression/op.hpp"
+
+namespace chaosweep {
+
+class Graph;
+
+/// A node of a graph.
+class Expr {
+ public:
+  Expr() = default;
+  Expr(Graph* graph, int id) : graph_(graph), id_(id) {}
+
+  explicit operator bool() const { return graph_ != nullptr; }
+  bool operator==(const Expr& other) const { return id_ == other.id_; }
+  bool operator<(const Expr& other) const { return id_ < other.id_; }
+
+  Graph& graph() const { return *graph_; }
+  int id() const { return id_; }
+  Op op() const;
+  Expr operand(int i) const;
+  /// A number's value.
+  double value() const;
+  /// Which parameter, state or other leaf this is.
+  int index() const { return static_cast<int>(value()); }
+  bool is(double number) const { return op() == Op::number && value() == number; }
+
+  /// Whether a leaf of this kind is among the node's ancestors.
+  bool uses(Op leaf) const;
+  /// Whether it changes during a step.
+  bool varies() const { return uses(Op::state) || uses(Op::time) || uses(Op::unknown); }
+  /// Whether it is the same all along an orbit.
+  bool is_constant() const { return !varies() && !uses(Op::turns) && !uses(Op::memory); }
+
+ private:
+  Graph* graph_ = nullptr;
+  int id_ = -1;
+};
+
+class Graph {
+ public:
+  Expr number(double value);
+  Expr leaf(Op op, int index = 0);
+  /// Folds numbers, drops identities such as x * 1, and turns whole powers into products.
+  Expr make(Op op, Expr a, Expr b = {}, Expr c = {});
+
+ private:
+  friend class Expr;
+
+  struct Node {
+    Op op;
+    std::array<int, 3> operands;
+    double value;
+    unsigned leaves;  ///< One bit for each kind of leaf that it uses.
+  };
+
+  Expr intern(Op op, std::array<int, 3> operands, double value);
+  Expr simplify(Op op, Expr a, Expr b);
+  Expr whole_power(Expr base, int exponent);
+
+  std::vector<Node> nodes_;
+  std::map<std::tuple<Op, std::array<int, 3>, std::uint64_t>, int> ids_;
+};
+
+Expr call(Op op, Expr a, Expr b = {});
+Expr operator-(Expr a);
+Expr operator+(Expr a, Expr b);
+Expr operator-(Expr a, Expr b);
+Expr operator*(Expr a, Expr b);
+Expr operator/(Expr a, Expr b);
+Expr operator+(double a, Expr b);
+Expr operator-(double a, Expr b);
+Expr operator*(double a, Expr b);
+Expr operator/(double a, Expr b);
+
+/// The nodes that the roots are made of, each after its operands. The walk does not look inside
+/// a node for which `opaque` holds.
+std::vector<Expr> walk(std::span<const Expr> roots, const std::function<bool(Expr)>& opaque = {});
+
+/// Rebuilds the roots from the leaves up. `rule` gets each node and its copy with rebuilt
+/// operands, and returns what stands for it.
+std::vector<Expr> rewrite(std::span<const Expr> roots,
+                          const std::function<Expr(Expr original, Expr rebuilt)>& rule);
+
+/// Replaces each leaf of one kind by the expression with its index.
+Expr substitute(Expr root, Op leaf, std::span<const Expr> replacements);
+
+}  // namespace chaosweep

@@ -1,0 +1,110 @@
+#include "expression/op.hpp"
+
+#include <array>
+#include <cassert>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include <sleef.h>
+
+namespace chaosweep {
+namespace {
+
+/// K(k) = pi / (2 agm(1, sqrt(1 - k^2))), Abramowitz and Stegun 17.6.
+template <class T>
+T elliptic_k(T modulus) {
+  if (std::abs(modulus) == 1) {
+    return std::numeric_limits<T>::infinity();
+  }
+  T a = 1;
+  T b = std::sqrt((1 - modulus) * (1 + modulus));
+  while (a - b > 4 * std::numeric_limits<T>::epsilon() * a) {
+    const T mean = (a + b) / 2;
+    b = std::sqrt(a * b);
+    a = mean;
+  }
+  return std::numbers::pi_v<T> / (a + b);
+}
+
+/// The operations that IEEE arithmetic fixes.
+template <class T>
+T compute_exactly(Op op, T a, T b, T c) {
+  // clang-format off
+  switch (op) {
+    case Op::negate: return -a;
+    case Op::square: return a * a;
+    case Op::sqrt: return std::sqrt(a);
+    case Op::abs: return std::abs(a);
+    case Op::sign: return a > 0 ? 1 : (a < 0 ? -1 : a);
+    case Op::floor: return std::floor(a);
+    case Op::ellipk: return elliptic_k(a);
+    case Op::binary_exponent: return std::logb(a);
+    case Op::binary_fraction: return std::isnormal(a) ? std::scalbn(a, -std::ilogb(a)) : a;
+    case Op::add: return a + b;
+    case Op::subtract: return a - b;
+    case Op::multiply: return a * b;
+    case Op::divide: return a / b;
+    case Op::min: return a < b || std::isnan(a) ? a : b;
+    case Op::max: return a > b || std::isnan(a) ? a : b;
+    case Op::mod: return a - b * std::floor(a / b);
+    default: assert(op == Op::fma); return std::fma(a, b, c);
+  }
+  // clang-format on
+}
+
+}  // namespace
+
+std::string_view name_of(Op op) {
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"number", "parameter", "state", "turns", "memory", "time", "unknown", "negate", "square",
+       "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log",
+       "abs", "sign", "floor", "ellipk", "binary_exponent", "binary_fraction", "add", "subtract",
+       "multiply", "divide", "pow", "atan2", "min", "max", "mod", "fma"});
+  static_assert(names.size() == static_cast<std::size_t>(Op::fma) + 1);
+  return names[static_cast<std::size_t>(op)];
+}
+
+double compute(Op op, double a, double b, double c) {
+  // clang-format off
+  switch (op) {
+    case Op::sin: return Sleef_cinz_sind1_u10purec(a);
+    case Op::cos: return Sleef_cinz_cosd1_u10purec(a);
+    case Op::tan: return Sleef_cinz_tand1_u10purec(a);
+    case Op::asin: return Sleef_cinz_asind1_u10purec(a);
+    case Op::acos: return Sleef_cinz_acosd1_u10purec(a);
+    case Op::atan: return Sleef_cinz_atand1_u10purec(a);
+    case Op::atan2: return Sleef_cinz_atan2d1_u10purec(a, b);
+    case Op::sinh: return Sleef_cinz_sinhd1_u10purec(a);
+    case Op::cosh: return Sleef_cinz_coshd1_u10purec(a);
+    case Op::tanh: return Sleef_cinz_tanhd1_u10purec(a);
+    case Op::exp: return Sleef_cinz_expd1_u10purec(a);
+    case Op::log: return Sleef_cinz_logd1_u10purec(a);
+    case Op::pow: return Sleef_cinz_powd1_u10purec(a, b);
+    default: return compute_exactly(op, a, b, c);
+  }
+  // clang-format on
+}
+
+long double compute(Op op, long double a, long double b, long double c) {
+  // clang-format off
+  switch (op) {
+    case Op::sin: return std::sin(a);
+    case Op::cos: return std::cos(a);
+    case Op::tan: return std::tan(a);
+    case Op::asin: return std::asin(a);
+    case Op::acos: return std::acos(a);
+    case Op::atan: return std::atan(a);
+    case Op::atan2: return std::atan2(a, b);
+    case Op::sinh: return std::sinh(a);
+    case Op::cosh: return std::cosh(a);
+    case Op::tanh: return std::tanh(a);
+    case Op::exp: return std::exp(a);
+    case Op::log: return std::log(a);
+    case Op::pow: return std::pow(a, b);
+    default: return compute_exactly(op, a, b, c);
+  }
+  // clang-format on
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,40 @@
+// The operations that expressions are made of.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace chaosweep {
+
+// clang-format off
+enum class Op : std::uint8_t {
+  // Leaves. `turns` counts an angle's whole turns, `memory` is a value that changes only between
+  // steps, and `unknown` is a highest derivative that the equations have yet to be solved for.
+  number, parameter, state, turns, memory, time, unknown,
+  // One operand.
+  negate, square, sqrt, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log,
+  abs, sign, floor, ellipk, binary_exponent, binary_fraction,
+  // Two.
+  add, subtract, multiply, divide, pow, atan2, min, max, mod,
+  // Three: a b + c, rounded once.
+  fma,
+};
+// clang-format on
+
+constexpr int arity(Op op) {
+  if (op < Op::negate) {
+    return 0;
+  }
+  return op < Op::add ? 1 : (op < Op::fma ? 2 : 3);
+}
+
+/// The enumerator's name, which for a function is also its name in equations.
+std::string_view name_of(Op op);
+
+/// The same bits on every machine: the functions are SLEEF's, not the C library's.
+double compute(Op op, double a, double b = 0, double c = 0);
+
+/// For reference solutions.
+long double compute(Op op, long double a, long double b, long double c);
+
+}  // namespace chaosweep

@@ -1,0 +1,230 @@
+#include "expression/tokens.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <span>
+
+#include "input/text.hpp"
+
+namespace chaosweep {
+namespace {
+
+bool is_digit(char32_t c) {
+  return c >= '0' && c <= '9';
+}
+
+bool is_letter(char32_t c) {
+  const auto within = [c](char32_t first, char32_t last) { return c >= first && c <= last; };
+  if (c < 0x80) {
+    return within('a', 'z') || within('A', 'Z') || c == '_';
+  }
+  const bool alphabets = within(0xC0, 0x2AF) || within(0x370, 0x1FFF);
+  return (alphabets && c != U'×' && c != U'÷') || c == U'µ' || within(0x2100, 0x214F) ||
+         within(0x3040, 0xD7FF) || within(0x1D400, 0x1D7CB);
+}
+
+bool continues_name(char32_t c) {
+  const bool subscript = c >= 0x2080 && c <= 0x209C;
+  return is_letter(c) || is_digit(c) || subscript;
+}
+
+bool is_space(char32_t c) {
+  return std::u32string_view(U" \t\r\n\u00A0\u2002\u2003\u2009\u200A\u200B\u202F").find(c) !=
+         std::u32string_view::npos;
+}
+
+/// A dot or two above a name count as primes.
+int primes_in(char32_t c) {
+  if (c == '\'' || c == U'′' || c == U'’' || c == U'\u0307') {
+    return 1;
+  }
+  return c == U'″' || c == U'”' || c == U'\u0308' ? 2 : (c == U'‴' ? 3 : 0);
+}
+
+struct Spelling {
+  std::string_view written;
+  std::string_view plain;
+};
+
+// Longer spellings come before those that they begin with.
+constexpr auto symbols = std::to_array<Spelling>(
+    {{"**", "^"}, {".*", "*"}, {"./", "/"}, {".^", "^"}, {"<=", "<="}, {">=", ">="}, {"==", "="},
+     {"−", "-"},  {"–", "-"},  {"·", "*"},  {"⋅", "*"},  {"×", "*"},   {"∗", "*"},   {"÷", "/"},
+     {"≤", "<="}, {"≥", ">="}, {"+", "+"},  {"-", "-"},  {"*", "*"},   {"/", "/"},   {"^", "^"},
+     {"(", "("},  {")", ")"},  {",", ","},  {"=", "="},  {"<", "<"},   {">", ">"},   {";", ";"}});
+
+class Scanner {
+ public:
+  explicit Scanner(const Source& source) : source_(source), text_(source.text) {}
+
+  std::vector<Token> run() {
+    while (position_ < text_.size()) {
+      const char32_t c = peek();
+      if (c == '#') {
+        position_ = std::min(text_.find('\n', position_), text_.size());
+      } else if (is_space(c)) {
+        next_code_point(text_, position_);
+      } else if (primes_in(c) > 0) {
+        scan_prime();
+      } else if (is_digit(c) || (c == '.' && position_ + 1 < text_.size() && is_digit(text_[position_ + 1]))) {
+        scan_number();
+      } else if (is_letter(c)) {
+        scan_name();
+      } else if (!scan_superscript()) {
+        scan_symbol();
+      }
+    }
+    if (!tokens_.empty() && tokens_.back().is(";")) {
+      tokens_.pop_back();
+    }
+    return std::move(tokens_);
+  }
+
+ private:
+  char32_t peek() const {
+    std::size_t position = position_;
+    return position < text_.size() ? next_code_point(text_, position) : 0;
+  }
+
+  void scan_prime() {
+    if (tokens_.empty() || (tokens_.back().kind != Token::Kind::name && !tokens_.back().is(")"))) {
+      source_.refuse("a prime must follow a name");
+    }
+    tokens_.back().primes += primes_in(next_code_point(text_, position_));
+  }
+
+  void scan_number() {
+    double value = 0;
+    const char* first = text_.data() + position_;
+    const auto [end, error] = std::from_chars(first, text_.data() + text_.size(), value);
+    const std::string_view written(first, end);
+    if (error != std::errc()) {
+      source_.refuse(quote(written.substr(0, 30)) + " is not a finite number that a double can hold");
+    }
+    position_ += written.size();
+    tokens_.push_back({Token::Kind::number, std::string(written), value});
+  }
+
+  void scan_name() {
+    const std::size_t start = position_;
+    while (continues_name(peek())) {
+      next_code_point(text_, position_);
+    }
+    const std::string_view name = text_.substr(start, position_ - start);
+    tokens_.push_back({Token::Kind::name, std::string(name == "π" ? "pi" : name)});
+  }
+
+  bool scan_superscript() {
+    const std::u32string_view digits = U"⁰¹²³⁴⁵⁶⁷⁸⁹";
+    const bool negative = peek() == U'⁻';
+    if (negative) {
+      next_code_point(text_, position_);
+    }
+    std::string written;
+    double value = 0;
+    while (digits.find(peek()) != std::u32string_view::npos) {
+      const auto digit = static_cast<int>(digits.find(next_code_point(text_, position_)));
+      written += std::to_string(digit);
+      value = 10 * value + digit;
+    }
+    if (written.empty()) {
+      if (negative) {
+        source_.refuse("a raised minus sign needs raised digits");
+      }
+      return false;
+    }
+    tokens_.push_back({Token::Kind::symbol, "^"});
+    tokens_.push_back({Token::Kind::number, written, negative ? -value : value});
+    return true;
+  }
+
+  void scan_symbol() {
+    for (const Spelling& spelling : symbols) {
+      if (text_.substr(position_).starts_with(spelling.written)) {
+        position_ += spelling.written.size();
+        tokens_.push_back({Token::Kind::symbol, std::string(spelling.plain)});
+        return;
+      }
+    }
+    const std::size_t start = position_;
+    const char32_t c = next_code_point(text_, position_);
+    if (c == U'°') {
+      tokens_.push_back({Token::Kind::symbol, "*"});
+      tokens_.push_back({Token::Kind::name, "deg"});
+      return;
+    }
+    const bool bracket = std::u32string_view(U"[]{}").find(c) != std::u32string_view::npos;
+    source_.refuse("unexpected character " + quote(text_.substr(start, position_ - start)) +
+                   (bracket ? "; use round brackets" : (c == '|' ? "; write abs(...)" : "")));
+  }
+
+  const Source& source_;
+  std::string_view text_;
+  std::size_t position_ = 0;
+  std::vector<Token> tokens_;
+};
+
+/// The number of tokens in dx/dt, d2x/dt2 or d^2x/dt^2 at the start of `tokens`, or 0.
+std::size_t match_leibniz(std::span<const Token> tokens, Token& derivative) {
+  const auto name = [&](std::size_t i) {
+    return i < tokens.size() && tokens[i].kind == Token::Kind::name ? tokens[i].text : "";
+  };
+  const auto is = [&](std::size_t i, std::string_view s) { return i < tokens.size() && tokens[i].is(s); };
+  const auto order = [&](std::size_t i) {
+    return is(i, "^") && i + 1 < tokens.size() && tokens[i + 1].text.size() == 1 &&
+                   is_digit(tokens[i + 1].text[0])
+               ? tokens[i + 1].text[0] - '0'
+               : 0;
+  };
+  const std::string first = name(0);
+  if (first == "d" && order(1) > 0 && !name(3).empty() && is(4, "/") && name(5) == "dt" &&
+      order(6) == order(1)) {
+    derivative = {Token::Kind::name, name(3), 0, order(1)};
+    return 8;
+  }
+  if (first.size() < 2 || first[0] != 'd' || !is(1, "/")) {
+    return 0;
+  }
+  if (!is_digit(first[1])) {
+    derivative = {Token::Kind::name, first.substr(1), 0, 1 + tokens[0].primes};
+    return name(2) == "dt" ? 3 : 0;
+  }
+  derivative = {Token::Kind::name, first.substr(2), 0, first[1] - '0'};
+  if (first.size() > 2 && name(2) == "dt" && order(3) == derivative.primes) {
+    return 5;
+  }
+  return first.size() > 2 && name(2) == "dt" + first.substr(1, 1) ? 3 : 0;
+}
+
+}  // namespace
+
+void Source::refuse(const std::string& cause) const {
+  constexpr std::size_t shown = 100;
+  const std::string_view line = trim(text);
+  chaosweep::refuse(where, cause + "\n  " + excerpt(line.substr(0, shown)) +
+                               (line.size() > shown ? "..." : ""));
+}
+
+std::vector<Token> tokenize(const Source& source, bool leibniz) {
+  const std::vector<Token> scanned = Scanner(source).run();
+  std::vector<Token> tokens;
+  for (std::size_t i = 0; i < scanned.size();) {
+    Token derivative;
+    const std::size_t length = leibniz ? match_leibniz(std::span(scanned).subspan(i), derivative) : 0;
+    tokens.push_back(length > 0 ? derivative : scanned[i]);
+    i += std::max<std::size_t>(length, 1);
+  }
+  return tokens;
+}
+
+bool is_name(std::string_view text) {
+  std::size_t position = 0;
+  bool valid = !text.empty() && is_letter(next_code_point(text, position));
+  while (valid && position < text.size()) {
+    valid = continues_name(next_code_point(text, position));
+  }
+  return valid;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,38 @@
+// The words of an expression, typed plainly or pasted from a paper.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/value.hpp"
+
+namespace chaosweep {
+
+struct Token {
+  enum class Kind : std::uint8_t { number, name, symbol };
+
+  Kind kind;
+  std::string text;  ///< A symbol is in its plain form: "^" for "**", "-" for a minus sign.
+  double value = 0;
+  int primes = 0;    ///< After a name or a closing bracket.
+
+  bool is(std::string_view symbol) const { return kind == Kind::symbol && text == symbol; }
+};
+
+/// An expression's text with its place, for messages.
+struct Source {
+  std::string_view text;
+  Where where;
+
+  /// Refuses the expression, quoting it.
+  [[noreturn]] void refuse(const std::string& cause) const;
+};
+
+/// Drops comments and a closing semicolon. With `leibniz`, dx/dt and d^2x/dt^2 become x' and x''.
+std::vector<Token> tokenize(const Source& source, bool leibniz);
+
+/// Whether the text is one plain name.
+bool is_name(std::string_view text);
+
+}  // namespace chaosweep

@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "flow/codegen/emitter.hpp"
+#include "flow/codegen/fuse.hpp"
+#include "flow/codegen/lower_series.hpp"
+#include "flow/codegen/program.hpp"
+
+namespace chaosweep {
+namespace {
+
+using kernel::EventKind;
+
+/// Whether the function is a linear combination of the states, their rates and the time. Its
+/// dense output is then as good as theirs.
+bool is_linear(Expr function, const System& system) {
+  const auto given = [&](Expr node) { return !node.varies() || std::ranges::count(system.rates, node) > 0; };
+  return std::ranges::all_of(walk({&function, 1}, given), [&](Expr node) {
+    const Op op = node.op();
+    const bool scaled = (op == Op::multiply && !(node.operand(0).varies() && node.operand(1).varies())) ||
+                        (op == Op::divide && !node.operand(1).varies());
+    return given(node) || arity(op) == 0 || op == Op::add || op == Op::subtract || op == Op::negate || scaled;
+  });
+}
+
+void describe_events(const System& system, Program& program) {
+  for (const Event& event : system.events) {
+    const bool level = event.kind == EventKind::floor_below || event.kind == EventKind::floor_above;
+    if (event.kind == EventKind::surface) {
+      program.surface = static_cast<int>(program.events.size());
+    }
+    program.seamless = program.seamless && !level && event.kind != EventKind::sign;
+    const bool controls = event.kind != EventKind::gate && !is_linear(event.function, system);
+    program.events.push_back({event.kind, system.first_memory() + event.side,
+                              level ? system.first_memory() + event.target : event.target, controls});
+  }
+}
+
+/// All values are computed before any is written, so `places` may be among the inputs.
+void lower_outputs(const System& system, Program& program, Routine& routine,
+                   const std::vector<Expr>& outputs, const std::vector<int>& places = {}) {
+  Emitter emitter(system, program, routine);
+  std::vector<int> values;
+  for (const Expr output : fuse(outputs, false)) {
+    values.push_back(emitter.value(output));
+  }
+  for (int i = 0; i < std::ssize(values); ++i) {
+    emitter.emit({Code::output, values[i], places.empty() ? i : places[i]});
+  }
+}
+
+double cost(const Routine& routine, int order) {
+  double sum = 0;
+  for (const Instruction& instruction : routine) {
+    if (instruction.code == Code::compute) {
+      sum += instruction.op > Op::sqrt && instruction.op < Op::abs ? 20 : 1;
+    } else if (instruction.code >= Code::product && instruction.code <= Code::chain) {
+      sum += instruction.code == Code::square || instruction.code == Code::root_terms ? order / 4.0 : order / 2.0;
+    } else if (instruction.code >= Code::over) {
+      sum += 1;
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+Program lower(const System& system, const Settings& settings) {
+  Program program;
+  program.settings = settings;
+  program.states = system.states();
+  program.variables = system.variables();
+  program.angles = system.angles;
+  for (int i = 0; i < system.states(); ++i) {
+    program.velocities.push_back(system.velocity_of(i));
+  }
+  program.seamless = system.settle.empty();
+  program.periodic = system.sees_phase_only();
+  describe_events(system, program);
+
+  std::vector<Expr> settled;
+  std::vector<int> places;
+  for (const auto& [target, value] : system.settle) {
+    places.push_back(system.variable_of(target));
+    settled.push_back(value);
+  }
+  lower_outputs(system, program, program.settle, settled, places);
+  if (settings.method == Method::taylor) {
+    lower_series(system, program);
+  } else {
+    const std::vector<Expr> functions = system.functions();
+    lower_outputs(system, program, program.rates, system.rates);
+    lower_outputs(system, program, program.event_values, {functions.begin() + system.states(), functions.end()});
+  }
+  return program;
+}
+
+double operation_count(const Program& program) {
+  const int order = program.settings.order;
+  if (program.settings.method == Method::taylor) {
+    return cost(program.open, order) + order * (cost(program.raise, order) + 2 * program.states) +
+           cost(program.settle, order);
+  }
+  const Method method = program.settings.method;
+  const int stages = method == Method::dop853 ? 12 : (method == Method::verlet ? 1 : 6);
+  return stages * (cost(program.rates, order) + 3 * program.states) +
+         9 * cost(program.event_values, order) + cost(program.settle, order);
+}
+
+}  // namespace chaosweep

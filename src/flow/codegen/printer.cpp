@@ -1,0 +1,167 @@
+#include "flow/codegen/printer.hpp"
+
+#include <cassert>
+
+#include <fmt/core.h>
+
+#include "input/text.hpp"
+
+namespace chaosweep {
+namespace {
+
+std::string print_compute(const Instruction& in) {
+  const std::string_view name = name_of(in.op);
+  // clang-format off
+  switch (in.op) {
+    case Op::negate: return fmt::format("-v{}", in.a);
+    case Op::square: return fmt::format("v{0} * v{0}", in.a);
+    case Op::add: return fmt::format("v{} + v{}", in.a, in.b);
+    case Op::subtract: return fmt::format("v{} - v{}", in.a, in.b);
+    case Op::multiply: return fmt::format("v{} * v{}", in.a, in.b);
+    case Op::divide: return fmt::format("v{} / v{}", in.a, in.b);
+    case Op::fma: return fmt::format("fma(v{}, v{}, v{})", in.a, in.b, in.c);
+    case Op::mod: return fmt::format("v{0} - v{1} * floor(v{0} / v{1})", in.a, in.b);
+    case Op::min:
+    case Op::max: return fmt::format("{}(v{}, v{})", name, in.a, in.b);
+    case Op::sin:
+    case Op::cos: return fmt::format("sine_cosine<{}>(v{}).{}", in.value != 0, in.a, in.op == Op::sin ? "sine" : "cosine");
+    case Op::sqrt:
+    case Op::abs:
+    case Op::sign:
+    case Op::floor:
+    case Op::binary_exponent:
+    case Op::binary_fraction: return fmt::format("{}(v{})", name, in.a);
+    default: return fmt::format("apply(library, LibraryFunction::{}, v{}, v{})", name, in.a, arity(in.op) == 2 ? in.b : in.a);
+  }
+  // clang-format on
+}
+
+std::string print_value(const Instruction& in) {
+  // clang-format off
+  switch (in.code) {
+    case Code::literal: return fmt::format("P::of({:a})", in.value);
+    case Code::constant: return fmt::format("c[{}]", in.a);
+    case Code::variable: return fmt::format("x[{}]", in.a);
+    case Code::argument: return "t";
+    case Code::load: return fmt::format("w[{}]", in.a);
+    case Code::load_term: return fmt::format("w[{} + k]", in.a);
+    case Code::time_term: return "P::of(k == 1 ? 1 : 0)";
+    case Code::over: return fmt::format("S::over(v{}, k)", in.a);
+    case Code::times: return fmt::format("S::times(v{}, k)", in.a);
+    case Code::product: return fmt::format("S::product(w + {}, w + {}, k)", in.a, in.b);
+    case Code::square: return fmt::format("S::square(w + {}, k)", in.a);
+    case Code::quotient_terms: return fmt::format("S::quotient_terms(w + {}, w + {}, k)", in.a, in.b);
+    case Code::root_terms: return fmt::format("S::root_terms(w + {}, k)", in.a);
+    case Code::chain: return fmt::format("S::chain(w + {}, w + {}, k)", in.a, in.b);
+    case Code::harmonic: return fmt::format("S::harmonic(w + {}, v{}, v{}, k)", in.a, in.b, in.c);
+    default: assert(in.code == Code::compute); return print_compute(in);
+  }
+  // clang-format on
+}
+
+std::string print_routine(const std::string& signature, const Routine& routine) {
+  std::string text = "\n  " + signature + " const {\n";
+  for (std::size_t i = 0; i < routine.size(); ++i) {
+    const Instruction& in = routine[i];
+    if (in.code == Code::output || in.code == Code::store) {
+      text += fmt::format("    {}[{}] = v{};\n", in.code == Code::output ? "out" : "w", in.b, in.a);
+    } else if (in.code == Code::store_term) {
+      text += fmt::format("    if (k <= {}) w[{} + k] = v{};\n", in.c, in.b, in.a);
+    } else {
+      text += fmt::format("    const P v{} = {};\n", i, print_value(in));
+    }
+  }
+  return text + "  }\n";
+}
+
+std::string print_table(std::string_view type, std::string_view name, std::vector<std::string> items) {
+  items.emplace_back("{}");  // An array may not be empty.
+  return fmt::format("  static constexpr {0} {1}_table[] = {{{2}}};\n"
+                     "  static constexpr {0} {1}(int i) {{ return {1}_table[i]; }}\n",
+                     type, name, join(items));
+}
+
+std::string print_table(std::string_view name, const std::vector<int>& numbers) {
+  std::vector<std::string> items;
+  items.reserve(numbers.size());
+  for (const int number : numbers) {
+    items.push_back(std::to_string(number));
+  }
+  return print_table("int", name, items);
+}
+
+std::string print_sizes(const Program& program) {
+  std::string text;
+  for (const auto& [name, size] : std::initializer_list<std::pair<const char*, std::size_t>>{
+           {"states", program.states}, {"variables", program.variables}, {"angles", program.angles.size()},
+           {"constants", program.constants.size()}, {"events", program.events.size()}, {"slots", program.slots}}) {
+    text += fmt::format("  static constexpr Fixed<{}> {}{{}};\n", size, name);
+  }
+  std::vector<std::string> events;
+  for (const kernel::EventShape& event : program.events) {
+    events.push_back(fmt::format("{{EventKind({}), {}, {}, {}}}", static_cast<int>(event.kind), event.side, event.target, event.controls));
+  }
+  return text +
+         fmt::format("  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
+                     "  static constexpr bool seamless = {};\n",
+                     program.surface, program.periodic, program.seamless) +
+         print_table("angle", program.angles) + print_table("velocity_of", program.velocities) +
+         print_table("EventShape", "event", events);
+}
+
+std::string print_series(const Program& program, bool unrolled) {
+  const int order = program.settings.order;
+  const std::string arrays = "const P* __restrict c, P* __restrict w";
+  std::string orders = "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) raise(c, w, k);\n";
+  for (int k = 1; unrolled && k < order; ++k) {
+    orders = (k == 1 ? "" : orders) + fmt::format("    raise(c, w, {});\n", k);
+  }
+  return fmt::format("  using S = Series<{}>;\n  static constexpr int order = {};\n", unrolled, order) +
+         print_table("state_slot", program.state_slots) + print_table("rate_slot", program.rate_slots) +
+         print_table("event_slot", program.event_slots) +
+         print_routine("[[gnu::noinline]] void open_series(const P* __restrict x, const P& t, " + arrays + ")", program.open) +
+         print_routine("CHAOSWEEP_INLINE void raise(" + arrays + ", int k)", program.raise) +
+         print_routine("CHAOSWEEP_INLINE void close(" + arrays + ", int k)", program.close) +
+         "\n  [[gnu::noinline]] void raise_series(" + arrays + ") const {\n" + orders + "    close(c, w, order);\n  }\n" +
+         print_routine("CHAOSWEEP_INLINE void limit_step(const P* c, const P* w, const P& t, P* out)", program.limit);
+}
+
+std::string print_samplers(const Program& program) {
+  const std::string arguments = "(const P* x, const P& t, const P* c, P* out)";
+  return print_routine("CHAOSWEEP_INLINE void rates" + arguments, program.rates) +
+         print_routine("CHAOSWEEP_INLINE void event_values" + arguments, program.event_values);
+}
+
+std::string print_model(const Program& program, const Shape& shape, std::string_view header) {
+  return fmt::format("#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
+                     "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
+                     "  using P = Pack<{}, {}, {}>;\n  Library library;\n",
+                     header, program.settings.single ? "float" : "double", shape.width, shape.vectors) +
+         print_sizes(program) +
+         (program.settings.method == Method::taylor ? print_series(program, shape.unrolled) : print_samplers(program)) +
+         print_routine("CHAOSWEEP_INLINE void settle(const P* x, const P& t, const P* c, P* out)", program.settle) +
+         "};\n\n}  // namespace\n\n";
+}
+
+}  // namespace
+
+std::string print_kernel(const Program& program, const Shape& shape) {
+  const Method method = program.settings.method;
+  std::string stepper = name_of(method);
+  stepper[0] = static_cast<char>(std::toupper(stepper[0]));
+  const char* header = method == Method::taylor ? "taylor" : (has_fixed_step(method) ? "fixed_step" : "runge_kutta");
+  return print_model(program, shape, header) +
+         fmt::format("extern \"C\" unsigned long chaosweep_kernel(Call* call, void* memory) {{\n"
+                     "  return enter<Model, {}>(call, memory);\n}}\n\n}}  // namespace chaosweep::kernel\n",
+                     stepper);
+}
+
+std::string print_rates(const Program& program) {
+  return print_model(program, {}, "math") +
+         "extern \"C\" void chaosweep_rates(const Model::P* x, double t, const Model::P* c, Model::P* out,\n"
+         "                                Library library) {\n"
+         "  Model{library}.rates(x, Model::P::of(t), c, out);\n"
+         "}\n\n}  // namespace chaosweep::kernel\n";
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,23 @@
+// A program as C++ source. It holds generated names and hexadecimal literals, never a job's text.
+#pragma once
+
+#include <string>
+
+#include "flow/codegen/program.hpp"
+
+namespace chaosweep {
+
+/// How a kernel is laid out for a CPU. None of this changes a bit of its results.
+struct Shape {
+  int width = 1;
+  int vectors = 1;
+  bool unrolled = true;
+};
+
+/// A kernel that exports `chaosweep_kernel`, which is `kernel::enter`.
+std::string print_kernel(const Program& program, const Shape& shape);
+
+/// The rates on plain doubles, exported as `chaosweep_rates`.
+std::string print_rates(const Program& program);
+
+}  // namespace chaosweep

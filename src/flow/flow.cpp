@@ -1,0 +1,145 @@
+#include "flow/flow.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include "kernels/math.hpp"
+#include "model/switches.hpp"
+
+namespace chaosweep {
+namespace {
+
+System prepared(System system, Method method) {
+  return has_fixed_step(method) ? system : with_switches(std::move(system), method == Method::taylor);
+}
+
+}  // namespace
+
+Flow::Flow(System system, const Settings& settings)
+    : system_(prepared(std::move(system), settings.method)),
+      settings_(settings),
+      starts_(system_.starts),
+      memory_(system_.memory) {
+  std::vector<Expr> values;
+  for (const auto& [target, value] : system_.settle) {
+    settled_.push_back(system_.variable_of(target));
+    values.push_back(value);
+  }
+  settle_ = Formula(values);
+}
+
+double Flow::accuracy() const {
+  const double rounding = settings_.single ? 1e-7 : 1e-15;
+  return has_fixed_step(settings_.method) ? rounding : std::max(settings_.tolerance, rounding);
+}
+
+/// An undriven orbit gets a period too: one that is never reached, or that keeps the phase exact
+/// enough for a float or for a count of fixed steps.
+void Flow::set_clock(kernel::Orbit& record, const Start& start) const {
+  record.start_time = start.time;
+  if (!has_fixed_step(settings_.method)) {
+    record.period = system_.driven ? start.period : (settings_.single ? 16 : 0x1p200);
+    const double first_step = settings_.method == Method::taylor ? 1 : 0x1p-10;
+    record.next_step = first_step * (system_.driven ? start.period : 1);
+    return;
+  }
+  const double step = settings_.step * (settings_.step_in_periods ? start.period : 1);
+  // A step that divides the period but for rounding is kept.
+  const double count = system_.driven ? std::ceil(start.period / step * (1 - 1e-12)) : 0x1p12;
+  record.period = system_.driven ? start.period : count * step;
+  record.next_step = record.period / count;
+  if (settings_.single && count > 0x1p20) {
+    record.status = Status::step_limit;
+  }
+}
+
+kernel::Orbit& Flow::launch(Orbits& orbits, const Start& start, std::size_t tag) const {
+  orbits.variable_count = system_.variables();
+  orbits.constant_count = constants_.size();
+  const std::size_t place = orbits.size();
+  kernel::Orbit& record = orbits.records.emplace_back();
+  orbits.tags.push_back(tag);
+  orbits.variables.resize(orbits.size() * orbits.variable_count);
+  orbits.constants.resize(orbits.size() * orbits.constant_count);
+  record.bound = settings_.single ? 0x1p120 : 0x1p1000;
+  record.last_stop = -1;
+  record.finished = true;
+  set_clock(record, start);
+  if (!start.valid) {
+    record.status = Status::invalid_start;
+    return record;
+  }
+  double* variables = orbits.variables_of(place);
+  Inputs<double> inputs{start.parameters.data(), start.state.data(), start.time};
+  constants_.evaluate(inputs, orbits.constants_of(place));
+  starts_.evaluate(inputs, variables);
+  double* turns = variables + system_.states();
+  for (std::size_t a = 0; a < system_.angles.size(); ++a) {
+    auto angle = kernel::Pack<double, 1, 1>::of(variables[system_.angles[a]]);
+    turns[a] = kernel::take_turns(angle).get(0);
+    variables[system_.angles[a]] = angle.get(0);
+  }
+  if (!system_.memory.empty()) {
+    inputs.states = variables;
+    inputs.turns = turns;
+    memory_.evaluate(inputs, variables + system_.first_memory());
+    settle(variables, start.parameters.data(), start.time);
+  }
+  return record;
+}
+
+void Flow::settle(double* variables, const double* parameters, double time) const {
+  if (settled_.empty()) {
+    return;
+  }
+  const std::vector<double> values = settle_(Inputs<double>{
+      parameters, variables, time, variables + system_.states(), variables + system_.first_memory()});
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    variables[settled_[i]] = values[i];
+  }
+}
+
+void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
+  int stops = 0;
+  for (const kernel::Orbit& record : orbits.records) {
+    stops = std::max(stops, record.finished ? 0 : record.leg.stops);
+  }
+  orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
+  orbits.samples.resize(std::max(orbits.samples.size(), orbits.size() * orbits.sample_stride));
+  constexpr double noise_margin = 1e3;
+  kernel::Call call{.orbits = orbits.records.data(),
+                    .variables = orbits.variables.data(),
+                    .constants = orbits.constants.data(),
+                    .samples = orbits.samples.data(),
+                    .count = std::ssize(orbits.records),
+                    .first = 0,
+                    .sample_stride = static_cast<long long>(orbits.sample_stride),
+                    .budget = budget > 0 ? budget : usual_budget(),
+                    .max_steps = settings_.max_steps,
+                    .tolerance = settings_.tolerance,
+                    .least_bend = system_.skips_noise ? std::min(noise_margin * accuracy(), 1e-3) : 0,
+                    .direction = system_.direction,
+                    .library = nullptr,
+                    .lane_steps = 0,
+                    .useful_steps = 0};
+  for (;;) {
+    while (call.first < call.count && call.orbits[call.first].finished) {
+      ++call.first;
+    }
+    if (call.first == call.count) {
+      return;
+    }
+    if (monitor.stop) {
+      throw Cancelled();
+    }
+    const auto began = std::chrono::steady_clock::now();
+    advance(call);
+    monitor.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - began).count();
+    monitor.lane_steps += std::exchange(call.lane_steps, 0);
+    monitor.useful_steps += std::exchange(call.useful_steps, 0);
+  }
+}
+
+}  // namespace chaosweep

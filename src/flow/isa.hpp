@@ -1,0 +1,29 @@
+// The instruction sets that kernels are compiled for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/call.hpp"
+
+namespace chaosweep {
+
+struct Isa {
+  std::string name;
+  int vector_bytes;  ///< 0 for scalar code.
+  int registers;
+  std::vector<std::string> flags;
+  bool runs_here;
+  kernel::Library library;
+};
+
+/// Those of this architecture, the slowest first.
+const std::vector<Isa>& known_isas();
+
+/// The one of this name, or the fastest for "". Refuses one that the CPU lacks, if it is `to_run`.
+const Isa& choose_isa(const std::string& name, bool to_run = true);
+
+/// Without it kernels give the same bits through a software `fma`, far more slowly.
+bool cpu_has_fma();
+
+}  // namespace chaosweep

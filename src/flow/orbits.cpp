@@ -1,0 +1,36 @@
+#include "flow/orbits.hpp"
+
+#include <algorithm>
+
+namespace chaosweep {
+
+void Orbits::plan(std::size_t orbit, const Leg& leg) {
+  kernel::Orbit& record = records[orbit];
+  record.leg = leg;
+  record.recorded = 0;
+  record.finished = record.status != Status::ok || leg.stops == 0;
+}
+
+void Orbits::plan(const Leg& leg) {
+  for (std::size_t orbit = 0; orbit < size(); ++orbit) {
+    plan(orbit, leg);
+  }
+}
+
+void Orbits::keep(std::span<const std::size_t> places) {
+  for (std::size_t to = 0; to < places.size(); ++to) {
+    const std::size_t from = places[to];
+    if (from != to) {
+      records[to] = records[from];
+      tags[to] = tags[from];
+      std::copy_n(variables_of(from), variable_count, variables_of(to));
+      std::copy_n(constants_of(from), constant_count, constants_of(to));
+    }
+  }
+  records.resize(places.size());
+  tags.resize(places.size());
+  variables.resize(places.size() * variable_count);
+  constants.resize(places.size() * constant_count);
+}
+
+}  // namespace chaosweep

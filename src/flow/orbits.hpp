@@ -1,0 +1,59 @@
+// A queue of orbits, with the samples of their present leg.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/call.hpp"
+
+namespace chaosweep {
+
+using kernel::Leg;
+using kernel::Status;
+using kernel::Watch;
+
+/// One stop of an orbit.
+struct Sample {
+  const double* values;
+
+  /// Since the orbit's start.
+  double time() const { return values[0]; }
+  bool is_crossing() const { return values[1] < kernel::mark_time; }
+  bool is_fall() const { return values[1] == kernel::mark_fall; }
+  /// The number of the exit taken, or -1.
+  int exit() const { return values[1] < 0 ? -1 : static_cast<int>(values[1]); }
+  /// As `System` orders them. An angle may lie a little outside [-pi, pi].
+  const double* variables() const { return values + kernel::sample_header; }
+};
+
+struct Orbits {
+  std::size_t size() const { return records.size(); }
+  bool empty() const { return records.empty(); }
+  Status status(std::size_t orbit) const { return records[orbit].status; }
+  double* variables_of(std::size_t orbit) { return variables.data() + orbit * variable_count; }
+  double* constants_of(std::size_t orbit) { return constants.data() + orbit * constant_count; }
+
+  /// Gives an orbit its next leg. A failed orbit stays finished.
+  void plan(std::size_t orbit, const Leg& leg);
+  void plan(const Leg& leg);
+
+  int recorded(std::size_t orbit) const { return records[orbit].recorded; }
+  Sample sample(std::size_t orbit, int stop) const {
+    return {samples.data() + orbit * sample_stride + stop * (kernel::sample_header + variable_count)};
+  }
+
+  /// Drops all orbits but those at these places, which must rise. Samples are not kept.
+  void keep(std::span<const std::size_t> places);
+  void clear() { keep({}); }
+
+  std::vector<kernel::Orbit> records;
+  std::vector<std::size_t> tags;  ///< The caller's number for each orbit.
+  std::vector<double> variables;
+  std::vector<double> constants;
+  std::vector<double> samples;
+  std::size_t variable_count = 0;
+  std::size_t constant_count = 0;
+  std::size_t sample_stride = 0;
+};
+
+}  // namespace chaosweep

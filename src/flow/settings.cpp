@@ -1,0 +1,152 @@
+#include "flow/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "model/axes.hpp"
+#include "model/switches.hpp"
+
+namespace chaosweep {
+namespace {
+
+constexpr double single_default_tolerance = 1e-5;
+/// Eight units in the last place of a float.
+constexpr double single_least_tolerance = 1e-6;
+constexpr double greatest_tolerance = 1;
+
+/// The cheapest order grows as half the logarithm of 1 / tolerance (Jorba and Zou, 2005). The
+/// offset pays for the work that each step has besides its series.
+int taylor_order(double tolerance) {
+  const auto order = static_cast<int>(std::floor(3 - 0.5 * compute(Op::log, tolerance)));
+  return std::clamp(order, 5, 22);
+}
+
+void read_tolerance(Reader& table, Problem& problem, double wanted, Settings& settings) {
+  const double fallback = settings.single && wanted == default_tolerance ? single_default_tolerance : wanted;
+  const Value value = table.get("tolerance", {fallback});
+  settings.tolerance = fixed_number(problem.model, value, table.name("tolerance"));
+  const double least = settings.single ? single_least_tolerance : least_tolerance / 100;
+  if (settings.tolerance < least || settings.tolerance >= greatest_tolerance) {
+    refuse(value.where, fmt::format("`tolerance` is {}, but {} precision needs one from {} up to below {}",
+                                    settings.tolerance, settings.single ? "single" : "double", least, greatest_tolerance));
+  }
+}
+
+void read_step(Reader& table, Problem& problem, Settings& settings) {
+  const Value* value = table.find("step");
+  if (has_fixed_step(settings.method) != (value != nullptr)) {
+    refuse(value != nullptr ? value->where : table.where(),
+           fmt::format("the method \"{}\" {}", name_of(settings.method),
+                       value != nullptr ? "chooses its own steps; give `tolerance`, not `step`"
+                                        : "has a fixed step, so [integrator] needs `step`"));
+  }
+  if (value != nullptr) {
+    const Duration step = problem.duration(*value, table.name("step"));
+    if (problem.model.scope.depends_on_sweep(step.amount.expression)) {
+      refuse(value->where, "`step` must not depend on a swept name; \"0.01 periods\" follows each point's period");
+    }
+    settings.step = problem.model.scope.value_of(step.amount.expression);
+    settings.step_in_periods = step.in_periods;
+  }
+}
+
+}  // namespace
+
+const std::vector<std::string>& method_names() {
+  static const std::vector<std::string> names{"auto", "taylor", "dop853", "dopri5", "rk4", "verlet", "yoshida6",
+                                              "odeint-rk4", "odeint-dopri5", "odeint-rkf78", "odeint-bs"};
+  return names;
+}
+
+std::string name_of(Method method) {
+  return method_names()[static_cast<std::size_t>(method)];
+}
+
+bool has_fixed_step(Method method) {
+  return method >= Method::rk4 && method <= Method::odeint_rk4;
+}
+
+bool is_odeint(Method method) {
+  return method >= Method::odeint_rk4;
+}
+
+std::span<const Key> integrator_keys() {
+  static constexpr auto keys = std::to_array<Key>({
+      {"method", "auto, taylor, dop853, dopri5, rk4, verlet, yoshida6, or odeint-rk4, -dopri5, -rkf78, -bs"},
+      {"tolerance", "the error of a step, relative to max(1, size of the state)"},
+      {"step", "for rk4, verlet and yoshida6"},
+      {"precision", "double or single"},
+      {"max_steps", "the most that a point gets"},
+  });
+  return keys;
+}
+
+Settings read_settings(Value& table, Problem& problem, double wanted_tolerance) {
+  Reader reader(table, "[integrator]", integrator_keys());
+  Settings settings;
+  settings.method = static_cast<Method>(reader.choice("method", method_names()));
+  settings.single = reader.choice("precision", {"double", "single"}) == 1;
+  if (settings.single && is_odeint(settings.method)) {
+    refuse(reader.where(), "the odeint methods run in double precision only");
+  }
+  read_tolerance(reader, problem, wanted_tolerance, settings);
+  read_step(reader, problem, settings);
+  settings.max_steps = reader.count("max_steps", settings.max_steps, 1, std::int64_t{1} << 60);
+  return settings;
+}
+
+std::string why_inapplicable(Method method, const System& system) {
+  if (method != Method::verlet && method != Method::yoshida6) {
+    return "";
+  }
+  const std::string need = fmt::format("the method \"{}\" needs equations of the form x'' = f(x, t), but ", name_of(method));
+  std::vector<int> positions_of(system.rates.size());
+  std::vector<Expr> forces;
+  for (int i = 0; i < system.states(); ++i) {
+    if (system.velocity_of(i) >= 0) {
+      ++positions_of[system.velocity_of(i)];
+      forces.push_back(system.rates[system.velocity_of(i)]);
+    }
+  }
+  for (int i = 0; i < system.states(); ++i) {
+    if (positions_of[i] != (system.velocity_of(i) >= 0 ? 0 : 1)) {
+      return need + "not all of these are of second order";
+    }
+  }
+  const bool damped = std::ranges::any_of(walk(forces), [&](Expr node) {
+    return node.op() == Op::state && positions_of[node.index()] > 0;
+  });
+  return damped ? need + "here f depends on a velocity (damping counts unless it is 0 and not swept)" : "";
+}
+
+std::string method_warning(Method method, const System& system) {
+  std::string function = has_fixed_step(method) ? first_switch(system.rates) : "";
+  if (!function.empty()) {
+    return fmt::format("the method \"{}\" steps over the jumps or kinks of `{}`, and may miss a short pulse; \"auto\" stops at each",
+                       name_of(method), function);
+  }
+  const auto is_quadrature = [](Expr rate) { return rate.uses(Op::time) && !rate.uses(Op::state); };
+  if (method == Method::odeint_rkf78 && std::ranges::any_of(system.functions(), is_quadrature)) {
+    return "the method \"odeint-rkf78\" cannot estimate the error of a function of time alone";
+  }
+  function = has_fixed_step(method) || method == Method::taylor ? first_branch_point(system) : "";
+  if (function.empty()) {
+    return "";
+  }
+  return fmt::format("`{}` may reach its branch point, where the method \"{}\" {}; \"auto\" handles it", function,
+                     name_of(method), method == Method::taylor ? "fails the orbit" : "loses its accuracy");
+}
+
+Settings resolve(Settings settings, const System& system) {
+  if (settings.method == Method::automatic) {
+    settings.method = first_branch_point(system).empty() ? Method::taylor : Method::dop853;
+  }
+  if (settings.order == 0) {
+    settings.order = taylor_order(settings.tolerance);
+  }
+  return settings;
+}
+
+}  // namespace chaosweep

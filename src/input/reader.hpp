@@ -1,0 +1,60 @@
+// Typed access to a table's keys. Defaults are written into the table as they are used, so that
+// the stored job is the job that ran.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "input/value.hpp"
+
+namespace chaosweep {
+
+struct Key {
+  std::string_view name;
+  std::string_view help;
+};
+
+/// Refuses a value that is not a table, or has a key outside `known`. `what` is "key" or "table".
+void check_keys(const Value& table, const std::string& name, const std::vector<std::string>& known,
+                std::string_view what = "key");
+
+const Value::Table& table_of(const Value& value, const std::string& name);
+const std::string& text_of(const Value& value, const std::string& name);
+
+/// A list; a single value counts as a list of one.
+Value::Array list_of(const Value& value);
+
+std::int64_t count_of(const Value& value, const std::string& name, std::int64_t least,
+                      std::int64_t most);
+
+class Reader {
+ public:
+  /// `name` is the table as messages call it, such as "[basins]".
+  Reader(Value& table, std::string name, std::span<const Key> keys);
+
+  const Where& where() const { return table_.where; }
+  const std::string& name() const { return name_; }
+  /// The key as messages call it.
+  std::string name(std::string_view key) const;
+
+  const Value* find(std::string_view key) const { return table_.find(key); }
+  Value require(std::string_view key) const;
+  Value get(std::string_view key, Value fallback);
+
+  std::int64_t count(std::string_view key, std::int64_t fallback, std::int64_t least,
+                     std::int64_t most);
+  /// The place in `choices` of the key's value. The first is the default.
+  std::size_t choice(std::string_view key, const std::vector<std::string>& choices);
+  bool flag(std::string_view key, bool fallback);
+
+ private:
+  void sort_keys();
+
+  Value& table_;
+  std::string name_;
+  std::vector<std::string> keys_;
+};
+
+}  // namespace chaosweep

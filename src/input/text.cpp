@@ -1,0 +1,234 @@
+#include "input/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <numeric>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include "input/value.hpp"
+
+namespace chaosweep {
+namespace {
+
+constexpr char32_t replacement = 0xFFFD;
+
+bool is_utf8(std::string_view text) {
+  for (std::size_t position = 0; position < text.size();) {
+    const std::size_t start = position;
+    if (next_code_point(text, position) == replacement && position == start + 1) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// The encoding of `bytes`, or null for UTF-8.
+const char* guess_encoding(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE") || (bytes.size() >= 2 && bytes[0] != 0 && bytes[1] == 0)) {
+    return "UTF-16LE";
+  }
+  if (bytes.starts_with("\xFE\xFF") || (bytes.size() >= 2 && bytes[0] == 0 && bytes[1] != 0)) {
+    return "UTF-16BE";
+  }
+  return is_utf8(bytes) ? nullptr : "CP1252";
+}
+
+bool convert_to_utf8(std::string& bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    return false;
+  }
+  std::string text(3 * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  text.resize(text.size() - out_left);
+  bytes = std::move(text);
+  return in_left == 0;
+}
+
+std::string with_plain_line_ends(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r') {
+      plain += text[i];
+    } else if (i + 1 == text.size() || text[i + 1] != '\n') {
+      plain += '\n';
+    }
+  }
+  return plain;
+}
+
+char lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+/// Edits, with swaps of neighbours, that turn one into the other. Letter case is free.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::array<std::vector<std::size_t>, 3> rows;
+  rows.fill(std::vector<std::size_t>(b.size() + 1));
+  std::iota(rows[0].begin(), rows[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    std::vector<std::size_t>& row = rows[i % 3];
+    const std::vector<std::size_t>& above = rows[(i - 1) % 3];
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t change = lower(a[i - 1]) == lower(b[j - 1]) ? 0 : 1;
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + change});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], rows[(i - 2) % 3][j - 2] + 1);
+      }
+    }
+  }
+  return rows[a.size() % 3][b.size()];
+}
+
+}  // namespace
+
+std::string read_text(const std::filesystem::path& path, std::size_t limit_mib) {
+  const Where where{excerpt(path.string())};
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) {
+    refuse(where, "this is a folder, not a file");
+  }
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    refuse(where, "cannot be read: " + std::generic_category().message(errno));
+  }
+  std::string bytes;
+  std::vector<char> block(1U << 16U);
+  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
+    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    if (bytes.starts_with("\x89HDF")) {
+      refuse(where, "this is an HDF5 file, not text; `chaosweep info --job` prints a result's job");
+    }
+    if (bytes.size() > limit_mib << 20U) {
+      refuse(where, fmt::format("the file is larger than the limit of {} MiB", limit_mib));
+    }
+  }
+  const char* encoding = guess_encoding(bytes);
+  if ((encoding != nullptr && !convert_to_utf8(bytes, encoding)) ||
+      bytes.find('\0') != std::string::npos) {
+    refuse(where, "this is not a text file; save it as plain text in UTF-8");
+  }
+  const std::string_view mark = "\xEF\xBB\xBF";
+  return with_plain_line_ends(
+      std::string_view(bytes).substr(bytes.starts_with(mark) ? mark.size() : 0));
+}
+
+char32_t next_code_point(std::string_view text, std::size_t& position) {
+  const auto lead = static_cast<unsigned char>(text[position++]);
+  if (lead < 0x80) {
+    return lead;
+  }
+  const std::size_t more = lead >= 0xF0 ? 3 : (lead >= 0xE0 ? 2 : 1);
+  if (lead < 0xC2 || lead > 0xF4 || position + more > text.size()) {
+    return replacement;
+  }
+  char32_t code = lead & (0x3FU >> more);
+  for (std::size_t i = 0; i < more; ++i) {
+    const auto byte = static_cast<unsigned char>(text[position + i]);
+    if ((byte & 0xC0U) != 0x80) {
+      return replacement;
+    }
+    code = code << 6U | (byte & 0x3FU);
+  }
+  position += more;
+  return code;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t most_characters = 160;
+  std::string shown;
+  std::size_t position = 0;
+  for (std::size_t count = 0; position < text.size() && count < most_characters; ++count) {
+    const std::size_t start = position;
+    const char32_t code = next_code_point(text, position);
+    const bool printable = code >= 0x20 && (code < 0x7F || code > 0x9F) && code != replacement;
+    shown += printable ? text.substr(start, position - start) : " ";
+  }
+  return position < text.size() ? shown + "..." : shown;
+}
+
+std::string quote(std::string_view text) {
+  return "`" + excerpt(text) + "`";
+}
+
+std::string format_bytes(double bytes) {
+  constexpr auto units = std::to_array<const char*>({"B", "kB", "MB", "GB", "TB", "PB", "EB"});
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) {
+    bytes /= 1000;
+  }
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+std::string format_seconds(double seconds) {
+  for (const auto& [length, unit] : {std::pair{86400.0, "days"}, {3600.0, "h"}, {60.0, "min"}}) {
+    if (seconds >= 1.5 * length) {
+      return fmt::format("{:.1f} {}", seconds / length, unit);
+    }
+  }
+  return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 0);
+}
+
+std::string_view trim(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) {
+    return {};
+  }
+  return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    pieces.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& words, std::string_view separator) {
+  std::string joined;
+  for (const std::string& word : words) {
+    joined += &word == words.data() ? "" : separator;
+    joined += word;
+  }
+  return joined;
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+  constexpr std::size_t longest = 64;
+  name = name.substr(0, longest);
+  const std::string* nearest = nullptr;
+  std::size_t least = name.size() / 3 + 2;
+  for (const std::string& candidate : known) {
+    const std::size_t distance = edit_distance(name, std::string_view(candidate).substr(0, longest));
+    if (distance < least && distance < std::max(name.size(), candidate.size())) {
+      least = distance;
+      nearest = &candidate;
+    }
+  }
+  if (nearest != nullptr) {
+    return "; did you mean " + quote(*nearest) + (least == 0 ? "? Letter case matters" : "?");
+  }
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::string> listed;
+  for (std::size_t i = 0; i < std::min(known.size(), most_listed); ++i) {
+    listed.push_back(known[i].size() > longest / 2 ? "..." : known[i]);
+  }
+  return known.empty() ? "" : "; the known ones are " + join(listed);
+}
+
+}  // namespace chaosweep

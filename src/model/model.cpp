@@ -1,0 +1,297 @@
+#include "model/model.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <utility>
+
+#include "expression/derivative.hpp"
+#include "input/text.hpp"
+#include "input/toml.hpp"
+#include "model/equations.hpp"
+
+namespace chaosweep {
+namespace {
+
+Value::Table entries_of(const Value& job, const std::string& name) {
+  const Value* table = job.find(name);
+  return table == nullptr ? Value::Table() : table_of(*table, "[" + name + "]");
+}
+
+Value::Array items_of(const Reader& table, std::string_view key) {
+  return table.find(key) == nullptr ? Value::Array() : list_of(*table.find(key));
+}
+
+std::string text_in(const Value& table, const std::string& key) {
+  const Value* value = table.find(key);
+  return value == nullptr ? "" : *value->as<std::string>();
+}
+
+bool is_start(Expr leaf) {
+  return leaf.op() == Op::state || leaf.op() == Op::time;
+}
+
+}  // namespace
+
+std::span<const Key> model_keys() {
+  static constexpr auto keys = std::to_array<Key>({
+      {"name", "a built-in model"},
+      {"file", "a model file, relative to the job"},
+      {"title", "the model's name in figures"},
+      {"description", "one line about it"},
+      {"equations", "one a line, such as x'' = -sin(x)"},
+      {"angles", "the states that live on a circle"},
+      {"period", "the period of the drive"},
+      {"drive", "its amplitude; while that is 0 and not swept, the model is undriven"},
+      {"requires", "conditions on the parameters, such as \"L > 0\""},
+      {"constraints", "equations that orbits keep to, such as \"x^2 + y^2 = 1\""},
+  });
+  return keys;
+}
+
+Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
+  const Reader table(*job.find("model"), "[model]", model_keys());
+  for (const char* key : {"title", "description"}) {
+    if (table.find(key) != nullptr) {
+      text_of(*table.find(key), table.name(key));
+    }
+  }
+  const Value text = table.require("equations");
+  const Value* parameters = job.find("parameters");
+  const bool has_dt = parameters != nullptr && parameters->as<Value::Table>() != nullptr && parameters->find("dt") != nullptr;
+  const Equations equations(text, !has_dt && scope.swept_index("dt") < 0);
+  states = equations.states();
+  for (int i = 0; i < std::ssize(states); ++i) {
+    wheres.push_back(equations.where(i));
+    scope.define_state(states[i], i, wheres[i]);
+  }
+  define_names(job, swept);
+  rates = equations.solve(scope);
+
+  for (const Value& name : items_of(table, "angles")) {
+    const int state = state_index(text_of(name, "an angle"), name.where, table.name("angles"));
+    if (angle_index(state) < 0) {
+      angles.push_back(state);
+    }
+  }
+  std::ranges::sort(angles);
+  read_initial(job);
+  read_drive(table);
+  read_conditions(table);
+  for (const Entry& entry : entries_of(job, "observables")) {
+    observables.push_back({entry.key, continuous(scope.look_up(entry.key, {entry.key, entry.value.where}))});
+  }
+  read_theory(job);
+  bodies = read_bodies(job.find("bodies"), [&](const Value& value) {
+    return continuous(scope.expression(value, "a body's coordinate"));
+  });
+}
+
+void Model::define_names(Value& job, const std::vector<Entry>& swept) {
+  for (const Entry& entry : swept) {
+    const bool start = entry.key == "t" || std::ranges::find(states, entry.key) != states.end();
+    if (Value* defaults = job.find(start ? "initial" : "parameters")) {
+      table_of(*defaults, start ? "[initial]" : "[parameters]");
+      defaults->erase(entry.key);
+    }
+    if (!start) {
+      scope.define(entry.key, {.data = {}, .where = entry.value.where}, "parameter");
+    }
+  }
+  for (const Entry& entry : entries_of(job, "parameters")) {
+    scope.define(entry.key, entry.value, "parameter");
+  }
+  for (const Entry& entry : entries_of(job, "observables")) {
+    scope.define(entry.key, entry.value, "observable");
+  }
+  std::vector<std::string> known = scope.names();
+  known.emplace_back("t");
+  for (const Entry& entry : entries_of(job, "theory")) {
+    known.push_back(entry.key);
+  }
+  for (const auto& [name, kept] : {std::pair{"units", &units_}, std::pair{"labels", &labels_}}) {
+    kept->data = entries_of(job, name);
+    check_keys(*kept, std::string("[") + name + "]", known, "name");
+    for (const Entry& entry : kept->entries()) {
+      text_of(entry.value, quote(entry.key) + " in [" + name + "]");
+    }
+  }
+}
+
+/// Initial values may name each other, so each is put in place of its name until none is left.
+void Model::read_initial(Value& job) {
+  Value& table = job.find("initial") != nullptr ? *job.find("initial") : job.set("initial", {.data = {}, .where = job.where});
+  std::vector<std::string> names = states;
+  names.emplace_back("t");
+  check_keys(table, "[initial]", names, "state");
+  Value ordered{.data = {}, .where = table.where};
+  std::vector<Expr> values;
+  for (const std::string& name : names) {
+    if (scope.swept_index(name) >= 0) {
+      values.push_back(scope.graph().leaf(Op::parameter, scope.swept_index(name)));
+      continue;
+    }
+    const Value* given = table.find(name);
+    const Value& value = ordered.set(name, given != nullptr ? *given : Value{std::int64_t{0}, table.where});
+    values.push_back(scope.expression(value, "the initial value of " + quote(name)));
+  }
+  table = std::move(ordered);
+  for (std::ptrdiff_t open = std::ssize(values) + 1; open > 0;) {
+    values = rewrite(values, [&](Expr original, Expr rebuilt) {
+      if (!is_start(original)) {
+        return rebuilt;
+      }
+      const Expr value = original.op() == Op::time ? values.back() : values[original.index()];
+      return value.varies() ? rebuilt : value;
+    });
+    const std::ptrdiff_t before = std::exchange(open, std::ranges::count_if(values, &Expr::varies));
+    if (open == before) {
+      const std::string& name = names[std::ranges::find_if(values, &Expr::varies) - values.begin()];
+      refuse(table.find(name)->where, "circular definition: the initial value of " + quote(name) + " depends on itself");
+    }
+  }
+  start_time = values.back();
+  values.pop_back();
+  initial = std::move(values);
+}
+
+void Model::read_drive(const Reader& table) {
+  const Value* given = table.find("period");
+  if (given == nullptr) {
+    return;
+  }
+  const Expr length = scope.expression(*given, table.name("period"));
+  if (length.varies()) {
+    refuse(given->where, "`period` must depend on the parameters alone, not on time or the states");
+  }
+  if (table.find("drive") != nullptr && scope.expression(*table.find("drive"), table.name("drive")).is(0)) {
+    return;
+  }
+  // cos(w t) repeats just as well for a negative w, but a negative number here is a slip.
+  period = length.op() == Op::number ? length : call(Op::abs, length);
+}
+
+void Model::read_conditions(const Reader& table) {
+  for (const Value& value : items_of(table, "requires")) {
+    const Comparison written = scope.comparison(value, table.name("requires"));
+    const std::string& text = *value.as<std::string>();
+    Requirement requirement{{at_start(written.left), written.relation, at_start(written.right)},
+                            "the model requires " + quote(text), value.where};
+    std::vector<std::string> facts;
+    for (const Token& token : scope.tokens({text, value.where})) {
+      const Expr meaning = scope.has(token.text) ? at_start(scope.look_up(token.text, {text, value.where})) : Expr();
+      if (meaning && facts.size() < 8) {
+        facts.push_back(excerpt(token.text) + " = " + print_value({scope.value_of(meaning)}));
+      }
+    }
+    requirement.complaint += facts.empty() ? "" : ", but " + join(facts);
+    requirements.push_back(std::move(requirement));
+  }
+  for (const Value& value : items_of(table, "constraints")) {
+    const Comparison sides = scope.comparison(value, table.name("constraints"));
+    const Expr miss = sides.left - sides.right;
+    if (sides.relation != "=" || !miss.uses(Op::state)) {
+      refuse(value.where, "a constraint is an equation in the states, such as \"x^2 + y^2 = 1\"");
+    }
+    constraints.push_back(miss);
+    const bool on_positions = std::ranges::all_of(walk({&miss, 1}), [&](Expr node) {
+      return node.op() != Op::state || rates[node.index()].op() == Op::state;
+    });
+    if (on_positions) {
+      constraints.push_back(time_derivative(miss, rates));
+    }
+    // Loose enough for a start typed to four digits.
+    const Expr allowed = 1e-3 * (1 + call(Op::abs, at_start(sides.right)));
+    requirements.push_back({{call(Op::abs, at_start(miss)), "<=", allowed},
+                            "the start breaks the constraint " + quote(*value.as<std::string>()), value.where});
+  }
+}
+
+void Model::read_theory(const Value& job) {
+  Vocabulary words = scope.vocabulary();
+  words.allows_ellipk = true;
+  words.look_up = [&](const std::string& name, const Source& source) {
+    const auto earlier = std::ranges::find(theory, name, &NamedExpr::name);
+    return earlier != theory.end() && !scope.has(name) ? earlier->value : scope.look_up(name, source);
+  };
+  for (const auto& [key, given] : entries_of(job, "theory")) {
+    const std::string name = quote(key) + " in [theory]";
+    if (!is_name(key)) {
+      refuse(given.where, name + " cannot be a name: use letters, digits and _");
+    }
+    Value formula = given;
+    std::string approximation;
+    if (given.as<Value::Table>() != nullptr) {
+      static constexpr auto keys = std::to_array<Key>({{"value", ""}, {"approximation", ""}});
+      Value copy = given;
+      Reader entry(copy, name, keys);
+      formula = entry.require("value");
+      approximation = text_of(entry.get("approximation", text_value("")), entry.name("approximation"));
+    }
+    const auto* text = formula.as<std::string>();
+    const Source source{text != nullptr ? std::string_view(*text) : "", formula.where};
+    const Expr value = text != nullptr ? parse_expression(scope.tokens(source), source, words) : scope.expression(formula, name);
+    theory.push_back({key, at_start(value), approximation});
+  }
+}
+
+int Model::state_index(const std::string& name, const Where& where, const std::string& context) const {
+  const auto found = std::ranges::find(states, name);
+  if (found == states.end()) {
+    refuse(where, "unknown state " + quote(name) + " for " + context + suggestion(name, states));
+  }
+  return static_cast<int>(found - states.begin());
+}
+
+int Model::angle_index(int state) const {
+  const auto found = std::ranges::find(angles, state);
+  return found == angles.end() ? -1 : static_cast<int>(found - angles.begin());
+}
+
+Expr Model::continuous(Expr expression) const {
+  return rewrite({&expression, 1}, [&](Expr original, Expr rebuilt) {
+    const int angle = original.op() == Op::state ? angle_index(original.index()) : -1;
+    return angle < 0 ? rebuilt : rebuilt + 2 * std::numbers::pi * scope.graph().leaf(Op::turns, angle);
+  })[0];
+}
+
+Expr Model::at_start(Expr expression) const {
+  return substitute(substitute(expression, Op::state, initial), Op::time, {&start_time, 1});
+}
+
+std::string Model::unit_of(const std::string& name) const {
+  const auto state = std::ranges::find(states, name);
+  const bool angle = state != states.end() && angle_index(static_cast<int>(state - states.begin())) >= 0;
+  return units_.find(name) == nullptr && angle ? "rad" : text_in(units_, name);
+}
+
+std::string Model::label_of(const std::string& name) const {
+  return text_in(labels_, name);
+}
+
+void drop_unused(Value& job, const Model& model, const std::vector<std::string>& added,
+                 const std::vector<Entry>& swept) {
+  std::vector<std::string> used;
+  std::ranges::copy_if(model.scope.names(), std::back_inserter(used),
+                       [&](const std::string& name) { return model.scope.used(name); });
+  for (const Entry& entry : swept) {
+    if (entry.key != "t" && !model.scope.used(entry.key)) {
+      refuse(entry.value.where, quote(entry.key) + " is swept, but is no state, and no parameter that the job uses" +
+                                    suggestion(entry.key, used));
+    }
+  }
+  for (const Entry& entry : entries_of(job, "parameters")) {
+    if (model.scope.used(entry.key)) {
+      continue;
+    }
+    if (std::ranges::find(added, entry.key) != added.end()) {
+      refuse(entry.value.where, "nothing uses the parameter " + quote(entry.key) + suggestion(entry.key, used));
+    }
+    for (const char* table : {"parameters", "units", "labels"}) {
+      if (job.find(table) != nullptr) {
+        job.find(table)->erase(entry.key);
+      }
+    }
+  }
+}
+
+}  // namespace chaosweep

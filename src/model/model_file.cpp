@@ -1,0 +1,119 @@
+#include "model/model_file.hpp"
+
+#include <algorithm>
+
+#include "input/reader.hpp"
+#include "input/text.hpp"
+#include "input/toml.hpp"
+#include "model/model.hpp"
+
+namespace chaosweep {
+namespace {
+
+constexpr int max_include_depth = 8;
+
+void override_tables(Value& base, const Value& job) {
+  for (const Entry& table : job.entries()) {
+    Value* old = base.find(table.key);
+    if (old == nullptr || table.key == "bodies") {
+      base.set(table.key, table.value);
+      continue;
+    }
+    table_of(*old, "[" + table.key + "]");
+    old->where = table.value.where;
+    for (const Entry& entry : table_of(table.value, "[" + table.key + "]")) {
+      old->set(entry.key, entry.value);
+    }
+  }
+}
+
+/// "x'" is another way to write the key x_dot.
+void respell_velocities(Value& document) {
+  for (const char* name : {"initial", "sweep"}) {
+    Value* table = document.find(name);
+    if (table == nullptr || table->as<Value::Table>() == nullptr) {
+      continue;
+    }
+    for (Entry& entry : table->entries()) {
+      const std::string plain = entry.key.substr(0, entry.key.size() - 1) + "_dot";
+      entry.key = entry.key.ends_with('\'') && table->find(plain) == nullptr ? plain : entry.key;
+    }
+  }
+}
+
+/// The model that `document` builds on; an empty table if it has its own equations.
+Value take_base(Value& document, const std::filesystem::path& folder, int depth) {
+  respell_velocities(document);
+  Value* table = document.find("model");
+  if (table == nullptr) {
+    refuse(document.where, "there is no [model] table; `chaosweep models` lists the built-in ones");
+  }
+  const Reader model(*table, "[model]", model_keys());
+  const Value* name = model.find("name");
+  const Value* file = model.find("file");
+  if (std::ranges::count(std::array{name, file, model.find("equations")}, nullptr) != 2) {
+    refuse(model.where(), "[model] needs exactly one of `name`, `file` and `equations`");
+  }
+  if (name == nullptr && file == nullptr) {
+    return {};
+  }
+  if (depth == max_include_depth) {
+    refuse(model.where(), "circular definition: model files name each other without end");
+  }
+  Value base;
+  std::filesystem::path path;
+  if (name != nullptr) {
+    const std::string& text = text_of(*name, model.name("name"));
+    base = parse_toml(builtin_model(text, name->where), "model " + text);
+  } else {
+    path = folder / text_of(*file, model.name("file"));
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
+      refuse(file->where, "the model file " + quote(path.string()) + " does not exist");
+    }
+    base = parse_toml(read_text(path, max_job_mib), excerpt(path.string()));
+  }
+  table->erase("name");
+  table->erase("file");
+  check_keys(base, "a model file", model_tables(), "table");
+  Value whole = take_base(base, path.parent_path(), depth + 1);
+  override_tables(whole, base);
+  return whole;
+}
+
+}  // namespace
+
+std::string_view builtin_model(const std::string& name, const Where& where) {
+  std::vector<std::string> known;
+  for (const EmbeddedFile& model : builtin_models()) {
+    if (model.name == name) {
+      return model.text;
+    }
+    known.emplace_back(model.name);
+  }
+  refuse(where, "unknown model " + quote(name) + suggestion(name, known));
+}
+
+const std::vector<std::string>& model_tables() {
+  static const std::vector<std::string> tables{"model", "parameters", "initial", "observables", "theory",
+                                               "units", "labels",     "bodies",  "integrator"};
+  return tables;
+}
+
+std::vector<std::string> include_model(Value& job, const std::filesystem::path& folder) {
+  Value whole = take_base(job, folder, 0);
+  std::vector<std::string> added;
+  if (const Value* parameters = job.find("parameters")) {
+    const Value* known = whole.find("parameters");
+    for (const Entry& entry : table_of(*parameters, "[parameters]")) {
+      if (known == nullptr || known->as<Value::Table>() == nullptr || known->find(entry.key) == nullptr) {
+        added.push_back(entry.key);
+      }
+    }
+  }
+  override_tables(whole, job);
+  whole.where = job.where;
+  job = std::move(whole);
+  return added;
+}
+
+}  // namespace chaosweep

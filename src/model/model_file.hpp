@@ -1,0 +1,26 @@
+// Model files, the built-in ones among them, and how a job overrides one.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "input/embedded.hpp"
+#include "input/value.hpp"
+
+namespace chaosweep {
+
+std::span<const EmbeddedFile> builtin_models();
+
+/// The text of a built-in, or a refusal with the nearest name.
+std::string_view builtin_model(const std::string& name, const Where& where);
+
+/// The tables that a model file may have.
+const std::vector<std::string>& model_tables();
+
+/// Replaces `name` or `file` in the job's [model] by that model, under the job's own tables.
+/// Returns the parameters that the job adds to it.
+std::vector<std::string> include_model(Value& job, const std::filesystem::path& folder);
+
+}  // namespace chaosweep

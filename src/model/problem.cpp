@@ -1,0 +1,208 @@
+#include "model/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "input/text.hpp"
+#include "input/toml.hpp"
+#include "model/axes.hpp"
+#include "model/periodicity.hpp"
+
+namespace chaosweep {
+namespace {
+
+/// The largest parts of the expressions that stay the same along an orbit.
+std::vector<Expr> constant_parts(std::span<const Expr> roots) {
+  std::vector<Expr> parts = walk(roots, &Expr::is_constant);
+  std::erase_if(parts, [](Expr node) { return !node.is_constant(); });
+  return parts;
+}
+
+}  // namespace
+
+double Duration::in_returns(const Start& start) const {
+  const double value = amount.at(start.parameters.data());
+  return in_periods || start.period == 0 ? value : value / start.period;
+}
+
+double Duration::in_time(const Start& start) const {
+  return amount.at(start.parameters.data()) * (in_periods ? start.period : 1);
+}
+
+Problem::Problem(Value& job, const std::vector<Entry>& swept)
+    : model(job, swept), grid(read_grid(job, model)) {
+  for (const Requirement& requirement : model.requirements) {
+    require(requirement);
+  }
+  const Value& initial = *job.find("initial");
+  for (std::size_t i = 0; i < model.states.size(); ++i) {
+    const std::string& name = model.states[i];
+    for (const Expr part : constant_parts({&model.rates[i], 1})) {
+      require_finite(part, "a coefficient in the equation of " + quote(name), model.wheres[i]);
+    }
+    require_finite(model.initial[i], "the initial value of " + quote(name),
+                   initial.find(name) != nullptr ? initial.find(name)->where : initial.where);
+  }
+  require_finite(model.start_time, "the start time", initial.where);
+  check_periodicity(*job.find("model"));
+  compile_start();
+}
+
+void Problem::check_periodicity(const Value& table) {
+  Graph& graph = model.scope.graph();
+  for (const int angle : model.angles) {
+    const int state = first_not_repeating(model, grid, graph.leaf(Op::state, angle),
+                                          graph.number(2 * std::numbers::pi));
+    if (state >= 0) {
+      refuse(table.find("angles")->where,
+             quote(model.states[angle]) + " cannot be an angle: the equation of " +
+                 quote(model.states[state]) + " does not repeat when it grows by 2 pi; take it out of `angles`");
+    }
+  }
+  const Value* period = table.find("period");
+  if (!model.period) {
+    why_undriven_ = period != nullptr ? "the model is undriven while " + quote(print_value(*table.find("drive"))) + " is 0"
+                                      : "the model has no drive `period` in [model]";
+    return;
+  }
+  require_finite(model.period, "`period`", period->where);
+  require({{model.period, ">", graph.number(0)}, "`period` must be above 0", period->where});
+  const int state = first_not_repeating(model, grid, graph.leaf(Op::time), model.period);
+  driven_ = state < 0;
+  if (!driven_) {
+    why_undriven_ = "the equation of " + quote(model.states[state]) +
+                    " does not repeat with period = " + excerpt(print_value(*period));
+  }
+}
+
+bool Problem::depends_on_time() const {
+  return std::ranges::any_of(model.rates, [](Expr rate) { return rate.uses(Op::time); });
+}
+
+void Problem::refuse_undriven(const Where& where, const std::string& need) const {
+  refuse(where, need + ", but " + why_undriven_);
+}
+
+void Problem::require(const Requirement& requirement) {
+  const Expr margin = requirement.comparison.margin();
+  if (model.scope.depends_on_sweep(margin)) {
+    conditions_.push_back(requirement.comparison);
+  } else if (!requirement.comparison.holds(model.scope.value_of(margin))) {
+    refuse(requirement.where, requirement.complaint);
+  }
+}
+
+void Problem::require_finite(Expr expression, const std::string& name, const Where& where) {
+  if (model.scope.depends_on_sweep(expression)) {
+    finite_.push_back(expression);
+  }
+  for (const Expr part : walk({&expression, 1})) {
+    const bool whole = part == expression || part.op() == Op::number;
+    const std::optional<Entry> named = model.scope.definition_of(part);
+    if ((whole || named) && !model.scope.depends_on_sweep(part) && !std::isfinite(model.scope.value_of(part))) {
+      if (named) {
+        refuse(named->value.where, quote(named->key) + " = " + excerpt(print_value(named->value)) +
+                                       " is not a finite number, and " + name + " needs it");
+      }
+      refuse(where, name + " is not a finite number");
+    }
+  }
+}
+
+/// Outputs: the state, the time, the period, each condition's margin, and what must be finite.
+void Problem::compile_start() {
+  std::vector<Expr> outputs = model.initial;
+  outputs.push_back(model.start_time);
+  outputs.push_back(driven_ ? model.period : model.scope.graph().number(0));
+  std::ranges::transform(conditions_, std::back_inserter(outputs), &Comparison::margin);
+  outputs.insert(outputs.end(), finite_.begin(), finite_.end());
+  start_ = Formula(outputs);
+}
+
+void Problem::start(std::int64_t point, Start& start) const {
+  start.parameters = model.scope.values();
+  grid.fill(point, start.parameters.data());
+  std::vector<double>& values = start.state;
+  values.resize(start_.size());
+  start_.evaluate(Inputs<double>{start.parameters.data()}, values.data());
+  std::size_t next = model.states.size();
+  start.time = values[next++];
+  start.period = values[next++];
+  start.valid = true;
+  for (const Comparison& condition : conditions_) {
+    start.valid = condition.holds(values[next++]) && start.valid;
+  }
+  for (; next < values.size(); ++next) {
+    start.valid = start.valid && std::isfinite(values[next]);
+  }
+  values.resize(model.states.size());
+}
+
+Start Problem::start(std::int64_t point) const {
+  Start result;
+  start(point, result);
+  return result;
+}
+
+std::vector<Interval> Problem::parameter_ranges() const {
+  std::vector<Interval> ranges(model.scope.values().begin(), model.scope.values().end());
+  for (const Dimension& dimension : grid.dimensions()) {
+    for (const Coordinate& coordinate : dimension.coordinates) {
+      ranges[coordinate.parameter] = coordinate.range;
+    }
+  }
+  return ranges;
+}
+
+bool Problem::sets_only_starts(const Dimension& dimension) const {
+  std::vector<Expr> equations = model.rates;
+  equations.push_back(model.start_time);
+  if (driven_) {
+    equations.push_back(model.period);
+  }
+  return affects(dimension, model.initial) && !affects(dimension, equations);
+}
+
+bool Problem::affects(const Dimension& dimension, std::span<const Expr> expressions) {
+  return std::ranges::any_of(walk(expressions), [&](Expr node) {
+    return node.op() == Op::parameter &&
+           std::ranges::count(dimension.coordinates, node.index(), &Coordinate::parameter) > 0;
+  });
+}
+
+Quantity Problem::finite(const Value& value, const std::string& name) {
+  const Expr expression = model.at_start(model.scope.expression(value, name));
+  require_finite(expression, name, value.where);
+  compile_start();
+  return {expression, Formula(expression)};
+}
+
+Quantity Problem::positive(const Value& value, const std::string& name, bool allow_zero) {
+  Quantity quantity = finite(value, name);
+  require({{quantity.expression, allow_zero ? ">=" : ">", model.scope.graph().number(0)},
+           name + (allow_zero ? " must not be negative, but is " : " must be above 0, but is ") + excerpt(print_value(value)),
+           value.where});
+  compile_start();
+  return quantity;
+}
+
+Duration Problem::duration(const Value& value, const std::string& name, bool allow_zero) {
+  const std::string_view text = value.as<std::string>() != nullptr ? trim(*value.as<std::string>()) : "";
+  for (const std::string_view unit : {" periods", " period"}) {
+    const std::string_view amount = trim(text.substr(0, text.size() - std::min(unit.size(), text.size())));
+    if (text.ends_with(unit) && amount.find_last_of("+-*/^") != amount.size() - 1) {
+      if (!driven_) {
+        refuse_undriven(value.where, name + " counts in periods");
+      }
+      return {positive({std::string(amount), value.where}, name, allow_zero), true};
+    }
+  }
+  return {positive(value, name, allow_zero), false};
+}
+
+Value Problem::default_duration(int periods, int time) const {
+  return driven_ ? text_value(std::to_string(periods) + " periods") : whole_value(time);
+}
+
+}  // namespace chaosweep

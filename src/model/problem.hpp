@@ -1,0 +1,86 @@
+// A model on a grid, checked: what every analysis starts from.
+#pragma once
+
+#include "expression/formula.hpp"
+#include "model/grid.hpp"
+#include "model/model.hpp"
+
+namespace chaosweep {
+
+/// Where an orbit begins.
+struct Start {
+  std::vector<double> parameters;
+  std::vector<double> state;  ///< The model's own states.
+  double time = 0;
+  double period = 0;  ///< 0 if undriven.
+  double phase = 0;   ///< Of the drive since t0, in periods, when a line is followed.
+  bool valid = true;
+};
+
+/// A number that may differ from point to point.
+struct Quantity {
+  Expr expression;
+  Formula formula;
+
+  double at(const double* parameters) const {
+    double value = 0;
+    formula.evaluate(Inputs<double>{parameters}, &value);
+    return value;
+  }
+};
+
+struct Duration {
+  Quantity amount;
+  bool in_periods = false;
+
+  /// In periods for a driven orbit, else in time.
+  double in_returns(const Start& start) const;
+  double in_time(const Start& start) const;
+};
+
+class Problem {
+ public:
+  Problem(Value& job, const std::vector<Entry>& swept);
+
+  /// Whether the equations repeat with the model's period.
+  bool driven() const { return driven_; }
+  bool depends_on_time() const;
+  /// Refuses what needs a drive, with the reason that there is none.
+  [[noreturn]] void refuse_undriven(const Where& where, const std::string& need) const;
+
+  /// Reuses the memory of `start`.
+  void start(std::int64_t point, Start& start) const;
+  Start start(std::int64_t point) const;
+
+  /// The range of each parameter over the grid.
+  std::vector<Interval> parameter_ranges() const;
+  /// Whether a dimension moves the start, and leaves the equations and their time as they are.
+  bool sets_only_starts(const Dimension& dimension) const;
+  /// Whether the dimension sets a name that the expressions use.
+  static bool affects(const Dimension& dimension, std::span<const Expr> expressions);
+
+  /// Reads a quantity that is above 0, or may be 0. A point where it is not is an invalid start.
+  Quantity positive(const Value& value, const std::string& name, bool allow_zero = false);
+  Quantity finite(const Value& value, const std::string& name);
+  /// Reads a number, or "N periods".
+  Duration duration(const Value& value, const std::string& name, bool allow_zero = false);
+  /// One of two defaults: so many periods if driven, else so much time.
+  Value default_duration(int periods, int time) const;
+
+  Model model;
+  Grid grid;
+
+ private:
+  void require(const Requirement& requirement);
+  void require_finite(Expr expression, const std::string& name, const Where& where);
+  void check_periodicity(const Value& table);
+  void compile_start();
+
+  bool driven_ = false;
+  std::string why_undriven_;
+  std::vector<Comparison> conditions_;  ///< Those that the sweep decides.
+  std::vector<Expr> finite_;
+  Formula start_;
+};
+
+}  // namespace chaosweep

@@ -1,0 +1,182 @@
+#include "model/switches.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+namespace chaosweep {
+namespace {
+
+using kernel::EventKind;
+
+bool jumps(Op op) {
+  return op == Op::sign || op == Op::floor || op == Op::mod || op == Op::atan2;
+}
+
+bool switches(Expr node) {
+  const Op op = node.op();
+  return node.varies() && (jumps(op) || op == Op::abs || op == Op::min || op == Op::max);
+}
+
+template <class Predicate>
+std::string first_name(std::span<const Expr> expressions, Predicate wanted) {
+  const std::vector<Expr> nodes = walk(expressions);
+  const auto found = std::ranges::find_if(nodes, wanted);
+  return found == nodes.end() ? "" : std::string(name_of(found->op()));
+}
+
+/// The range of every node of a system, whatever the state and the time.
+class Ranges {
+ public:
+  explicit Ranges(const System& system) {
+    const std::vector<Expr> nodes = walk(system.functions());
+    const std::vector<Interval> anything(system.variables());
+    const std::vector<Interval> values = Formula(nodes)(Inputs<Interval>{
+        system.parameters.data(), anything.data(), {}, anything.data(), anything.data()});
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      ranges_[nodes[i]] = values[i];
+    }
+  }
+
+  Interval of(Expr node) const { return ranges_.at(node); }
+
+  bool reaches_branch_point(Expr node) const {
+    if (arity(node.op()) == 0 || !node.varies()) {
+      return false;
+    }
+    const Interval argument = of(node.operand(0));
+    const auto holds_zero = [](Interval range) { return range.low <= 0 && range.high >= 0; };
+    switch (node.op()) {
+      case Op::sqrt:
+      case Op::pow:
+        return argument.low <= 0;
+      case Op::asin:
+      case Op::acos:
+        return argument.low <= -1 || argument.high >= 1;
+      case Op::atan2:
+        return holds_zero(argument) && holds_zero(of(node.operand(1)));
+      default:
+        return false;
+    }
+  }
+
+ private:
+  std::map<Expr, Interval> ranges_;
+};
+
+class Freezer {
+ public:
+  Freezer(System& system, bool walls) : system_(system), ranges_(system), walls_(walls) {}
+
+  /// `original` has its branches free, which gives their initial values.
+  Expr operator()(Expr original, Expr frozen) {
+    if (switches(original) && frozen.op() == original.op()) {
+      frozen = freeze(original, frozen);
+    } else if (ranges_.reaches_branch_point(original) && frozen.op() == original.op()) {
+      frozen = guard(original, frozen);
+    }
+    return frozen;
+  }
+
+ private:
+  Expr side(Expr original, Expr frozen) {
+    const auto [place, added] = sides_.try_emplace(frozen);
+    if (added) {
+      const int event = system_.add_event(EventKind::sign, frozen, call(Op::sign, original));
+      place->second = system_.graph().leaf(Op::memory, system_.events[event].side);
+    }
+    return place->second;
+  }
+
+  Expr level(Expr original, Expr frozen) {
+    const auto [place, added] = levels_.try_emplace(frozen);
+    if (added) {
+      const Expr whole = place->second = system_.add_memory(call(Op::floor, original));
+      const Expr inside = system_.graph().number(1);
+      system_.add_event(EventKind::floor_below, frozen - whole, inside, whole.index());
+      system_.add_event(EventKind::floor_above, (1 + whole) - frozen, inside, whole.index());
+    }
+    return place->second;
+  }
+
+  Expr freeze(Expr original, Expr frozen) {
+    const Expr a = frozen.operand(0);
+    const Expr b = frozen.operand(1);
+    switch (original.op()) {
+      case Op::sign:
+        return side(original.operand(0), a);
+      case Op::abs:
+        return side(original.operand(0), a) * a;
+      case Op::floor:
+        return level(original.operand(0), a);
+      case Op::mod:
+        return a - b * level(original.operand(0) / original.operand(1), a / b);
+      case Op::atan2:
+        return freeze_atan2(original, a, b);
+      default: {
+        // Weights of exactly 0 and 1 keep a huge operand out of the other's last bits.
+        const Expr half = 0.5 * side(original.operand(0) - original.operand(1), a - b);
+        const Expr lead = original.op() == Op::max ? half : -half;
+        return (0.5 + lead) * a + (0.5 - lead) * b;
+      }
+    }
+  }
+
+  /// On the side s of the cut, atan2(y, x) = s (pi/2 - atan2(x, s y)), which is smooth there.
+  /// On the cut itself the upper side's value holds.
+  Expr freeze_atan2(Expr original, Expr y, Expr x) {
+    const Expr zero_or_side = side(original.operand(0), y);
+    const Expr s = 1 + (zero_or_side - call(Op::square, zero_or_side));
+    return s * (std::numbers::pi / 2 - call(Op::atan2, x, s * y));
+  }
+
+  Expr guard(Expr original, Expr frozen) {
+    const Op op = frozen.op();
+    const Expr argument = frozen.operand(0);
+    const bool root = op == Op::sqrt || op == Op::pow;
+    if (walls_) {
+      // Past the branch point the series of a root goes on below zero.
+      const Expr function = root ? frozen : call(Op::sqrt, 1 - call(Op::square, argument));
+      system_.add_event(EventKind::wall, function, system_.graph().number(1));
+      return frozen;
+    }
+    // A frozen branch runs past its switch, as in sqrt(max(x, 0)), and must stay in the domain.
+    const bool kept_inside = root && argument.uses(Op::memory) && ranges_.of(original.operand(0)).low >= 0;
+    return kept_inside ? call(op, call(Op::abs, argument), frozen.operand(1)) : frozen;
+  }
+
+  System& system_;
+  Ranges ranges_;
+  bool walls_;
+  std::map<Expr, Expr> sides_;
+  std::map<Expr, Expr> levels_;
+};
+
+}  // namespace
+
+std::string first_switch(std::span<const Expr> expressions) {
+  return first_name(expressions, switches);
+}
+
+std::string first_state_jump(std::span<const Expr> expressions) {
+  return first_name(expressions, [](Expr node) { return jumps(node.op()) && node.uses(Op::state); });
+}
+
+std::string first_branch_point(const System& system) {
+  const Ranges ranges(system);
+  return first_name(system.functions(), [&](Expr node) { return ranges.reaches_branch_point(node); });
+}
+
+System with_switches(System system, bool walls) {
+  const std::size_t events = system.events.size();
+  const std::vector<Expr> functions = system.functions();
+  Freezer freezer(system, walls);
+  const std::vector<Expr> frozen = rewrite(functions, std::ref(freezer));
+  std::copy_n(frozen.begin(), system.states(), system.rates.begin());
+  for (std::size_t e = 0; e < events; ++e) {
+    system.events[e].function = frozen[system.rates.size() + e];
+  }
+  return system;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,23 @@
+// Jumps, kinks and branch points: the places where a system is not analytic.
+#pragma once
+
+#include <string>
+
+#include "model/system.hpp"
+
+namespace chaosweep {
+
+/// The name of a function in the expressions that has a jump or a kink, or "".
+std::string first_switch(std::span<const Expr> expressions);
+
+/// The name of a function in the expressions that jumps as the state changes, or "".
+std::string first_state_jump(std::span<const Expr> expressions);
+
+/// The name of a function whose argument's range does not exclude its branch point, or "".
+std::string first_branch_point(const System& system);
+
+/// Makes each jump and kink an event. Its branch is then memory, the same for a whole step.
+/// With `walls`, a series that reaches a branch point ends its orbit.
+System with_switches(System system, bool walls);
+
+}  // namespace chaosweep

@@ -1,0 +1,74 @@
+#include "model/tangents.hpp"
+
+#include <cassert>
+
+#include "expression/derivative.hpp"
+#include "model/random.hpp"
+
+namespace chaosweep {
+namespace {
+
+using Vector = std::vector<Expr>;
+
+Expr dot(const Vector& a, const Vector& b) {
+  Expr sum = a[0] * b[0];
+  for (std::size_t i = 1; i < a.size(); ++i) {
+    sum = sum + a[i] * b[i];
+  }
+  return sum;
+}
+
+/// One step of modified Gram-Schmidt: adds `vector` to the basis, and returns its length off it.
+Expr extend(std::vector<Vector>& basis, Vector vector) {
+  for (const Vector& unit : basis) {
+    const Expr along = dot(vector, unit);
+    for (std::size_t i = 0; i < vector.size(); ++i) {
+      vector[i] = vector[i] - along * unit[i];
+    }
+  }
+  const Expr length = call(Op::sqrt, dot(vector, vector));
+  for (Expr& component : vector) {
+    component = component * (1 / length);
+  }
+  basis.push_back(std::move(vector));
+  return length;
+}
+
+}  // namespace
+
+System with_tangents(System system, int count, std::span<const Expr> constraints) {
+  assert(system.memory.empty());
+  Graph& graph = system.graph();
+  const Vector rates = system.rates;
+  const int states = system.states();
+  std::vector<Vector> basis;
+  for (const Expr constraint : constraints) {
+    Vector gradient;
+    for (int i = 0; i < states; ++i) {
+      gradient.push_back(derivative(constraint, graph.leaf(Op::state, i)));
+    }
+    extend(basis, gradient);
+  }
+  // Vectors in general position: an axis may span an invariant subspace that hides an exponent.
+  Random random(1);
+  for (int v = 0; v < count; ++v) {
+    Vector tangent;
+    for (int i = 0; i < states; ++i) {
+      tangent.push_back(system.add_state(graph.number((i == v ? 1 : 0) + random.between(0.2, 0.7))));
+    }
+    const Vector changes = differentiate(
+        rates, [&](Expr leaf) { return leaf.op() == Op::state ? tangent[leaf.index()] : Expr(); });
+    const Expr fraction = system.add_memory(graph.number(1));
+    const Expr exponent = system.add_memory(graph.number(0));
+    const Expr growth = fraction * extend(basis, tangent);
+    system.settle.emplace_back(fraction, call(Op::binary_fraction, growth));
+    system.settle.emplace_back(exponent, exponent + call(Op::binary_exponent, growth));
+    for (int i = 0; i < states; ++i) {
+      system.rates[tangent[i].index()] = changes[i];
+      system.settle.emplace_back(tangent[i], basis.back()[i]);
+    }
+  }
+  return system;
+}
+
+}  // namespace chaosweep

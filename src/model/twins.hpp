@@ -1,0 +1,17 @@
+// A second orbit beside each one, in the same system, so that the two share their steps.
+#pragma once
+
+#include "model/system.hpp"
+
+namespace chaosweep {
+
+/// Doubles the states and the angles. The twin starts `offsets` away.
+System with_twin(System system, std::span<const Expr> offsets);
+
+/// The twin's state minus the orbit's, with an angle's turns counted.
+Expr twin_gap(const System& doubled, int state);
+
+/// An expression of the orbit, as the same expression of its twin.
+Expr of_twin(const System& doubled, Expr expression);
+
+}  // namespace chaosweep
