@@ -1,0 +1,67 @@
+// An attractor, with the test that says when an orbit has been captured by it.
+#pragma once
+
+#include <optional>
+
+#include "analysis/basins/cells.hpp"
+#include "analysis/bytes.hpp"
+
+namespace chaosweep {
+
+struct Attractor {
+  /// The values are those of the variable `attractor_kind`.
+  enum class Kind : std::uint8_t { rest, cycle, torus, chaos };
+
+  bool is_periodic() const { return period > 0; }
+  std::size_t size(const Space& space) const { return points.size() / space.states(); }
+  const double* point(const Space& space, std::size_t i) const { return &points[i * space.states()]; }
+  /// To the nearest of its points.
+  double distance(const Space& space, const double* from) const;
+
+  void write(Bytes& out) const;
+  static Attractor read(ByteReader& in);
+
+  Kind kind = Kind::rest;
+  int period = 0;  ///< 0 if aperiodic.
+  int choice = 0;  ///< The section that its points lie on.
+  double lyapunov = 0;
+  double decay = 0;  ///< The rate at which neighbours of a periodic one close in.
+  std::vector<double> winding = {};
+  std::vector<double> points = {};  ///< All of a cycle's, or a sample.
+
+  double radius = 0;  ///< A periodic one captures what comes this close.
+  Cells cells = {};   ///< An aperiodic one captures what earns `stay` points in these.
+  int stay = 0;
+};
+
+/// Whether two finds are one attractor. `accuracy` is the integrator's.
+bool same_attractor(const Space& space, const Attractor& a, const Attractor& b, double accuracy);
+
+/// The attractors of one slice of the grid, as far as its survey found them.
+struct Catalogue {
+  void write(Bytes& out) const;
+  static Catalogue read(ByteReader& in);
+
+  std::vector<Attractor> attractors;
+  double accuracy = 0;
+  double glance = 0;      ///< How often to look at an orbit that makes no crossing.
+  bool doubtful = false;  ///< Some of the survey's orbits wander without having an attractor.
+};
+
+/// An orbit's standing with each attractor of a catalogue.
+class Capture {
+ public:
+  /// Takes the orbit's next point, and returns the attractor that now holds it, or -1. Radii are
+  /// multiplied by `strictness`, and stays divided by it.
+  int see(const Space& space, std::span<const Attractor> attractors, const double* point, bool crossing,
+          int choice, double strictness = 1);
+
+ private:
+  std::vector<int> scores_;
+};
+
+/// A score rises by one for a point inside an attractor's cells. It falls by more for one outside,
+/// but not to nothing, since the attractor visits some cells too rarely to have them listed.
+int next_score(int score, bool inside);
+
+}  // namespace chaosweep

@@ -1,0 +1,23 @@
+// Runs each point until an attractor captures it. A point that none in its catalogue captures is
+// classified by itself.
+#pragma once
+
+#include "analysis/basins/scout.hpp"
+
+namespace chaosweep {
+
+inline constexpr int undecided = -1;
+inline constexpr int unbounded = -2;
+inline constexpr int failed_point = -3;
+
+struct Classified {
+  int label = undecided;  ///< A place in the point's catalogue, or one of the three above.
+  std::shared_ptr<const Attractor> find = {};  ///< Stands for the label, if the catalogue lacks it.
+  double time = std::numeric_limits<double>::quiet_NaN();
+  Status status = Status::ok;
+};
+
+/// `catalogues` has an entry for each course.
+std::vector<Classified> classify(const Scout& scout, std::vector<Course> courses, std::span<const Catalogue* const> catalogues);
+
+}  // namespace chaosweep

@@ -1,0 +1,46 @@
+// The last part of [basins]: unites what the tiles found, numbers it, and writes the tables.
+#pragma once
+
+#include "analysis/analysis.hpp"
+#include "analysis/basins/measures.hpp"
+#include "analysis/basins/numbering.hpp"
+
+namespace chaosweep {
+
+/// In a tile, a label from here up stands for that attractor of the tile's blob.
+inline constexpr int first_find = 1 << 24;
+
+class BasinFinisher final : public Finisher {
+ public:
+  BasinFinisher(const Problem& problem, const Space& space, const Slices& slices, std::span<const Catalogue> catalogues,
+                std::int64_t box);
+
+  void gather(std::int64_t tile, const Tile& values) override;
+  void conclude() override;
+  void relabel(std::int64_t number, Tile& tile) override;
+  std::vector<Table> tables() override;
+
+  /// The names of all the tables that it may write.
+  static std::vector<std::string> names(const Model& model);
+
+ private:
+  /// The place among its slice's holdings of what a label of a tile stands for.
+  Holding& holding_of(std::int64_t tile, std::int64_t point, int label);
+  Table table(const std::string& name, Type type, const std::string& long_name, double absent,
+              const std::function<double(const Holding&)>& value) const;
+  Table point_table(int state, const Extent& samples) const;
+
+  const Problem& problem_;
+  const Space& space_;
+  const Slices& slices_;
+  double accuracy_ = 0;
+  std::vector<std::vector<Holding>> holdings_;
+  std::map<std::pair<std::int64_t, int>, std::size_t> finds_;  ///< By tile and label.
+  int count_ = 0;
+  std::optional<BasinMeasures> measures_;
+};
+
+/// The attractors in a tile's blob.
+std::vector<Attractor> read_finds(std::span<const std::byte> blob);
+
+}  // namespace chaosweep

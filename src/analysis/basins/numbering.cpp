@@ -1,0 +1,101 @@
+#include "analysis/basins/numbering.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace chaosweep {
+namespace {
+
+/// Rounded, so that mirror images are not put in order by their last bits.
+double rounded(double value) {
+  return std::round(value * 1e6) + 0.0;
+}
+
+auto sort_key(const Space& space, const Attractor& attractor) {
+  std::vector<double> winding;
+  std::ranges::transform(attractor.winding, std::back_inserter(winding), rounded);
+  std::vector<double> least;
+  for (std::size_t i = 0; i < attractor.size(space); ++i) {
+    std::vector<double> point(space.states());
+    std::transform(attractor.point(space, i), attractor.point(space, i) + space.states(), point.begin(), rounded);
+    least = i == 0 ? point : std::min(least, point);
+  }
+  return std::tuple(attractor.period, winding, least);
+}
+
+/// A rest point does not continue as a rotation, nor a rotation as one the other way. A driven
+/// cycle cannot change its winding at all.
+bool may_continue(const Attractor& a, const Attractor& b, bool driven) {
+  for (std::size_t i = 0; i < a.winding.size(); ++i) {
+    const bool exact = driven && a.is_periodic() && b.is_periodic();
+    const auto sense = [](double turns) { return std::abs(turns) < 0.01 ? 0 : (turns > 0 ? 1 : -1); };
+    if (exact ? a.winding[i] != b.winding[i] : (driven ? std::abs(a.winding[i] - b.winding[i]) > 0.25 : sense(a.winding[i]) != sense(b.winding[i]))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Pairs the attractors that are each other's nearest. One that has vanished is nearest to a
+/// survivor, which is nearer still to itself.
+void continue_numbers(const Space& space, const std::vector<Holding>& old, std::vector<Holding>& present, bool driven) {
+  std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
+  for (std::size_t i = 0; i < old.size(); ++i) {
+    for (std::size_t j = 0; old[i].points > 0 && j < present.size(); ++j) {
+      const Attractor& a = old[i].attractor;
+      const Attractor& b = present[j].attractor;
+      if (present[j].points > 0 && may_continue(a, b, driven)) {
+        const double reach = std::max(space.scale(a.points.data()), space.scale(b.points.data()));
+        const double distance = set_distance(space, a, b);
+        if (distance <= reach) {
+          pairs.emplace_back(distance, i, j);
+        }
+      }
+    }
+  }
+  std::ranges::sort(pairs);
+  std::vector<char> taken(old.size());
+  for (const auto& [distance, i, j] : pairs) {
+    if (taken[i] == 0 && present[j].number < 0) {
+      present[j].number = old[i].number;
+      taken[i] = 1;
+    }
+  }
+}
+
+}  // namespace
+
+double set_distance(const Space& space, const Attractor& a, const Attractor& b) {
+  constexpr std::size_t enough = 64;
+  double sum = 0;
+  for (const auto& [from, to] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
+    const std::size_t count = std::min(from->size(space), enough);
+    for (std::size_t i = 0; i < count; ++i) {
+      sum += to->distance(space, from->point(space, i)) / static_cast<double>(2 * count);
+    }
+  }
+  return sum;
+}
+
+int number_attractors(const Space& space, const Slices& slices, std::vector<std::vector<Holding>>& holdings, bool driven) {
+  int count = 0;
+  for (std::int64_t slice = 0; slice < slices.count(); ++slice) {
+    if (slices.before(slice) >= 0) {
+      continue_numbers(space, holdings[slices.before(slice)], holdings[slice], driven);
+    }
+    std::vector<Holding*> fresh;
+    for (Holding& holding : holdings[slice]) {
+      if (holding.points > 0 && holding.number < 0) {
+        fresh.push_back(&holding);
+      }
+    }
+    std::ranges::stable_sort(fresh, {}, [&](const Holding* holding) { return sort_key(space, holding->attractor); });
+    for (Holding* holding : fresh) {
+      holding->number = count++;
+    }
+  }
+  return count;
+}
+
+}  // namespace chaosweep

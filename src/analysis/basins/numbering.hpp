@@ -1,0 +1,23 @@
+// Numbers for attractors, by a rule on the attractors and never by who found them first.
+#pragma once
+
+#include "analysis/basins/attractor.hpp"
+#include "analysis/basins/slices.hpp"
+
+namespace chaosweep {
+
+/// An attractor of a slice, with its basin.
+struct Holding {
+  Attractor attractor;
+  std::int64_t points = 0;
+  int number = -1;
+};
+
+/// Numbers every holding that has points. One that continues an attractor of the slice before keeps
+/// that number; new ones are numbered by period, winding and least point. Returns how many there are.
+int number_attractors(const Space& space, const Slices& slices, std::vector<std::vector<Holding>>& holdings, bool driven);
+
+/// The mean distance from the points of each to the nearest of the other.
+double set_distance(const Space& space, const Attractor& a, const Attractor& b);
+
+}  // namespace chaosweep

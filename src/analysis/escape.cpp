@@ -1,0 +1,41 @@
+// [escape]: when, and by which condition, an orbit first leaves a region.
+#include "analysis/first_exit.hpp"
+#include "analysis/kinds.hpp"
+
+namespace chaosweep {
+namespace {
+
+constexpr auto keys = std::to_array<Key>({
+    {"when", R"(conditions, such as ["theta > pi", "theta < -pi"])"},
+    {"duration", "the longest to wait"},
+});
+
+class Escape final : public FirstExit {
+ public:
+  explicit Escape(const AnalysisInput& input) : FirstExit(input) {
+    Model& model = input.problem.model;
+    const Value when = input.table.require("when");
+    std::vector<Comparison> conditions;
+    for (const Value& text : list_of(when)) {
+      const Comparison written = model.scope.comparison(text, input.table.name("when"));
+      if (written.relation == "=" || !written.margin().varies()) {
+        refuse(text.where, "each of `when` must compare a state or the time by <, >, <= or >=");
+      }
+      conditions.push_back({model.continuous(written.left), written.relation, model.continuous(written.right)});
+    }
+    if (conditions.empty()) {
+      refuse(when.where, "`when` is empty; it needs a condition such as \"x > 1\"");
+    }
+    watch(System(problem), std::move(conditions));
+    variables = {make_variable("escape_time", Type::real, "escape time", model.unit_of("t")),
+                 make_variable("exit", Type::integer, "index of the condition met, or -1")};
+  }
+};
+
+}  // namespace
+
+AnalysisKind escape_kind() {
+  return {"escape", "the time at which a condition first holds", keys, read_analysis<Escape>};
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,43 @@
+#include "analysis/theory.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace chaosweep {
+
+Theory::Theory(const Problem& problem) : problem_(problem) {
+  std::vector<Expr> values;
+  for (const NamedExpr& entry : problem.model.theory) {
+    std::string words = entry.name;
+    std::ranges::replace(words, '_', ' ');
+    const bool exact = entry.approximation.empty();
+    variables_.push_back(model_variable(problem.model, entry.name, "theory_" + entry.name,
+                                        words + (exact ? " (theory)" : " (approximation)")));
+    if (!exact) {
+      variables_.back().attributes.push_back({"approximation", entry.approximation});
+    }
+    values.push_back(entry.value);
+  }
+  formula_ = Formula(values);
+}
+
+std::vector<Column> Theory::compute(std::span<const std::int64_t> points) const {
+  std::vector<Column> columns;
+  for (const Variable& variable : variables_) {
+    columns.emplace_back(variable, points.size());
+  }
+  Start start;
+  std::vector<double> values(columns.size());
+  for (std::size_t row = 0; !columns.empty() && row < points.size(); ++row) {
+    problem_.start(points[row], start);
+    formula_.evaluate(Inputs<double>{start.parameters.data()}, values.data());
+    for (std::size_t i = 0; start.valid && i < values.size(); ++i) {
+      if (std::isfinite(values[i])) {
+        columns[i].real(row) = values[i];
+      }
+    }
+  }
+  return columns;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,23 @@
+// A model's closed forms, which every result of it holds beside what was measured.
+#pragma once
+
+#include "analysis/variable.hpp"
+#include "model/problem.hpp"
+
+namespace chaosweep {
+
+class Theory {
+ public:
+  explicit Theory(const Problem& problem);
+
+  const std::vector<Variable>& variables() const { return variables_; }
+  /// NaN where a closed form does not exist, or the start is invalid.
+  std::vector<Column> compute(std::span<const std::int64_t> points) const;
+
+ private:
+  const Problem& problem_;
+  std::vector<Variable> variables_;
+  Formula formula_;
+};
+
+}  // namespace chaosweep

@@ -1,0 +1,83 @@
+// The variables of a result, as analyses declare and fill them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/model.hpp"
+
+namespace chaosweep {
+
+enum class Type : std::uint8_t { real, integer, flag, text };
+
+/// Bytes a value: float64, int32 or uint8.
+std::size_t size_of(Type type);
+
+struct Extent {
+  std::string name;
+  std::int64_t size;
+};
+
+struct Attribute {
+  std::string name;
+  std::variant<std::string, int, std::vector<std::uint8_t>> value;
+};
+
+struct Variable {
+  std::string name;
+  Type type;
+  std::vector<Extent> extents;  ///< For a variable of each point: those after the sweep's.
+  std::vector<Attribute> attributes;
+
+  std::int64_t width() const;
+};
+
+Variable make_variable(std::string name, Type type, const std::string& long_name,
+                       const std::string& unit = "", std::vector<Extent> extents = {});
+
+/// A real variable that holds one of the model's quantities, with its unit and label.
+Variable model_variable(const Model& model, const std::string& quantity, std::string name,
+                        const std::string& long_name, std::vector<Extent> extents = {});
+
+/// A variable with all its values. One that is named as its only extent is a coordinate.
+struct Table {
+  Variable variable;
+  std::vector<double> numbers;
+  std::vector<std::string> words = {};
+};
+
+/// The coordinate 0, 1, 2, ...
+Table counting_coordinate(const Extent& extent, const std::string& long_name);
+
+/// A variable's values for some points. They start as NaN, -1 or 255: no value.
+class Column {
+ public:
+  Column(const Variable& variable, std::size_t rows);
+
+  template <class T>
+  std::span<T> row(std::size_t index) {
+    return std::span(std::get<std::vector<T>>(values_)).subspan(index * width_, width_);
+  }
+  template <class T>
+  std::span<const T> row(std::size_t index) const {
+    return std::span(std::get<std::vector<T>>(values_)).subspan(index * width_, width_);
+  }
+
+  double& real(std::size_t index) { return row<double>(index)[0]; }
+  double real(std::size_t index) const { return row<double>(index)[0]; }
+  std::int32_t& integer(std::size_t index) { return row<std::int32_t>(index)[0]; }
+  std::int32_t integer(std::size_t index) const { return row<std::int32_t>(index)[0]; }
+
+  std::span<std::byte> bytes();
+  /// Gives every NaN the same bits, which otherwise depend on the CPU.
+  void make_canonical();
+
+ private:
+  std::variant<std::vector<double>, std::vector<std::int32_t>, std::vector<std::uint8_t>> values_;
+  std::size_t width_;
+};
+
+}  // namespace chaosweep

@@ -1,0 +1,140 @@
+#include "cli/console.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <cstdio>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "input/text.hpp"
+#include "storage/result_reader.hpp"
+#include "sweep/run.hpp"
+#include "sweep/threads.hpp"
+
+namespace chaosweep::cli {
+namespace {
+
+constexpr int most_threads = 4096;
+
+Monitor signalled;
+
+/// A message must reach the log, if it can, even when the disk is full; so nothing here throws.
+void write_error(const std::string& text, bool transient) {
+  static std::mutex turn;
+  static bool line_open = false;
+  const std::scoped_lock lock(turn);
+  std::fputs(((line_open ? "\r\033[K" : "") + text).c_str(), stderr);
+  line_open = transient && !text.empty();
+}
+
+}  // namespace
+
+void say(const std::string& message) {
+  write_error("chaosweep: " + message + "\n", false);
+}
+
+void warn(const std::string& message) {
+  say("warning: " + message);
+}
+
+void show_transient(const std::string& line) {
+  write_error(line, true);
+}
+
+void warn_of_failures(const StatusCounts& counts) {
+  std::int64_t all = 0;
+  std::int64_t failures = 0;
+  std::vector<std::string> kinds;
+  for (const auto& [status, word] : status_meanings()) {
+    const std::int64_t count = counts.contains(status) ? counts.at(status) : 0;
+    all += count;
+    if (count > 0 && status != Status::ok && status != Status::not_computed) {
+      failures += count;
+      kinds.push_back(fmt::format("{} {}", count, word));
+      std::ranges::replace(kinds.back(), '_', ' ');
+    }
+  }
+  if (failures > 0) {
+    warn(fmt::format("{} of {} points failed ({}); see the variable `status`", failures, all, join(kinds)));
+  }
+}
+
+Monitor& stoppable() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { signalled.stop = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) {
+    sigaction(signal, &action, nullptr);
+  }
+  // A write past a limit on file size then fails like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return signalled;
+}
+
+std::vector<Argument> MachineArguments::declare() {
+  return {{"--threads", "N", "Threads to use (default: all that this process may)", &threads},
+          {"--isa", "NAME", "Instruction set: scalar, avx2, avx512 or neon (default: the fastest here)", &isa}};
+}
+
+int MachineArguments::thread_count() const {
+  int count = 0;
+  const char* end = threads.data() + threads.size();
+  if (!threads.empty() && (std::from_chars(threads.data(), end, count).ptr != end || count < 1 || count > most_threads)) {
+    throw InputError(fmt::format("--threads must be a whole number from 1 to {}, not {}", most_threads, quote(threads)));
+  }
+  return threads.empty() ? available_threads() : count;
+}
+
+Engine MachineArguments::engine() const {
+  if (!cpu_has_fma()) {
+    warn("this CPU has no FMA instructions: results are the same, from a software fma, but far slower");
+  }
+  return {.isa = &choose_isa(isa), .warn = warn};
+}
+
+std::vector<Argument> JobArguments::declare() {
+  return {{"JOB", "", "The job file", &path, true},
+          {"--set", "KEY=VALUE", "Override a key, such as sweep.F_d.points=100; may be repeated", &settings}};
+}
+
+Job JobArguments::load() const {
+  Job job = load_job(path, settings);
+  std::ranges::for_each(job.warnings, warn);
+  return job;
+}
+
+std::filesystem::path JobArguments::output(const std::string& given, const std::string& suffix) const {
+  std::filesystem::path result = given.empty() ? std::filesystem::path(path).stem().string() + suffix : given;
+  if (std::error_code ignored; std::filesystem::equivalent(result, path, ignored)) {
+    throw InputError("the output " + quote(result.string()) + " is the job file itself");
+  }
+  return result;
+}
+
+std::vector<Argument> joined(std::initializer_list<std::vector<Argument>> lists) {
+  std::vector<Argument> all;
+  for (const std::vector<Argument>& list : lists) {
+    all.insert(all.end(), list.begin(), list.end());
+  }
+  return all;
+}
+
+void check_replaceable(const std::filesystem::path& path, const std::string& command, bool force) {
+  check_destination(path);
+  if (std::error_code ignored; force || !std::filesystem::exists(path, ignored)) {
+    return;
+  }
+  std::string writer;
+  try {
+    writer = ResultReader(path).text("derived_by");
+  } catch (const InputError&) {
+    writer.clear();
+  }
+  if (writer != command) {
+    throw InputError(path.string() + " exists, and is not from `" + command + "`; choose another name with -o, or replace it with --force");
+  }
+}
+
+}  // namespace chaosweep::cli

@@ -1,0 +1,50 @@
+// What the commands share: messages, signals, and the arguments that several of them take.
+#pragma once
+
+#include "cli/command.hpp"
+#include "flow/engine.hpp"
+#include "sweep/merge.hpp"
+
+namespace chaosweep::cli {
+
+/// A line on standard error.
+void say(const std::string& message);
+void warn(const std::string& message);
+/// Draws a line on a terminal that the next one replaces; "" clears it.
+void show_transient(const std::string& line);
+
+/// A warning about the points that failed, if any did.
+void warn_of_failures(const StatusCounts& counts);
+
+/// The monitor that TERM, INT and USR1 tell to stop, from now on.
+Monitor& stoppable();
+
+/// --threads and --isa.
+struct MachineArguments {
+  std::vector<Argument> declare();
+  int thread_count() const;
+  Engine engine() const;
+
+  std::string threads;
+  std::string isa;
+};
+
+/// JOB and --set.
+struct JobArguments {
+  std::vector<Argument> declare();
+  /// Prints the job's warnings.
+  Job load() const;
+  /// `given`, or else the job's stem and `suffix` in the current folder.
+  std::filesystem::path output(const std::string& given, const std::string& suffix = ".h5") const;
+
+  std::string path;
+  std::vector<std::string> settings;
+};
+
+/// Several lists of arguments as one.
+std::vector<Argument> joined(std::initializer_list<std::vector<Argument>> lists);
+
+/// Refuses to write over a file, unless forced or it was itself written by this command.
+void check_replaceable(const std::filesystem::path& path, const std::string& command, bool force);
+
+}  // namespace chaosweep::cli

@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "cli/console.hpp"
+#include "cli/unfinished.hpp"
+#include "input/text.hpp"
+#include "storage/result_reader.hpp"
+#include "sweep/run.hpp"
+
+namespace chaosweep::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Arguments {
+  std::string result;
+  bool json = false;
+  bool job = false;
+};
+
+Json count_statuses(const ResultReader& reader, std::int64_t points) {
+  constexpr std::int64_t block = 1 << 22;
+  std::array<std::int64_t, 256> counts{};
+  for (std::int64_t first = 0; first < points; first += block) {
+    Bytes values(std::min(block, points - first));
+    reader.read("status", Type::flag, first, values);
+    for (const std::byte value : values) {
+      ++counts[static_cast<std::size_t>(value)];
+    }
+  }
+  Json named;
+  for (const auto& [status, word] : status_meanings()) {
+    named[std::string(word)] = counts[static_cast<std::size_t>(status)];
+  }
+  return named;
+}
+
+void describe_job(const Job& job, Json& facts) {
+  facts["states"] = job.problem->model.states;
+  facts["method"] = name_of(job.settings.method);
+  facts["tolerance"] = job.settings.tolerance;
+  facts["points"] = job.layout.points();
+  facts["sweep"] = Json::object();
+  for (const Extent& extent : job.layout.dimensions) {
+    facts["sweep"][extent.name] = extent.size;
+  }
+}
+
+Json describe_result(const ResultReader& reader) {
+  Json facts{{"complete", reader.number("partial") == 0},
+             {"format_version", reader.number("format_version")},
+             {"chaosweep_version", reader.text("chaosweep_version")},
+             {"analyses", split(reader.text("analyses"), ' ')}};
+  const auto contents = reader.contents();
+  for (const auto& [name, shape] : contents) {
+    facts["variables"][name] = shape;
+  }
+  if (facts["variables"].contains("status")) {
+    describe_job(reader.job(), facts);
+    facts["status"] = count_statuses(reader, facts["points"]);
+  }
+  return facts;
+}
+
+Json describe_unfinished(const Unfinished& run) {
+  Json facts{{"complete", false}};
+  describe_job(parse_job(run.header.job, "the job in the journals"), facts);
+  const std::int64_t reached = run.points_done();
+  facts["points_done"] = reached;
+  facts["progress"] = static_cast<double>(reached) / static_cast<double>(run.header.points);
+  if (reached > 0) {
+    const double workers = static_cast<double>(run.header.threads) * std::max(run.header.shards, 1);
+    facts["seconds_left"] = run.journals.seconds() * static_cast<double>(run.header.points - reached) / static_cast<double>(reached) / workers;
+  }
+  if (run.header.shards > 0) {
+    facts["shards"] = run.header.shards;
+    facts["missing_shards"] = run.missing_shards();
+  }
+  return facts;
+}
+
+std::string plain(const Json& value) {
+  std::vector<std::string> items;
+  for (const auto& [key, item] : value.items()) {
+    if (value.is_array()) {
+      items.push_back(plain(item));
+    } else if (value.is_object() && item != 0) {
+      items.push_back(item.empty() ? excerpt(key) : excerpt(key) + " (" + plain(item) + ")");
+    }
+  }
+  if (value.is_structured()) {
+    return items.empty() ? "none" : join(items);
+  }
+  return value.is_string() ? excerpt(value.get<std::string>()) : value.dump();
+}
+
+void print_plain(const std::string& name, const Json& facts) {
+  fmt::print("{}: {}\n", name, facts["complete"] == true ? "complete" : (facts.contains("progress") ? "unfinished" : "partial"));
+  for (const auto& [key, value] : facts.items()) {
+    if (key == "progress") {
+      fmt::print("  {:<18} {:.1f}%\n", key, 100 * value.get<double>());
+    } else if (key == "seconds_left") {
+      fmt::print("  {:<18} {}, with the threads and shards of the last run\n", "time left", format_seconds(value));
+    } else if (key != "complete") {
+      fmt::print("  {:<18} {}\n", key, plain(value));
+    }
+  }
+}
+
+int info(const Arguments& arguments) {
+  std::optional<Unfinished> run = Unfinished::find(arguments.result, false);
+  if (run && holds_result(arguments.result, run->header.job)) {
+    run.reset();
+  }
+  const std::string job = run ? run->header.job : ResultReader(arguments.result).text("job");
+  if (arguments.job) {
+    fmt::print("{}", job);
+    return done;
+  }
+  Json facts = run ? describe_unfinished(*run) : describe_result(ResultReader(arguments.result));
+  if (arguments.json) {
+    facts["job"] = job;
+    fmt::print("{}\n", facts.dump(2, ' ', false, Json::error_handler_t::replace));
+  } else {
+    print_plain(arguments.result, facts);
+  }
+  return done;
+}
+
+}  // namespace
+
+Command info_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {"info", "Summarise a result or an unfinished run",
+          {{"OUT", "", "The result", &arguments->result, true},
+           {"--json", "", "Print JSON", &arguments->json},
+           {"--job", "", "Print the job that reproduces it", &arguments->job}},
+          [arguments] { return info(*arguments); }};
+}
+
+}  // namespace chaosweep::cli

@@ -1,0 +1,149 @@
+#include "job/job.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "analysis/kinds.hpp"
+#include "analysis/section/section.hpp"
+#include "input/text.hpp"
+#include "input/toml.hpp"
+#include "job/tiling.hpp"
+#include "model/axes.hpp"
+#include "model/model_file.hpp"
+
+namespace chaosweep {
+namespace {
+
+/// An integration error grows just as the offset between twins does, so it must begin this much
+/// smaller.
+constexpr double error_per_offset = 1e-5;
+
+/// In the order in which a stored job has them, but for the analyses, which keep their own.
+std::vector<std::string> known_tables() {
+  std::vector<std::string> names = model_tables();
+  names.insert(names.end(), {"sweep", "section"});
+  for (const AnalysisKind& kind : analysis_kinds()) {
+    names.emplace_back(kind.name);
+  }
+  return names;
+}
+
+std::vector<Job::Part> read_analyses(Value& document, Problem& problem) {
+  std::vector<Job::Part> parts;
+  std::vector<std::string> offered;
+  for (Entry& entry : document.entries()) {
+    const auto kind = std::ranges::find(analysis_kinds(), entry.key, &AnalysisKind::name);
+    if (kind != analysis_kinds().end()) {
+      Reader table(entry.value, "[" + entry.key + "]", kind->keys);
+      parts.push_back({entry.key, kind->read({problem, table, document})});
+    }
+  }
+  if (parts.empty()) {
+    for (const AnalysisKind& kind : analysis_kinds()) {
+      offered.push_back(fmt::format("[{}]", kind.name));
+    }
+    refuse(document.where, "the job has no analysis; add one of " + join(offered));
+  }
+  const bool sectioned = std::ranges::any_of(parts, [](const Job::Part& part) { return part.analysis->uses_section; });
+  if (document.find("section") != nullptr && !sectioned) {
+    refuse(document.find("section")->where, "nothing uses [section]; it serves [bifurcation] and [basins]");
+  }
+  return parts;
+}
+
+void read_integrator(Value& document, Job& job) {
+  double wanted = 1;
+  for (const Job::Part& part : job.parts) {
+    // Written with 15 digits, so that 1e-5 times 1e-5 is 1e-10.
+    wanted = std::min(wanted, std::stod(fmt::format("{:.14e}", error_per_offset * std::max(part.analysis->offset.value_or(1e5), 1e-100))));
+  }
+  Value* given = document.find("integrator");
+  Value& table = given != nullptr ? *given : document.set("integrator", {.data = {}, .where = document.where});
+  job.settings = read_settings(table, *job.problem, std::clamp(wanted, least_tolerance, default_tolerance));
+  if (wanted < 1 && (wanted < least_tolerance || job.settings.tolerance > wanted || has_fixed_step(job.settings.method))) {
+    job.warnings.push_back(fmt::format(
+        "twins with an offset of {:g} need a tolerance of {:g}, which this job {}: single times are then only statistically right",
+        wanted / error_per_offset, wanted, wanted < least_tolerance ? "cannot reach" : "does not keep"));
+  }
+  for (const Job::Part& part : job.parts) {
+    const System& system = *part.analysis->system;
+    if (const std::string reason = why_inapplicable(job.settings.method, system); !reason.empty()) {
+      refuse(table.find("method")->where, reason);
+    }
+    const std::string warning = method_warning(job.settings.method, system);
+    if (!warning.empty() && std::ranges::count(job.warnings, warning) == 0) {
+      job.warnings.push_back(warning);
+    }
+  }
+}
+
+std::string print_job(Value& document) {
+  const std::vector<std::string> order = known_tables();
+  std::erase_if(document.entries(), [](const Entry& entry) {
+    return entry.value.as<Value::Table>() != nullptr && entry.value.entries().empty();
+  });
+  const auto analyses = std::ssize(order) - std::ssize(analysis_kinds());
+  std::ranges::stable_sort(document.entries(), {}, [&](const Entry& entry) {
+    return std::min(std::ranges::find(order, entry.key) - order.begin(), analyses);
+  });
+  return print_toml(document);
+}
+
+std::string describe(std::string_view name, std::string_view help, std::span<const Key> keys) {
+  std::string text = fmt::format("  [{}]  {}\n", name, help);
+  for (const Key& key : keys) {
+    text += fmt::format("      {:<12} {}\n", key.name, key.help);
+  }
+  return text;
+}
+
+}  // namespace
+
+Job::Job(Value document, const std::filesystem::path& folder) {
+  check_keys(document, "the job", known_tables(), "table");
+  const std::vector<std::string> added = include_model(document, folder);
+  const std::vector<Entry> swept = swept_names(document);
+  problem = std::make_unique<Problem>(document, swept);
+  parts = read_analyses(document, *problem);
+  read_integrator(document, *this);
+  drop_unused(document, problem->model, added, swept);
+  theory = std::make_unique<Theory>(*problem);
+  text = print_job(document);
+
+  std::vector<const Analysis*> analyses;
+  std::vector<std::string> names;
+  for (const Part& part : parts) {
+    part.analysis->take_grid();
+    analyses.push_back(part.analysis.get());
+    names.push_back(part.name);
+  }
+  layout = make_layout(*problem, analyses, *theory, document.where);
+  layout.attributes.insert(layout.attributes.end(), {{"job", text}, {"analyses", join(names, " ")}});
+  layout.tile_size = choose_tile_size(*problem, analyses, layout.point_bytes());
+}
+
+Job load_job(const std::filesystem::path& path, const std::vector<std::string>& settings) {
+  Value document = parse_toml(read_text(path, max_job_mib), excerpt(path.string()));
+  for (const std::string& setting : settings) {
+    apply_setting(document, setting);
+  }
+  return {std::move(document), path.parent_path()};
+}
+
+Job parse_job(std::string_view text, const std::string& source) {
+  return {parse_toml(text, source), {}};
+}
+
+std::string describe_tables() {
+  std::string text = describe("model", "one of name, file and equations", model_keys()) +
+                     "  [parameters], [initial], [observables], [theory]  NAME = a number, or an expression in quotes\n"
+                     "  [sweep]  NAME = { from = 0, to = 1, points = 100 }, or a list\n";
+  for (const AnalysisKind& kind : analysis_kinds()) {
+    text += describe(kind.name, kind.help, kind.keys);
+  }
+  return text + describe("section", "a surface in place of the strobe", section_keys()) +
+         describe("integrator", "how to integrate", integrator_keys());
+}
+
+}  // namespace chaosweep

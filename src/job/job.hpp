@@ -1,0 +1,40 @@
+// A job file as a validated plan.
+#pragma once
+
+#include <filesystem>
+
+#include "analysis/analysis.hpp"
+#include "analysis/theory.hpp"
+#include "job/layout.hpp"
+
+namespace chaosweep {
+
+struct Job {
+  struct Part {
+    std::string name;
+    std::unique_ptr<Analysis> analysis;
+  };
+
+  /// Checks everything that can be checked without running. Files are relative to `folder`.
+  Job(Value document, const std::filesystem::path& folder);
+
+  /// The whole job as TOML, with its model and all defaults written out. It is the job's identity.
+  std::string text;
+  std::unique_ptr<Problem> problem;
+  std::vector<Part> parts;
+  std::unique_ptr<Theory> theory;
+  Settings settings;
+  Layout layout;
+  std::vector<std::string> warnings;
+};
+
+/// Reads a job file, and applies `--set KEY=VALUE` settings to it.
+Job load_job(const std::filesystem::path& path, const std::vector<std::string>& settings = {});
+
+/// `source` is what messages call the text.
+Job parse_job(std::string_view text, const std::string& source);
+
+/// The tables of a job with their keys, for `--help`.
+std::string describe_tables();
+
+}  // namespace chaosweep

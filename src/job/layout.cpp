@@ -1,0 +1,131 @@
+#include "job/layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "input/text.hpp"
+
+namespace chaosweep {
+namespace {
+
+/// A whole tile is in memory at once, and has at least one point.
+constexpr std::int64_t most_point_bytes = std::int64_t{1} << 30;
+
+Variable status_variable() {
+  Variable variable = make_variable("status", Type::flag, "how the point's computation ended");
+  std::vector<std::uint8_t> values;
+  std::vector<std::string> words;
+  for (const auto& [status, word] : status_meanings()) {
+    values.push_back(static_cast<std::uint8_t>(status));
+    words.emplace_back(word);
+  }
+  variable.attributes.insert(variable.attributes.end(), {{"flag_values", values}, {"flag_meanings", join(words, " ")}});
+  return variable;
+}
+
+void check_names(const Problem& problem, const Layout& layout, std::span<const Analysis* const> analyses, const Where& where) {
+  std::vector<std::string> names;
+  std::ranges::transform(layout.variables, std::back_inserter(names), &Variable::name);
+  for (const Table& table : layout.tables) {
+    names.push_back(table.variable.name);
+  }
+  for (const Analysis* analysis : analyses) {
+    names.insert(names.end(), analysis->final_names.begin(), analysis->final_names.end());
+  }
+  for (const Dimension& dimension : problem.grid.dimensions()) {
+    std::ranges::transform(dimension.coordinates, std::back_inserter(names), &Coordinate::name);
+  }
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
+    refuse(where, "the result would hold two things called " + quote(*twice) +
+                      "; give the parameter or state that causes this another name");
+  }
+}
+
+}  // namespace
+
+std::span<const std::pair<Status, std::string_view>> status_meanings() {
+  static constexpr auto meanings = std::to_array<std::pair<Status, std::string_view>>({
+      {Status::ok, "ok"},
+      {Status::not_finite, "not_finite_or_unbounded"},
+      {Status::step_limit, "step_limit"},
+      {Status::section_not_reached, "section_not_reached"},
+      {Status::invalid_start, "invalid_start"},
+      {Status::not_computed, "not_computed"},
+  });
+  return meanings;
+}
+
+std::int64_t Layout::points() const {
+  return Variable{"", Type::flag, dimensions, {}}.width();
+}
+
+std::int64_t Layout::size_of_tile(std::int64_t tile) const {
+  return std::min(tile_size, points() - tile * tile_size);
+}
+
+std::vector<std::int64_t> Layout::points_of(std::int64_t tile) const {
+  std::vector<std::int64_t> numbers(size_of_tile(tile));
+  std::iota(numbers.begin(), numbers.end(), tile * tile_size);
+  return numbers;
+}
+
+std::int64_t Layout::point_bytes() const {
+  std::int64_t bytes = 0;
+  for (const Variable& variable : variables) {
+    bytes += variable.width() * static_cast<std::int64_t>(size_of(variable.type));
+  }
+  return bytes;
+}
+
+std::string Layout::signature() const {
+  std::string text;
+  for (const Variable& variable : variables) {
+    text += fmt::format("{} {}x{}\n", variable.name, variable.width(), size_of(variable.type));
+  }
+  return text;
+}
+
+Variable coordinate_variable(const Problem& problem, const Dimension& dimension, const Coordinate& coordinate) {
+  const Model& model = problem.model;
+  const bool state = std::ranges::count(model.states, coordinate.name) > 0;
+  Variable variable = model_variable(model, coordinate.name, coordinate.name, (state ? "initial " : "") + coordinate.name,
+                                     {{dimension.name, dimension.size}});
+  variable.attributes.push_back({"sets", problem.sets_only_starts({"", 1, {coordinate}}) ? "start" : "equations"});
+  if (coordinate.logarithmic) {
+    variable.attributes.push_back({"scale", "log"});
+  }
+  return variable;
+}
+
+Layout make_layout(const Problem& problem, std::span<const Analysis* const> analyses, const Theory& theory,
+                   const Where& where) {
+  Layout layout;
+  for (const Dimension& dimension : problem.grid.dimensions()) {
+    layout.dimensions.push_back({dimension.name, dimension.size});
+    if (!dimension.words.empty()) {
+      layout.tables.push_back({make_variable(dimension.name, Type::text, dimension.name, "", {layout.dimensions.back()}), {}, dimension.words});
+    }
+  }
+  for (const Analysis* analysis : analyses) {
+    layout.variables.insert(layout.variables.end(), analysis->variables.begin(), analysis->variables.end());
+    layout.tables.insert(layout.tables.end(), analysis->tables.begin(), analysis->tables.end());
+  }
+  layout.variables.insert(layout.variables.end(), theory.variables().begin(), theory.variables().end());
+  layout.variables.push_back(status_variable());
+  check_names(problem, layout, analyses, where);
+  if (layout.point_bytes() > most_point_bytes) {
+    refuse(where, "one point's result is larger than the limit of 1 GiB; ask for fewer `samples`");
+  }
+  std::vector<std::string> angles;
+  for (const int angle : problem.model.angles) {
+    angles.push_back(problem.model.states[angle]);
+  }
+  layout.attributes = {{"states", join(problem.model.states, " ")}, {"angles", join(angles, " ")}, {"driven", problem.driven() ? 1 : 0}};
+  return layout;
+}
+
+}  // namespace chaosweep

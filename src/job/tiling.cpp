@@ -1,0 +1,60 @@
+#include "job/tiling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace chaosweep {
+namespace {
+
+constexpr double tile_seconds = 0.1;
+/// For one state and one step, on a core with wide vectors.
+constexpr double step_seconds = 3e-9;
+/// A multiple of every usual number of lanes.
+constexpr std::int64_t lanes = 96;
+/// Where orbits end at very different times, lanes idle at the end of a tile. This many orbits
+/// make that a small part of it.
+constexpr std::int64_t uneven_tile = 64 * lanes;
+constexpr std::int64_t largest_tile = 256 * lanes;
+constexpr std::int64_t most_tile_bytes = std::int64_t{32} << 20;
+/// The index of a run's tiles is in memory.
+constexpr std::int64_t most_tiles = std::int64_t{1} << 22;
+
+double point_seconds(const Problem& problem, std::span<const Analysis* const> analyses) {
+  const Start start = problem.start(problem.grid.size() / 2);
+  const double steps_per_time = start.period > 0 ? 20 / start.period : 5;
+  double seconds = 0;
+  for (const Analysis* analysis : analyses) {
+    seconds += analysis->span(start) * steps_per_time * analysis->system->states() * step_seconds;
+  }
+  return seconds > 0 && std::isfinite(seconds) ? seconds : tile_seconds / lanes;
+}
+
+}  // namespace
+
+std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* const> analyses, std::int64_t point_bytes) {
+  const std::int64_t points = problem.grid.size();
+  const std::int64_t fitting = std::max<std::int64_t>(most_tile_bytes / point_bytes, 1);
+  if (std::ranges::any_of(analyses, [](const Analysis* analysis) { return analysis->follow != Follow::none; })) {
+    const std::int64_t length = line_length(problem.grid);
+    const std::int64_t lines = std::clamp<std::int64_t>(points / length / 16, 8, 32) / 8 * 8;
+    return std::min(points, length * std::clamp<std::int64_t>(fitting / length, 1, lines));
+  }
+  const double affordable = tile_seconds / point_seconds(problem, analyses);
+  // Enough tiles for many cores, if the grid allows.
+  std::int64_t size = std::min(static_cast<std::int64_t>(std::min<double>(affordable, largest_tile)), points / 64);
+  if (std::ranges::any_of(analyses, &Analysis::ends_early)) {
+    size = std::max(size, std::min(uneven_tile, points / 8));
+  }
+  size = std::max(size, points / most_tiles);
+  size = size < lanes / 8 && affordable < lanes / 8.0 ? lanes / 3 : (size / lanes + 1) * lanes;
+  return std::min({size, fitting, points});
+}
+
+std::int64_t orbits_in_flight(const Analysis& analysis, std::int64_t tile_size) {
+  if (!analysis.final_names.empty()) {
+    return std::max(tile_size, lanes);
+  }
+  return analysis.follow == Follow::none ? tile_size : tile_size / line_length(analysis.problem.grid);
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,124 @@
+#include "storage/file.hpp"
+
+#include <cerrno>
+#include <chrono>
+#include <random>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "chaosweep/error.hpp"
+
+namespace chaosweep {
+
+namespace fs = std::filesystem;
+
+std::optional<File> File::open(const fs::path& path) {
+  File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
+  if (file.descriptor_ >= 0) {
+    return file;
+  }
+  if (errno != ENOENT) {
+    file.fail("read");
+  }
+  return std::nullopt;
+}
+
+File File::create_unique(const fs::path& prefix, const std::string& suffix) {
+  constexpr mode_t for_all = 0666;
+  for (std::random_device random;;) {
+    const fs::path path = fmt::format("{}{:08x}{:08x}{}", prefix.string(), random(), random(), suffix);
+    File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all), path);
+    if (file.descriptor_ >= 0) {
+      return file;
+    }
+    if (errno != EEXIST) {
+      file.fail("create");
+    }
+  }
+}
+
+File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) {
+    close(descriptor_);
+  }
+}
+
+void File::fail(const std::string& action) const {
+  const std::string cause = std::generic_category().message(errno);
+  throw RunError(fmt::format("cannot {} {}: {}", action, path_.string(), cause));
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) {
+    fail("read");
+  }
+  return S_ISREG(status.st_mode) ? status.st_size : 0;
+}
+
+bool File::read(std::uint64_t offset, std::span<std::byte> out) const {
+  while (!out.empty()) {
+    const ssize_t count = pread(descriptor_, out.data(), out.size(), static_cast<off_t>(offset));
+    if (count == 0) {
+      return false;
+    }
+    if (count > 0) {
+      out = out.subspan(count);
+      offset += count;
+    } else if (errno != EINTR) {
+      fail("read");
+    }
+  }
+  return true;
+}
+
+void File::append(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes = bytes.subspan(count);
+    } else if (errno != EINTR) {
+      fail("write");
+    }
+  }
+}
+
+void File::start_sync() const {
+#if defined(__linux__)
+  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) {
+    fail("write");
+  }
+}
+
+void replace_file(const fs::path& finished, const fs::path& target) {
+  if (const std::optional<File> file = File::open(finished)) {
+    file->sync();
+  }
+  std::error_code error;
+  fs::rename(finished, target, error);
+  if (error) {
+    throw RunError("cannot write " + target.string() + ": " + error.message());
+  }
+  if (const std::optional<File> folder = File::open(fs::absolute(target).parent_path())) {
+    folder->sync();
+  }
+}
+
+}  // namespace chaosweep

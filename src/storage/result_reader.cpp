@@ -1,0 +1,120 @@
+#include "storage/result_reader.hpp"
+
+#include <algorithm>
+
+#include "input/text.hpp"
+#include "storage/hdf5.hpp"
+#include "storage/result_writer.hpp"
+
+namespace chaosweep {
+
+using hdf5::check;
+using hdf5::Handle;
+
+struct ResultReader::State {
+  template <class Action>
+  auto guarded(Action action) const {
+    try {
+      return action();
+    } catch (const RunError& error) {
+      refuse({name}, std::string("this is not a result of chaosweep, or it is damaged: ") + error.what());
+    }
+  }
+
+  /// Leaves `out` alone if there is no such attribute.
+  void read_attribute(const std::string& attribute_name, Type type, void* out) const {
+    guarded([&] {
+      if (check(H5Aexists(file, attribute_name.c_str())) == 0) {
+        return;
+      }
+      const Handle attribute(H5Aopen(file, attribute_name.c_str(), H5P_DEFAULT));
+      if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+        throw RunError("the attribute " + attribute_name + " is not a single value");
+      }
+      check(H5Aread(attribute, hdf5::native_type(type), out));
+    });
+  }
+
+  std::string name;
+  Handle file = {};
+};
+
+ResultReader::ResultReader(const std::filesystem::path& path) : state_(new State{excerpt(path.string())}) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
+    refuse({state_->name}, "there is no such file");
+  }
+  state_->guarded([&] {
+    const Handle access = hdf5::file_access();
+    state_->file = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  });
+  if (number("format_version") < 1 || text("job").empty()) {
+    refuse({state_->name}, "this is an HDF5 file, but not a result of chaosweep");
+  }
+  if (number("format_version") > result_format) {
+    refuse({state_->name}, "its format_version is that of a later version of chaosweep; use that one");
+  }
+}
+
+ResultReader::ResultReader(ResultReader&& other) noexcept = default;
+ResultReader& ResultReader::operator=(ResultReader&& other) noexcept = default;
+ResultReader::~ResultReader() = default;
+
+std::string ResultReader::text(const std::string& name) const {
+  char* letters = nullptr;
+  state_->read_attribute(name, Type::text, static_cast<void*>(&letters));
+  std::string value = letters == nullptr ? "" : letters;
+  H5free_memory(letters);
+  return value;
+}
+
+int ResultReader::number(const std::string& name) const {
+  int value = 0;
+  state_->read_attribute(name, Type::integer, &value);
+  return value;
+}
+
+bool ResultReader::is_complete() const {
+  return number("partial") == 0 && text("derived_by").empty();
+}
+
+Job ResultReader::job() const {
+  return parse_job(text("job"), "the job in " + state_->name);
+}
+
+std::vector<std::pair<std::string, std::vector<std::int64_t>>> ResultReader::contents() const {
+  return state_->guarded([&] {
+    H5G_info_t info{};
+    check(H5Gget_info(state_->file, &info));
+    std::vector<std::pair<std::string, std::vector<std::int64_t>>> found;
+    for (hsize_t i = 0; i < info.nlinks; ++i) {
+      const auto get = [&](char* out, std::size_t size) {
+        return check(H5Lget_name_by_idx(state_->file, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, i, out, size, H5P_DEFAULT));
+      };
+      std::string name(get(nullptr, 0), '\0');
+      get(name.data(), name.size() + 1);
+      const std::vector<hsize_t> shape = hdf5::shape_of(Handle(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT)));
+      found.emplace_back(name, std::vector<std::int64_t>(shape.begin(), shape.end()));
+    }
+    return found;
+  });
+}
+
+void ResultReader::read(const std::string& variable, Type type, std::int64_t first, std::span<std::byte> out) const {
+  state_->guarded([&] {
+    const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
+    hdf5::for_each_block(dataset, first, out.size() / size_of(type), [&](hid_t memory, hid_t file, hsize_t done) {
+      check(H5Dread(dataset, hdf5::native_type(type), memory, file, H5P_DEFAULT, out.data() + done * size_of(type)));
+    });
+  });
+}
+
+std::vector<double> ResultReader::read_all(const std::string& variable) const {
+  std::vector<double> values(state_->guarded([&] {
+    const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
+    return check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset))));
+  }));
+  read(variable, Type::real, 0, std::as_writable_bytes(std::span(values)));
+  return values;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,39 @@
+// Reads a result file. Whatever is wrong with the file is an InputError.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "job/job.hpp"
+
+namespace chaosweep {
+
+class ResultReader {
+ public:
+  explicit ResultReader(const std::filesystem::path& path);
+  ResultReader(ResultReader&& other) noexcept;
+  ResultReader& operator=(ResultReader&& other) noexcept;
+  ~ResultReader();
+
+  /// A root attribute, or "" or 0 if there is none.
+  std::string text(const std::string& name) const;
+  int number(const std::string& name) const;
+
+  /// Whether it holds every point of its job's sweep.
+  bool is_complete() const;
+  /// The job that made it.
+  Job job() const;
+
+  /// Each variable's name and shape, in the file's order.
+  std::vector<std::pair<std::string, std::vector<std::int64_t>>> contents() const;
+
+  /// Reads values from number `first` on, in row-major order, as the given type.
+  void read(const std::string& variable, Type type, std::int64_t first, std::span<std::byte> out) const;
+  std::vector<double> read_all(const std::string& variable) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace chaosweep

@@ -1,0 +1,237 @@
+#include "storage/result_writer.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include <hdf5_hl.h>
+
+#include "analysis/bytes.hpp"
+#include "storage/file.hpp"
+#include "storage/hdf5.hpp"
+
+namespace chaosweep {
+namespace {
+
+namespace fs = std::filesystem;
+using hdf5::check;
+using hdf5::Handle;
+
+constexpr unsigned creation_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
+constexpr hsize_t chunk_values = hsize_t{1} << 18U;
+
+void write_attribute(hid_t owner, const std::string& name, Type type, const std::vector<hsize_t>& shape, const void* data) {
+  Handle attribute(H5Acreate2(owner, name.c_str(), hdf5::native_type(type), hdf5::make_space(shape), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, hdf5::native_type(type), data));
+  attribute.close();
+}
+
+void write_attribute(hid_t owner, const Attribute& attribute) {
+  if (const auto* text = std::get_if<std::string>(&attribute.value)) {
+    const char* letters = text->c_str();
+    write_attribute(owner, attribute.name, Type::text, {}, static_cast<const void*>(&letters));
+  } else if (const auto* flags = std::get_if<std::vector<std::uint8_t>>(&attribute.value)) {
+    write_attribute(owner, attribute.name, Type::flag, {flags->size()}, flags->data());
+  } else {
+    write_attribute(owner, attribute.name, Type::integer, {}, &std::get<int>(attribute.value));
+  }
+}
+
+/// Labels shrink a hundredfold. Chaotic reals hardly shrink at all, and would cost more time to
+/// compress than to compute.
+Handle dataset_properties(Type type, const std::vector<hsize_t>& shape) {
+  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_obj_track_times(properties, false));
+  check(H5Pset_attr_creation_order(properties, creation_order));
+  std::vector<hsize_t> chunk = shape;
+  hsize_t size = 1;
+  for (std::size_t d = shape.size(); d-- > 0 && size > 0; size *= chunk[d]) {
+    chunk[d] = std::min(std::max<hsize_t>(chunk_values / size, 1), shape[d]);
+  }
+  constexpr hsize_t worth_compressing = 4096;
+  if ((type == Type::integer || type == Type::flag) && size >= worth_compressing && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
+    check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
+    check(H5Pset_deflate(properties, 1));
+  }
+  return properties;
+}
+
+void write_values(hid_t dataset, Type type, hsize_t first, hsize_t count, const std::byte* values, std::size_t size) {
+  hdf5::for_each_block(dataset, first, count, [&](hid_t memory, hid_t file, hsize_t done) {
+    check(H5Dwrite(dataset, hdf5::native_type(type), memory, file, H5P_DEFAULT, values + done * size));
+  });
+}
+
+/// A variable that is being appended to.
+struct Stream {
+  hid_t dataset;
+  Type type;
+  Bytes buffer = {};
+  hsize_t written = 0;
+
+  void flush() {
+    const hsize_t count = buffer.size() / size_of(type);
+    write_values(dataset, type, written, count, buffer.data(), size_of(type));
+    written += count;
+    buffer.clear();
+  }
+
+  void append(std::span<const std::byte> values) {
+    put_bytes(buffer, values);
+    if (buffer.size() >= buffer_bytes) {
+      flush();
+    }
+  }
+};
+
+}  // namespace
+
+const char* program_version() {
+  return CHAOSWEEP_VERSION;
+}
+
+struct ResultWriter::State {
+  /// Gives each failure the result's name.
+  template <class Action>
+  void guarded(Action action) const {
+    try {
+      action();
+    } catch (const RunError& error) {
+      throw RunError("cannot write " + target.string() + ": " + error.what());
+    }
+  }
+
+  hid_t create(const Variable& variable) {
+    std::vector<hsize_t> shape;
+    std::ranges::transform(variable.extents, std::back_inserter(shape), &Extent::size);
+    const Handle names(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_char_encoding(names, H5T_CSET_UTF8));
+    const hid_t dataset = datasets[variable.name] =
+        Handle(H5Dcreate2(file, variable.name.c_str(), hdf5::native_type(variable.type), hdf5::make_space(shape), names,
+                          dataset_properties(variable.type, shape), H5P_DEFAULT));
+    for (const Attribute& attribute : variable.attributes) {
+      write_attribute(dataset, attribute);
+    }
+    if (shape.size() == 1 && variable.extents[0].name == variable.name) {
+      check(H5DSset_scale(dataset, variable.name.c_str()));
+      return dataset;
+    }
+    for (unsigned d = 0; d < shape.size(); ++d) {
+      check(H5DSattach_scale(dataset, datasets.at(variable.extents[d].name), d));
+    }
+    // On an integer variable this would make readers turn it into reals.
+    if (const double fill = std::numeric_limits<double>::quiet_NaN(); variable.type == Type::real) {
+      write_attribute(dataset, "_FillValue", Type::real, {1}, &fill);
+    }
+    return dataset;
+  }
+
+  /// An axis may be too long to hold in memory.
+  void add_computed(const Variable& variable, const std::function<double(std::int64_t)>& value) {
+    Stream stream{create(variable), Type::real};
+    for (std::int64_t i = 0; i < variable.width(); ++i) {
+      const double number = value(i);
+      stream.append(std::as_bytes(std::span(&number, 1)));
+    }
+    stream.flush();
+  }
+
+  fs::path target;
+  File temporary;
+  Handle file = {};
+  std::map<std::string, Handle> datasets = {};
+  std::vector<Stream> streams = {};
+  std::size_t unsynced = 0;
+};
+
+ResultWriter::ResultWriter(fs::path target, const fs::path& scratch)
+    : state_(new State{std::move(target), File::create_unique(scratch / "", ".unfinished")}) {
+  try {
+    state_->guarded([&] {
+      const Handle access = hdf5::file_access();
+      check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+      const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+      check(H5Pset_link_creation_order(creation, creation_order));
+      check(H5Pset_attr_creation_order(creation, creation_order));
+      check(H5Pset_obj_track_times(creation, false));
+      state_->file = Handle(H5Fcreate(state_->temporary.path().c_str(), H5F_ACC_TRUNC, creation, access));
+    });
+    add(Attribute{"format_version", result_format});
+    add(Attribute{"chaosweep_version", program_version()});
+  } catch (const RunError&) {
+    std::error_code ignored;
+    fs::remove(state_->temporary.path(), ignored);
+    throw;
+  }
+}
+
+ResultWriter::~ResultWriter() {
+  std::error_code ignored;
+  fs::remove(state_->temporary.path(), ignored);
+}
+
+void ResultWriter::add(const Attribute& attribute) {
+  state_->guarded([&] { write_attribute(state_->file, attribute); });
+}
+
+void ResultWriter::add(const Table& table) {
+  state_->guarded([&] {
+    const hid_t dataset = state_->create(table.variable);
+    std::vector<const char*> words;
+    std::ranges::transform(table.words, std::back_inserter(words), &std::string::c_str);
+    if (table.variable.type == Type::text) {
+      write_values(dataset, Type::text, 0, words.size(), std::as_bytes(std::span(words)).data(), sizeof(const char*));
+    } else {
+      write_values(dataset, Type::real, 0, table.numbers.size(), std::as_bytes(std::span(table.numbers)).data(), sizeof(double));
+    }
+  });
+}
+
+void ResultWriter::add(const Problem& problem, const Layout& layout) {
+  for (const Attribute& attribute : layout.attributes) {
+    add(attribute);
+  }
+  state_->guarded([&] {
+    for (const Dimension& dimension : problem.grid.dimensions()) {
+      if (!dimension.is_axis() && dimension.words.empty()) {
+        const Type type = dimension.size > std::numeric_limits<std::int32_t>::max() ? Type::real : Type::integer;
+        state_->add_computed(make_variable(dimension.name, type, "number of the point", "", {{dimension.name, dimension.size}}),
+                             [](std::int64_t i) { return static_cast<double>(i); });
+      }
+      for (const Coordinate& coordinate : dimension.coordinates) {
+        state_->add_computed(coordinate_variable(problem, dimension, coordinate), coordinate.value);
+      }
+    }
+  });
+  for (const Table& table : layout.tables) {
+    add(table);
+  }
+  for (Variable variable : layout.variables) {
+    variable.extents.insert(variable.extents.begin(), layout.dimensions.begin(), layout.dimensions.end());
+    state_->guarded([&] { state_->streams.push_back({state_->create(variable), variable.type}); });
+  }
+}
+
+void ResultWriter::append(std::size_t variable, std::span<const std::byte> values) {
+  state_->guarded([&] { state_->streams[variable].append(values); });
+  // The disk then works while the merge does, and the last sync has little to wait for.
+  if ((state_->unsynced += values.size()) > 16 * buffer_bytes) {
+    state_->temporary.start_sync();
+    state_->unsynced = 0;
+  }
+}
+
+void ResultWriter::finish() {
+  state_->guarded([&] {
+    std::ranges::for_each(state_->streams, &Stream::flush);
+    for (auto& [name, dataset] : state_->datasets) {
+      dataset.close();
+    }
+    check(H5Fflush(state_->file, H5F_SCOPE_GLOBAL));
+    state_->file.close();
+  });
+  replace_file(state_->temporary.path(), state_->target);
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,40 @@
+// Writes a result: HDF5 that is also netCDF-4. It gets its name only once it is whole.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "job/layout.hpp"
+
+namespace chaosweep {
+
+inline constexpr int result_format = 1;
+
+const char* program_version();
+
+class ResultWriter {
+ public:
+  /// The file grows in `scratch`, a folder on the same disk as `target`.
+  ResultWriter(std::filesystem::path target, const std::filesystem::path& scratch);
+  ResultWriter(const ResultWriter&) = delete;
+  ResultWriter& operator=(const ResultWriter&) = delete;
+  /// Removes a file that was not finished.
+  ~ResultWriter();
+
+  void add(const Attribute& attribute);
+  /// A dimension's coordinate must come before the variables that use it.
+  void add(const Table& table);
+  /// The grid's coordinates, and the layout's tables, attributes and variables.
+  void add(const Problem& problem, const Layout& layout);
+
+  /// Appends values to the layout's variable with this number.
+  void append(std::size_t variable, std::span<const std::byte> values);
+
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace chaosweep

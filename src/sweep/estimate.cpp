@@ -1,0 +1,57 @@
+#include "sweep/estimate.hpp"
+
+#include <algorithm>
+
+#include "job/tiling.hpp"
+
+namespace chaosweep {
+namespace {
+
+constexpr double trial_seconds = 0.02;
+constexpr std::int64_t trial_orbits = 96;
+constexpr std::int64_t usual_lanes = 32;
+
+/// Runs ever longer parts of the orbits until one takes long enough to time.
+double seconds_for(const Analysis& analysis, const Flow& flow, const Batch& batch) {
+  double seconds = 0;
+  double fraction = 0x1p-60;
+  for (; fraction <= 1 && seconds < trial_seconds; fraction *= 4) {
+    Monitor monitor;
+    const Solver solver{flow, monitor};
+    Orbits orbits = launch_all(solver, batch);
+    for (std::size_t i = 0; i < orbits.size(); ++i) {
+      orbits.plan(i, {.from = fraction * analysis.span(batch.starts[i])});
+      // One orbit that stalls must not hold up the estimate.
+      orbits.records[i].steps = std::max<std::int64_t>(flow.settings().max_steps - 200'000, 0);
+    }
+    solver.run(orbits);
+    seconds = static_cast<double>(monitor.nanoseconds) * 1e-9;
+  }
+  return seconds / (fraction / 4);
+}
+
+}  // namespace
+
+Cost estimate_cost(const Job& job, const Sweep& sweep, int threads) {
+  const auto point_bytes = static_cast<double>(job.layout.point_bytes());
+  // The program itself; and for each thread a tile, its samples, and its record on the way out.
+  constexpr double base_bytes = 30e6;
+  constexpr double orbit_bytes = 20e3;
+  Cost cost{0, 0, base_bytes + threads * static_cast<double>(job.layout.tile_size) * (4 * point_bytes + orbit_bytes),
+            point_bytes * static_cast<double>(job.layout.points())};
+  for (std::size_t part = 0; part < job.parts.size(); ++part) {
+    const Analysis& analysis = *job.parts[part].analysis;
+    Batch batch;
+    const std::int64_t orbits = std::min(orbits_in_flight(analysis, job.layout.tile_size), trial_orbits);
+    for (const std::int64_t point : job.problem->grid.sample(orbits, 1)) {
+      batch.starts.push_back(job.problem->start(point));
+    }
+    const auto count = std::ssize(batch.starts);
+    const double each = seconds_for(analysis, sweep.solver(part).flow, batch) / static_cast<double>(count);
+    cost.point_seconds += each;
+    cost.orbit_seconds += each * static_cast<double>(is_odeint(job.settings.method) ? 1 : std::min(count, usual_lanes));
+  }
+  return cost;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,17 @@
+// What a job will cost, from a short trial.
+#pragma once
+
+#include "sweep/sweep.hpp"
+
+namespace chaosweep {
+
+struct Cost {
+  double point_seconds;  ///< On one thread. Orbits that end early make it less.
+  double orbit_seconds;  ///< For one orbit from start to end, among its neighbours in the pack.
+  double memory_bytes;
+  double result_bytes;
+};
+
+Cost estimate_cost(const Job& job, const Sweep& sweep, int threads);
+
+}  // namespace chaosweep

@@ -1,0 +1,19 @@
+// How many threads this process may keep busy, and a team of that many.
+#pragma once
+
+#include <memory>
+
+#include "analysis/analysis.hpp"
+
+namespace chaosweep {
+
+/// The least of the affinity mask, the cgroup's quota, SLURM_CPUS_PER_TASK and OMP_NUM_THREADS.
+int available_threads();
+
+/// Runs `work` with this many threads for the parallel loops inside it.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// A ParallelFor on those threads.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
+
+}  // namespace chaosweep

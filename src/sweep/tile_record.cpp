@@ -1,0 +1,56 @@
+#include "sweep/tile_record.hpp"
+
+#include <algorithm>
+
+namespace chaosweep {
+
+TileRecord::TileRecord(const Job& job, const std::vector<std::int64_t>& points)
+    : status(points.size(), Status::not_computed) {
+  for (const Job::Part& part : job.parts) {
+    parts.emplace_back(part.analysis->variables, points);
+  }
+  for (const Variable& variable : job.theory->variables()) {
+    theory.emplace_back(variable, points.size());
+  }
+}
+
+TileRecord::TileRecord(std::vector<Tile> computed, std::vector<Column> closed_forms)
+    : parts(std::move(computed)), theory(std::move(closed_forms)), status(parts[0].status) {
+  for (const Tile& part : parts) {
+    std::ranges::transform(status, part.status, status.begin(),
+                           [](Status first, Status next) { return first != Status::ok ? first : next; });
+  }
+}
+
+std::vector<std::span<std::byte>> TileRecord::variables() {
+  std::vector<std::span<std::byte>> all;
+  for (Tile& part : parts) {
+    std::ranges::transform(part.columns, std::back_inserter(all), &Column::bytes);
+  }
+  std::ranges::transform(theory, std::back_inserter(all), &Column::bytes);
+  all.push_back(std::as_writable_bytes(std::span(status)));
+  return all;
+}
+
+Bytes TileRecord::encode() {
+  Bytes payload;
+  for (const std::span<std::byte> values : variables()) {
+    put_bytes(payload, values);
+  }
+  for (const Tile& part : parts) {
+    put(payload, part.blob);
+  }
+  return payload;
+}
+
+void TileRecord::decode(std::span<const std::byte> payload) {
+  ByteReader reader(payload);
+  for (const std::span<std::byte> values : variables()) {
+    reader.get_bytes(values);
+  }
+  for (Tile& part : parts) {
+    reader.get(part.blob);
+  }
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,24 @@
+// All that a job yields for one tile, and its form in a journal.
+#pragma once
+
+#include "job/job.hpp"
+
+namespace chaosweep {
+
+struct TileRecord {
+  /// With no values yet.
+  TileRecord(const Job& job, const std::vector<std::int64_t>& points);
+  TileRecord(std::vector<Tile> computed, std::vector<Column> closed_forms);
+
+  Bytes encode();
+  void decode(std::span<const std::byte> payload);
+
+  /// The values of each of the layout's variables.
+  std::vector<std::span<std::byte>> variables();
+
+  std::vector<Tile> parts;
+  std::vector<Column> theory;
+  std::vector<Status> status;  ///< For each point, the first of the parts' that is not ok.
+};
+
+}  // namespace chaosweep
