@@ -78,9 +78,14 @@ def _categories(data: xr.Dataset) -> dict[int, Category]:
         where = int(fractions[:, number].argmax()), number
         kind = int(kinds[where])
         parts = [_kind_name(kind, int(periods[where]))]
-        if kind == _REST:
+        present = fractions[:, number] > 0
+        forms = dict.fromkeys(zip(kinds[present, number], periods[present, number], strict=True))
+        if len(forms) > 1:
+            names = [_kind_name(int(form), int(period)) for form, period in forms]
+            parts[0] = " or ".join(names) if len(names) <= 3 else f"{names[0]} … {names[-1]}"
+        if kind == _REST and present.sum() <= 1:
             parts[0] += _position(data, where)
-        else:
+        elif kind != _REST:
             for angle, turns in windings.items():
                 of = f" of {text.symbol(data, angle)}" if len(windings) > 1 else ""
                 parts.append(f"winding{of} {_winding(turns[where], int(periods[where]))}")

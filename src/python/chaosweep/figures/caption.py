@@ -29,6 +29,8 @@ def fixed_values(data: xr.Dataset) -> list[str]:
 
     initial = table(data, "initial")
     starts = {name: initial.get(name, 0) for name in words(data, "states") if name not in swept}
+    if "t" not in swept and constant(initial.get("t", 0)) != 0:
+        starts["t"] = initial["t"]
     stated = [
         text.assignment(data, name, value)
         for name, value in starts.items()

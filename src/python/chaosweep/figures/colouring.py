@@ -20,6 +20,8 @@ from chaosweep.figures.ticks import use_multiples_of_pi
 MOST_LISTED_LABELS = 12
 # Dark enough to show the structure of a basin, and light enough to keep its hue.
 _DARKEST_SHADE = 0.5
+# The darkest shade is at least this many times the shortest time, so that noise is not magnified.
+_LEAST_SHADED_RATIO = 4
 # This share of the cells at each end may leave the scale, so that outliers do not flatten it.
 _OUTLIERS = 0.002
 
@@ -52,7 +54,7 @@ def colour_cells(ax: Axes, field: Field, codes: Codes, values: Reals, options: O
     if field.angle:
         use_multiples_of_pi(bar.ax.yaxis)
     elif field.scale == "log":
-        narrow = (norm.vmax or 1) < 30 * (norm.vmin or 1)
+        narrow = (norm.vmax or 1) < 60 * (norm.vmin or 1)
         minor = _PlainLogFormatter(minor_thresholds=(2, 0.5)) if narrow else NullFormatter()
         bar.ax.yaxis.set_minor_formatter(minor)
         if narrow:
@@ -113,6 +115,8 @@ def _scale(field: Field, values: Reals, options: Options) -> tuple[Normalize, Ex
         if field.scale == "diverging":
             high = max(-low, high) or float(np.abs(usable).max()) or 1.0
             low = -high
+        elif field.shaded:
+            high = max(high, _LEAST_SHADED_RATIO * low)
         elif high - low <= 1e-12 * abs(high):
             low, high = (low / 2, high * 2) if log else (low - 0.5, high + 0.5)
 

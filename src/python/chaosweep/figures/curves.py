@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator, ScalarFormatter
+from matplotlib.ticker import NullLocator
 
 from chaosweep.figures import decoration, palette, text
 from chaosweep.figures.blocks import Bins, Reduced, bin_axis, reduce_field
@@ -33,6 +33,8 @@ class Member:
     colour: str = palette.LINES[0]
     marker: str = "o"
     dashes: str = "-"
+    # Above 1 for a curve that later ones may cover exactly.
+    weight: float = 1
     # False where an earlier member has the same closed forms.
     with_theory: bool = True
 
@@ -68,7 +70,7 @@ def draw_curves(
     elif field.scale == "period" and positive:
         ax.set_yscale("log", base=2)
         ax.set_ylim(0.8, max(ax.get_ylim()[1], 2.5))
-        ax.yaxis.set_major_formatter(ScalarFormatter())
+        ax.yaxis.set_major_formatter("{x:g}")
         ax.yaxis.set_minor_locator(NullLocator())
     elif not log:
         widen_flat_range(ax)
@@ -94,7 +96,9 @@ def draw_bands(
             transform=ax.get_xaxis_transform(),
             facecolor=field.category(code).colour,
             alpha=band_alpha(code, BAND_ALPHA),
-            linewidth=0,
+            edgecolor=field.category(code).colour,
+            # One failed point among thousands still makes a visible line.
+            linewidth=0.5 if code < palette.NEVER else 0,
             zorder=0.5,
         )
 
@@ -120,10 +124,10 @@ def _draw_measured(
         reduced.low if field.scale == "period" else reduced.mean,
         color=colour,
         linestyle="none" if dots else member.dashes,
-        linewidth=1.1 if field.theories else 0.8,
+        linewidth=member.weight * (1.1 if field.theories else 0.8),
         marker=member.marker if dots or few or alone.any() else "",
         markevery=None if dots or few else alone.tolist(),
-        markersize=2.8 if few else 1.3,
+        markersize=member.weight * (3 if few else 1.4),
         markeredgewidth=0,
         zorder=3,
         gid=field.variable,

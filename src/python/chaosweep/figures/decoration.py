@@ -75,6 +75,10 @@ def legend(ax: Axes, entries: Sequence[Entry]) -> None:
     size = font_size("legend.fontsize")
     room = points(ax, ax.bbox.width)
     handle = 3.2 * size
+    # A common factor of the ticks is written where the legend would start.
+    ax.yaxis.get_majorticklabels()
+    indent = 5 * size / room if ax.yaxis.get_major_formatter().get_offset() else 0
+    room *= 1 - indent
     # Matplotlib leaves out a label that starts with an underscore.
     labels = [
         " " * label.startswith("_") + text.wrap_words(label, room - handle, size)
@@ -86,7 +90,7 @@ def legend(ax: Axes, entries: Sequence[Entry]) -> None:
         [artist for artist, _ in entries],
         labels,
         loc="lower left",
-        bbox_to_anchor=(0, 1),
+        bbox_to_anchor=(indent, 1),
         ncols=columns,
         frameon=False,
         borderaxespad=0.3,

@@ -16,10 +16,10 @@ from chaosweep.figures.palette import Codes, Reals
 # The width in points of a periodic branch: about the thinnest line that journals accept.
 _DOT = 0.6
 # A pixel that was visited once is never fainter than this.
-_FAINTEST = 0.2
-# Ink is 1 - exp(-density / this), where density 1 is that of points spread evenly. A chaotic band
+_FAINTEST = 0.12
+# The density that gets half the ink, where points spread evenly have density 1. A chaotic band
 # is then a mid grey that shows its folds, and a branch, hundreds of times denser, is solid.
-_SATURATION = 3.5
+_HALF_TONE = 3.5
 
 
 def pieces(data: xr.Dataset, variable: str) -> Iterator[tuple[dict[str, slice], xr.Dataset]]:
@@ -72,7 +72,7 @@ def spread(counts: Reals, side: int, axis: int) -> Reals:
 
 
 def ink(density: Reals) -> Reals:
-    return np.where(density > 0, np.maximum(-np.expm1(-density / _SATURATION), _FAINTEST), 0)
+    return np.where(density > 0, 1 - (1 - _FAINTEST) / (1 + (density / _HALF_TONE) ** 1.2), 0)
 
 
 def print_layers(layers: Sequence[Reals], colours: Sequence[str], options: Options) -> Reals:

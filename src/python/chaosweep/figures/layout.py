@@ -7,6 +7,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from chaosweep.figures import caption, decoration, text
@@ -18,6 +19,7 @@ from chaosweep.figures.panels import Panel
 _TWO_ABREAST = 4.9
 _LABEL_ROOM = 0.55
 _EDGE = 0.05
+_TALLEST_BOX = 1.1
 
 
 def compose(
@@ -29,7 +31,7 @@ def compose(
     width = options.width or COLUMN_WIDTHS["double" if boxes and len(panels) > 1 else "onehalf"]
     columns, shares = [strips + boxes], [1.0]
     if width >= _TWO_ABREAST and strips and boxes:
-        columns, shares = [strips, boxes], [1.6, 1.0]
+        columns, shares = [strips, boxes], [1.3, 1.0]
     elif width >= _TWO_ABREAST and len(boxes) > 1:
         columns, shares = [boxes[0::2], boxes[1::2]], [1.0, 1.0]
 
@@ -45,9 +47,13 @@ def compose(
     top = write_caption(figure, data, shared, options)
     # Laid out while empty, so that each panel knows about how many pixels it has.
     _lay_out(figure, top)
+    explained: set[tuple[str, str]] = set()
     for panel, ax in placed:
-        panel.draw(ax)
-        decoration.heading(ax, [note for note in panel.notes if note not in shared])
+        if not panel.three_d:
+            panel.draw(ax)
+            if panel.along:
+                _drop_repeated_entries(ax, explained)
+            decoration.heading(ax, [note for note in panel.notes if note not in shared])
     stacked = [(panel, ax) for panel, ax in placed if panel.along]
     for (upper, above), (lower, below) in pairwise(stacked):
         if upper.along == lower.along:
@@ -64,7 +70,39 @@ def compose(
         figure.set_figheight(figure.get_figheight() + missing)
         _lay_out(figure, top)
     figure.set_layout_engine("none")
-    return [ax for panel in panels for own, ax in placed if own is panel]
+    finished = {id(panel): _finish(figure, panel, ax) for panel, ax in placed}
+    return [finished[id(panel)] for panel in panels]
+
+
+def _finish(figure: Figure, panel: Panel, ax: Axes) -> Axes:
+    """Square a box that its neighbours stretched, and fill a place held for 3-D axes."""
+    if panel.three_d:
+        # The layout engine misjudges the margins of 3-D axes, so it is shown flat ones.
+        box = ax.get_position()
+        ax.remove()
+        margin = _LABEL_ROOM / figure.get_figwidth()
+        ax = figure.add_axes(
+            (box.x0 - margin, box.y0, box.width + margin / 2, box.height), projection="3d"
+        )
+        panel.draw(ax)
+    elif panel.along is None and ax.bbox.height > _TALLEST_BOX * ax.bbox.width:
+        ax.set_box_aspect(_TALLEST_BOX)
+    return ax
+
+
+def _drop_repeated_entries(ax: Axes, explained: set[tuple[str, str]]) -> None:
+    """Leave out of a strip's legend what the legend of one above it has said."""
+    if (box := ax.get_legend()) is None:
+        return
+    fresh: list[decoration.Entry] = []
+    for handle, label in zip(box.legend_handles, box.get_texts(), strict=True):
+        colour = handle.get_color() if isinstance(handle, Line2D) else ""
+        if handle is not None and (key := (label.get_text(), str(colour))) not in explained:
+            explained.add(key)
+            fresh.append((handle, label.get_text()))
+    if len(fresh) < len(box.legend_handles):
+        box.remove()
+        decoration.legend(ax, fresh)
 
 
 def write_caption(
@@ -126,8 +164,7 @@ def _place(
             stack = page[0, index].subgridspec(len(column), 1, height_ratios=heights)
             cells = [stack[row, 0] for row in range(len(column))]
         for panel, cell in zip(column, cells, strict=True):
-            projection = "3d" if panel.three_d else None
-            placed.append((panel, figure.add_subplot(cell, projection=projection)))
+            placed.append((panel, figure.add_subplot(cell)))
     return placed
 
 

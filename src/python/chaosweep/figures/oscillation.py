@@ -42,4 +42,8 @@ def oscillation_panels(data: xr.Dataset, options: Options) -> list[Panel]:
     fields.sort(key=lambda field: not field.theories)
     panels = field_panels(data, fields[0], options)
     rest = replace(options, clim=None, ylim=None if panels[0].along else options.ylim)
-    return panels + [panel for field in fields[1:] for panel in field_panels(data, field, rest)]
+    for field in fields[1:]:
+        for panel in field_panels(data, field, rest):
+            lower = 0.36 if field.theories else 0.24
+            panels.append(replace(panel, aspect=lower) if panel.along else panel)
+    return panels

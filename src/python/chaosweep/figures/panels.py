@@ -70,12 +70,16 @@ def _curve_panel(
     data: xr.Dataset, field: Field, x: str, family: str | None, options: Options
 ) -> Panel:
     parts = [data.isel({family: at}) for at in range(data.sizes[family])] if family else [data]
+    # Whether the theory says that the family's axis changes nothing.
+    shared = bool(family and field.theories) and all(
+        np.array_equal(part[name], parts[0][name], equal_nan=True)
+        for name in field.theories
+        for part in parts[1:]
+    )
     members = []
     for index, part in enumerate(parts):
         names = [text.assignment(part, family, float(part[family]))] if family else []
-        repeats = index > 0 and all(
-            np.array_equal(part[name], parts[0][name], equal_nan=True) for name in field.theories
-        )
+        repeats = index > 0 and shared
         ways = selection.directions(part)
         for way, followed in enumerate(ways):
             both = len(ways) > 1
@@ -86,7 +90,8 @@ def _curve_panel(
                     ", ".join(names + direction),
                     palette.LINES[index if family else way],
                     marker="^v"[way] if both else "osD^vP"[index],
-                    dashes="--" if way or (repeats and field.theories) else "-",
+                    dashes="--" if way or repeats else "-",
+                    weight=1.7 if shared and index == 0 else 1,
                     with_theory=way == 0 and not repeats,
                 )
             )

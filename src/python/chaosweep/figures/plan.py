@@ -27,10 +27,10 @@ def _time_panels(analysis: str) -> Planner:
 # In the order of the figure, which puts a diagram above its exponent.
 _ANALYSES: dict[str, Planner] = {
     "bifurcation": bifurcation.bifurcation_panels,
+    "lyapunov": lyapunov.lyapunov_panels,
     "basins": basin_panels,
     "divergence": _time_panels("divergence"),
     "escape": _time_panels("escape"),
-    "lyapunov": lyapunov.lyapunov_panels,
     "oscillation": oscillation.oscillation_panels,
     "trajectory": trajectory_panels,
     "compare": compare.compare_panels,

@@ -91,12 +91,13 @@ def frame_space(ax: Any, data: xr.Dataset, points: Reals) -> None:
     names = positions(data) if len(positions(data)) == 3 else ["x", "y", "z"]
     for axis, name in zip((ax.xaxis, ax.yaxis, ax.zaxis), names, strict=True):
         axis.set_label_text(text.axis_label(data, name))
-        axis.set_major_locator(MaxNLocator(4))
+        axis.set_major_locator(MaxNLocator(3 if mechanical else 4))
         axis.set_pane_color((1, 1, 1, 0))
         axis.labelpad = -5
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), zlim=(low[2], high[2]))
     ax.tick_params(pad=-2)
-    ax.set_box_aspect(high - low if mechanical else (1, 1, 0.9), zoom=0.86)
+    ax.patch.set_visible(False)
+    ax.set_box_aspect(high - low if mechanical else (1, 1, 0.9), zoom=0.9)
     ax.view_init(elev=22, azim=-58)
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from matplotlib.axis import Axis
 from matplotlib.ticker import AutoLocator, ScalarFormatter
 
-_FINEST = 16
+_FINEST = 12
 _MOST_INTERVALS = 6
 _FEWEST_TICKS = 3
 
@@ -20,7 +20,7 @@ def use_multiples_of_pi(axis: Axis) -> None:
 
 
 def _steps() -> Iterator[Fraction]:
-    yield from (Fraction(1, denominator) for denominator in (_FINEST, 8, 4, 2))
+    yield from (Fraction(1, denominator) for denominator in (_FINEST, 6, 4, 2))
     for power in count():
         yield from (Fraction(digit * 10**power) for digit in (1, 2, 4))
 

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from chaosweep.figures import decoration, palette, text
 from chaosweep.figures.curves import Member, widen_flat_range
 from chaosweep.figures.decoration import Entry
-from chaosweep.figures.orbits import has_twin, observables, positions
+from chaosweep.figures.orbits import has_twin, observables, positions, velocities
 from chaosweep.figures.palette import Reals
 from chaosweep.figures.portraits import MOST_VECTOR_POINTS, line_width
 from chaosweep.result import table, words
@@ -42,11 +42,16 @@ def draw_traces(ax: Axes, members: Sequence[Member], names: Sequence[str]) -> li
     if list(names) == positions(first)[:1] and "theory_decay_rate" in first:
         entries += _draw_envelopes(ax, members, names[0])
     symbols = ", ".join(text.symbol(first, name) for name in names)
-    label = "energy" if len(names) > 1 and "energy" in names else symbols
+    label = symbols
+    if len(names) > 1 and "energy" in names:
+        label = "energy"
+    elif len(names) > 1 and set(names) <= set(velocities(first)):
+        label = "velocity"
     units = text.units(first, f"trajectory_{names[0]}")
     angle = not drift and decoration.is_angle(first, f"trajectory_{names[0]}")
     label = text.with_units(f"drift of\n{label}" if drift else label, units)
     decoration.label_axis(ax, "y", label, angle=angle)
+    ax.margins(y=0.08)
     if not drift:
         widen_flat_range(ax)
     _label_time(ax, first)
@@ -111,7 +116,7 @@ def _draw_envelopes(ax: Axes, members: Sequence[Member], name: str) -> list[Entr
 
     With x = exp(-r t) (a cos wt + b sin wt), a = x(0), b = (x'(0) + r a) / w and A = hypot(a, b).
     """
-    drawn = False
+    drawn, name_of_curve = False, "decay envelope"
     for member in members:
         data = member.data
         rate, start = float(data["theory_decay_rate"]), float(data[f"trajectory_{name}"][0])
@@ -123,11 +128,14 @@ def _draw_envelopes(ax: Axes, members: Sequence[Member], name: str) -> list[Entr
             speed = float(data[f"trajectory_{name}_dot"][0])
             size = math.hypot(start, (speed + rate * start) * period / (2 * math.pi))
             sizes = [size, -size]
+        else:
+            # Without oscillation the curve gives the final rate, but does not enclose the trace.
+            name_of_curve = "exponential decay"
         times = data["time"].values
         colour = member.colour if len(members) > 1 else "0.3"
         for size in sizes:
             decay = size * np.exp(-rate * (times - times[0]))
             ax.plot(times, decay, "--", color=colour, linewidth=0.6, zorder=1.5, gid="envelope")
         drawn = True
-    label = text.theory_label(members[0].data, "theory_decay_rate", "decay envelope")
+    label = text.theory_label(members[0].data, "theory_decay_rate", name_of_curve)
     return [(Line2D([], [], linestyle="--", color="0.3", linewidth=0.6), label)] * drawn

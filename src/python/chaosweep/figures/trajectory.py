@@ -1,5 +1,6 @@
 """The panels of [trajectory]: traces against time, beside the orbit's portrait."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,7 @@ from chaosweep.figures.decoration import Entry
 from chaosweep.figures.options import Options
 from chaosweep.figures.orbits import Family
 from chaosweep.figures.panels import Panel
+from chaosweep.result import words
 
 _MOST_STRIPS = 6
 _MOST_OVERLAID_NAMES = 4
@@ -63,6 +65,13 @@ def trace_groups(data: xr.Dataset, orbit_count: int) -> list[list[str]]:
     return (groups + [[name] for name in others if name not in energies])[:_MOST_STRIPS]
 
 
+def _swings(data: xr.Dataset, places: list[str]) -> bool:
+    """Whether two positions trace a readable figure, which an angle that rotates does not."""
+    angles = (data[f"trajectory_{name}"] for name in places if name in words(data, "angles"))
+    rotates = any(angle.max() - angle.min() > 2 * math.pi for angle in angles)
+    return bool(orbits.velocities(data)) and not rotates
+
+
 def _portrait_panels(family: Family) -> list[Panel]:
     members, first = family.members, family.members[0].data
     twins = orbits.has_twin(first) and len(members) == 1
@@ -86,7 +95,7 @@ def _portrait_panels(family: Family) -> list[Panel]:
         twin = [replace(members[0], colour=palette.LINES[1])]
         draw = partial(portraits.draw_portrait, members=twin, names=plane, prefix="twin")
         panels.append(Panel(draw, 0.8, notes=family.notes))
-    elif len(places := orbits.positions(first)) == 2 and orbits.velocities(first):
+    elif len(places := orbits.positions(first)) == 2 and _swings(first, places):
         draw = partial(portraits.draw_portrait, members=members, names=places)
         panels.append(Panel(draw, 0.8, notes=family.notes))
     return panels
