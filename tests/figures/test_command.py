@@ -133,3 +133,13 @@ def test_only_labels_that_parse_are_tex(data, draw):
     data["q"].attrs["label"] = r"$\frac{$"
     ax = draw(data).ax
     assert (ax.get_xlabel(), ax.get_ylabel()) == (r"$\Gamma$", "q")
+
+
+def test_damage_that_would_hang_hdf5_is_refused(result, command):
+    content = bytearray(result.read_bytes())
+    heap = content.index(b"GCOL")
+    content[heap + 16 : heap + 4096] = bytes(4080)
+    result.write_bytes(content)
+    status, message = command(result)
+    assert status == 2
+    assert message.startswith("chaosweep: error: map.h5 is damaged")

@@ -161,18 +161,14 @@ def test_basins_without_an_attractor_are_undecided(draw, made_up):
     assert figure.colour_at(7, 3) == colour(palette.UNDECIDED)
 
 
-def test_scattered_points_are_drawn_where_they_are(draw, run_job):
-    data = chaosweep.open(
-        run_job("""
-        [model]
-        name = "forced-pendulum"
-        [points]
-        count = 20
-        seed = 1
-        phi = [-1, 1]
-        phi_dot = [2, 3]
-        [divergence]
-        """)
-    )
-    offsets = draw(data).ax.collections[0].get_offsets()
-    np.testing.assert_array_equal(offsets, np.column_stack([data["phi"], data["phi_dot"]]))
+def test_scattered_points_are_drawn_where_they_are(draw, made_up):
+    x, x_dot = np.array([0.3, -1, 2]), np.array([5.0, 7, 6])
+    variables = {"x": x, "x_dot": x_dot, "divergence_time": np.array([1, np.inf, 100])}
+    data = made_up("divergence", {"point": np.arange(3)}, variables).assign_attrs(job="")
+    figure = draw(data)
+    offsets = figure.ax.collections[0].get_offsets()
+    np.testing.assert_array_equal(offsets, np.column_stack([x, x_dot]))
+    assert (figure.ax.get_xlabel(), figure.ax.get_ylabel()) == ("initial x", "initial x_dot")
+    assert figure.colour_at(-1, 7) == colour(palette.NEVER)
+    along_one = draw(data.drop_vars("x_dot")).lines("divergence_time")[0]
+    np.testing.assert_allclose(along_one.get_xydata(), [[-1, np.nan], [0.3, 1], [2, 100]])

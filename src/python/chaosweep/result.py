@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import h5py
 import xarray as xr
 
 from chaosweep.errors import InputError, quote
@@ -42,6 +43,9 @@ def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
     if file.is_dir():
         raise InputError(f"{file} is a folder, not a result file")
     try:
+        # h5netcdf prints a traceback of its own when it is the first to meet a damaged root.
+        with h5py.File(file) as root:
+            dict(root.attrs)
         # Times are the model's own, and labels must stay integers: nothing is decoded.
         data = xr.open_dataset(
             file,

@@ -152,6 +152,8 @@ def _draw_theories(
         exact = "approximation" not in data[name].attrs
         dashes = "-" if exact and index == 0 else _THEORY_DASHES[max(index - 1, 0) % 3]
         (line,) = ax.plot(bins.centres, values, dashes, color=colour or "0.3", lw=0.7, gid=name)
+        # The thinner line goes on top, or close agreement would hide it.
+        line.set_zorder(4)
         sample = Line2D([], [], linestyle=line.get_linestyle(), color="0.3", linewidth=0.7)
         entries[name] = (sample, text.theory_label(data, name))
     return entries
