@@ -41,8 +41,8 @@ struct Orbit {
   /// A leg that ends inside a step leaves the orbit at that step's start. Stops up to this time
   /// into the step have been given, and the next leg takes the same step again.
   double consumed = -1;
-  double last_stop = 0;    ///< In the leg's unit; where the wait for the surface began.
-  double window_start = 0; ///< The time when the present window of `stall_window` steps began.
+  double last_stop = 0;     ///< In the leg's unit; where the wait for the surface began.
+  double window_start = 0;  ///< The time when the present window of `stall_window` steps began.
   long long steps = 0;
   Leg leg;
   int recorded = 0;  ///< Stops of this leg so far.
@@ -77,7 +77,17 @@ struct EventShape {
 };
 
 enum class LibraryFunction : unsigned char {
-  tan, asin, acos, atan, atan2, sinh, cosh, tanh, exp, log, pow
+  tan,
+  asin,
+  acos,
+  atan,
+  atan2,
+  sinh,
+  cosh,
+  tanh,
+  exp,
+  log,
+  pow
 };
 
 /// Applies a function to `count` values, a multiple of 8. `b` is the second argument, if any.
@@ -94,8 +104,9 @@ struct Call {
   long long budget;  ///< Steps of the whole pack, after which the call returns.
   long long max_steps;
   double tolerance;
-  double least_bend;  ///< A crossing with |slope| step^2 below this, relative to the state, is noise.
-  int direction;      ///< Of the crossings wanted: 1 up, -1 down, 0 both.
+  double
+      least_bend;  ///< A crossing with |slope| step^2 below this, relative to the state, is noise.
+  int direction;   ///< Of the crossings wanted: 1 up, -1 down, 0 both.
   Library library;
   long long lane_steps;    ///< Out: steps taken, times the number of lanes.
   long long useful_steps;  ///< Out: those in which the lane held an orbit.

@@ -60,15 +60,10 @@ class DenseOutput {
   static constexpr int nodes = 9;
   /// Chebyshev's extreme points on [0, 1], and the most that the monic polynomial of their degree
   /// need differ from 0 there.
-  static constexpr Real node[nodes] = {0,
-                                       Real(0.03806023374435662),
-                                       Real(0.14644660940672624),
-                                       Real(0.30865828381745514),
-                                       Real(0.5),
-                                       Real(0.6913417161825449),
-                                       Real(0.8535533905932737),
-                                       Real(0.9619397662556434),
-                                       1};
+  static constexpr Real node[nodes] = {
+      0,         Real(0.03806023374435662), Real(0.14644660940672624), Real(0.30865828381745514),
+      Real(0.5), Real(0.6913417161825449),  Real(0.8535533905932737),  Real(0.9619397662556434),
+      1};
   static constexpr Real last_term_size = Real(0x1p-15);
 
   /// Values at the nodes to Newton's divided differences, and those to monomial coefficients.

@@ -45,7 +45,7 @@ class Driver {
   CHAOSWEEP_INLINE bool step() {
     Position<Model>& trial = lanes_.trial;
     CHAOSWEEP_UNROLL
-    for (int i = model_.states; i < model_.variables; ++i) {
+    for (int i = model_.states, n = model_.variables; i < n; ++i) {
       trial.variables[i] = lanes_.now.variables[i];
     }
     stepper_.attempt();
@@ -86,12 +86,15 @@ class Driver {
     if (!model_.seamless) {
       lanes_.wrap(trial);
       model_.settle(trial.variables.data(), lanes_.time(trial), lanes_.constants.data(),
- trial.variables.data());
+                    trial.variables.data());
     }
     for (LaneSet left = rejected; left != 0;) {
       hold(take_lane(left));
     }
-    lanes_.now = trial;
+    copy(trial.variables.data(), model_.variables, lanes_.now.variables.data());
+    lanes_.now.periods = trial.periods;
+    lanes_.now.phase = trial.phase;
+    lanes_.now.size = trial.size;
     lanes_.next_step = lanes_.following_step;
     ++clock_;
     for (LaneSet left = replaying_ & moved; left != 0;) {

@@ -23,6 +23,8 @@ template <class Model, template <class> class Stepper>
 unsigned long enter(Call* call, void* memory) {
   using Kernel = Driver<Model, Stepper<Model>>;
   if (call != nullptr) {
+    __builtin_memset(memory, 0, sizeof(Kernel));
+    asm volatile("" : : : "memory");  // The zeros must outlast the start of the kernel's lifetime.
     const Model model{call->library};
     (new (Workspace{memory}) Kernel(model, *call))->run();
   }

@@ -6,6 +6,7 @@
 #define CHAOSWEEP_UNROLL
 #else
 #define CHAOSWEEP_INLINE [[gnu::always_inline]] inline
+// GCC drops this request if the loop's condition calls anything, even the conversion of a Fixed.
 #define CHAOSWEEP_UNROLL _Pragma("GCC unroll 32")
 #endif
 
@@ -23,24 +24,33 @@ constexpr Fixed<A * B> operator*(Fixed<A> /*a*/, Fixed<B> /*b*/) {
   return {};
 }
 
-/// `Extent` zeroed elements. The interpreter adds the case of an `int` extent, which needs a heap.
+/// `Extent` elements, not initialised. The interpreter adds the case of an `int` extent, which
+/// needs a heap.
 template <class T, class Extent>
 struct Buffer;
 
 template <class T, int N>
 struct Buffer<T, Fixed<N>> {
-  explicit Buffer(Fixed<N> /*size*/) {}
-  T* data() { return items; }
-  const T* data() const { return items; }
-  T& operator[](int i) { return items[i]; }
-  const T& operator[](int i) const { return items[i]; }
+  CHAOSWEEP_INLINE explicit Buffer(Fixed<N> /*size*/) {}
+  CHAOSWEEP_INLINE T* data() { return items; }
+  CHAOSWEEP_INLINE const T* data() const { return items; }
+  CHAOSWEEP_INLINE T& operator[](int i) { return items[i]; }
+  CHAOSWEEP_INLINE const T& operator[](int i) const { return items[i]; }
 
-  T items[N > 0 ? N : 1] = {};
+  T items[N > 0 ? N : 1];
 };
 
 template <class T, class Extent>
 struct Buffer<T, const Extent> : Buffer<T, Extent> {
   using Buffer<T, Extent>::Buffer;
 };
+
+template <class T>
+CHAOSWEEP_INLINE void copy(const T* from, int count, T* to) {
+  CHAOSWEEP_UNROLL
+  for (int i = 0; i < count; ++i) {
+    to[i] = from[i];
+  }
+}
 
 }  // namespace chaosweep::kernel

@@ -19,14 +19,14 @@ struct Rk4Scheme {
     Packs<Model, decltype(Model::states)> sum(model.states);
     const P half = h * Real(0.5);
     CHAOSWEEP_UNROLL
-    for (int i = 0; i < model.variables; ++i) {
+    for (int i = 0, n = model.variables; i < n; ++i) {
       point[i] = i < model.states ? fma(half, rates[i], x[i]) : x[i];
     }
     CHAOSWEEP_UNROLL
     for (int stage = 0; stage < 2; ++stage) {
       model.rates(point.data(), time + half, constants, slope.data());
       CHAOSWEEP_UNROLL
-      for (int i = 0; i < model.states; ++i) {
+      for (int i = 0, n = model.states; i < n; ++i) {
         sum[i] = fma(slope[i], P::of(2), stage == 0 ? rates[i] : sum[i]);
         point[i] = fma(stage == 0 ? half : h, slope[i], x[i]);
       }
@@ -34,7 +34,7 @@ struct Rk4Scheme {
     model.rates(point.data(), time + h, constants, slope.data());
     const P sixth = h * (Real(1) / 6);
     CHAOSWEEP_UNROLL
-    for (int i = 0; i < model.states; ++i) {
+    for (int i = 0, n = model.states; i < n; ++i) {
       x[i] = fma(sixth, sum[i] + slope[i], x[i]);
     }
   }
@@ -56,7 +56,7 @@ struct Composition {
     for (int s = 0; s < Weights::count; ++s) {
       const P drift = h * static_cast<Real>(Weights::of[s]);
       CHAOSWEEP_UNROLL
-      for (int i = 0; i < model.states; ++i) {
+      for (int i = 0, n = model.states; i < n; ++i) {
         if (model.velocity_of(i) >= 0) {
           x[i] = fma(drift, x[model.velocity_of(i)], x[i]);
         }
@@ -78,7 +78,7 @@ struct Composition {
   template <class Model, class P>
   CHAOSWEEP_INLINE static void kick(const Model& model, P* x, const P* rates, const P& length) {
     CHAOSWEEP_UNROLL
-    for (int i = 0; i < model.states; ++i) {
+    for (int i = 0, n = model.states; i < n; ++i) {
       if (model.velocity_of(i) < 0) {
         x[i] = fma(length, rates[i], x[i]);
       }
@@ -94,10 +94,10 @@ struct VerletWeights {
 /// Solution A of Yoshida, Physics Letters A 150 (1990).
 struct Yoshida6Weights {
   static constexpr int count = 7;
-  static constexpr double of[count] = {
-      0.78451361047755726382,  0.23557321335935813368, -1.17767998417887100695,
-      1.31518632068391121889,  -1.17767998417887100695, 0.23557321335935813368,
-      0.78451361047755726382};
+  static constexpr double of[count] = {0.78451361047755726382,  0.23557321335935813368,
+                                       -1.17767998417887100695, 1.31518632068391121889,
+                                       -1.17767998417887100695, 0.23557321335935813368,
+                                       0.78451361047755726382};
 };
 
 template <class Model, class Scheme>
@@ -108,18 +108,15 @@ class FixedStep : public DenseOutput<Model, Scheme::second_order_form ? 5 : 3> {
   static constexpr bool adaptive = false;
 
   FixedStep(Lanes<Model>& lanes, const Call& /*call*/)
-      : DenseOutput<Model, Scheme::second_order_form ? 5 : 3>(lanes.model),
-        rates_(lanes.model.states),
-        end_rates_(lanes.model.states),
-        change_(lanes.model.states),
-        lanes_(lanes),
-        model_(lanes.model) {}
+      : DenseOutput < Model,
+  Scheme::second_order_form ? 5 : 3 > (lanes.model), rates_(lanes.model.states),
+  end_rates_(lanes.model.states), change_(lanes.model.states), lanes_(lanes), model_(lanes.model) {}
 
   void restart() { evaluate(lanes_.now, rates_.data()); }
 
   /// The whole steps between the start of the period and `phase`.
   CHAOSWEEP_INLINE P steps_to(const P& phase) const {
-    return (phase / lanes_.next_step + rounder<Real>) - rounder<Real>;
+    return (phase / lanes_.next_step + rounder<Real>)-rounder<Real>;
   }
 
   void attempt() {
@@ -159,12 +156,16 @@ class FixedStep : public DenseOutput<Model, Scheme::second_order_form ? 5 : 3> {
 
   /// Takes `count` steps that end no period and hold no stop, to the same bits as one by one.
   [[gnu::noinline]] void coast(long long count) {
-    Position<Model> at = lanes_.now;
-    auto rates = rates_;
-    const auto constants = lanes_.constants;
+    const int variables = model_.variables;
+    Position<Model> at(model_);
+    Packs<Model, decltype(Model::states)> rates(model_.states);
+    Packs<Model, decltype(Model::constants)> constants(model_.constants);
+    copy(lanes_.now.variables.data(), variables, at.variables.data());
+    copy(rates_.data(), model_.states, rates.data());
+    copy(lanes_.constants.data(), model_.constants, constants.data());
     const P h = lanes_.next_step;
-    const P origin = lanes_.origin(at);
-    P index = steps_to(at.phase);
+    const P origin = lanes_.origin(lanes_.now);
+    P index = steps_to(lanes_.now.phase);
     for (long long n = 0; n < count; ++n) {
       Scheme::step(model_, at.variables.data(), rates.data(), index * h + origin, h,
                    constants.data());
@@ -175,9 +176,9 @@ class FixedStep : public DenseOutput<Model, Scheme::second_order_form ? 5 : 3> {
         Scheme::finish(model_, at.variables.data(), rates.data(), h);
       }
     }
-    at.phase = index * h;
-    lanes_.now = at;
-    rates_ = rates;
+    lanes_.now.phase = index * h;
+    copy(at.variables.data(), variables, lanes_.now.variables.data());
+    copy(rates.data(), model_.states, rates_.data());
   }
 
   /// Hermite's polynomials: cubic, or quintic for a position, whose derivative is its velocity.

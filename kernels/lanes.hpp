@@ -43,7 +43,7 @@ struct Lanes {
   CHAOSWEEP_INLINE void measure(Position<Model>& at) const {
     P size = P::of(1);
     CHAOSWEEP_UNROLL
-    for (int i = 0; i < model.states; ++i) {
+    for (int i = 0, n = model.states; i < n; ++i) {
       size = max(size, abs(at.variables[i]));
     }
     at.size = size;
@@ -59,7 +59,7 @@ struct Lanes {
 
   CHAOSWEEP_INLINE void wrap_angles(Position<Model>& at) const {
     CHAOSWEEP_UNROLL
-    for (int a = 0; a < model.angles; ++a) {
+    for (int a = 0, n = model.angles; a < n; ++a) {
       P& turns = at.variables[model.states + a];
       turns = turns + take_turns(at.variables[model.angle(a)]);
     }
@@ -81,10 +81,10 @@ struct Lanes {
   P period = {};
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.
 
-  P natural = {};        ///< The step that the method would like.
-  P step = {};           ///< The step being tried.
-  P end = {};            ///< The phase at which it ends.
-  P following_step = {}; ///< What `next_step` becomes after it.
+  P natural = {};         ///< The step that the method would like.
+  P step = {};            ///< The step being tried.
+  P end = {};             ///< The phase at which it ends.
+  P following_step = {};  ///< What `next_step` becomes after it.
 };
 
 /// Rounding keeps an estimate of the error from falling below a few of the last bits.

@@ -14,8 +14,8 @@ inline constexpr Real rounder = Real(1.5) / Format<Real>::epsilon;
 template <class Real>
 inline constexpr Real pi_high = static_cast<Real>(0x1.921fb54442d18p+1);
 template <class Real>
-inline constexpr Real pi_low =
-    static_cast<Real>((0x1.921fb54442d18p+1 - pi_high<Real>) + 0x1.1a62633145c07p-53);
+inline constexpr Real pi_low = static_cast<Real>((0x1.921fb54442d18p+1 -
+                                                  pi_high<Real>)+0x1.1a62633145c07p-53);
 
 template <class P>
 CHAOSWEEP_INLINE P sign(const P& x) {
@@ -65,14 +65,14 @@ CHAOSWEEP_INLINE P polynomial(const P& z, const double (&coefficients)[N]) {
 
 // Near-minimax fits on |r| <= 1.001 pi/2, by least squares at Chebyshev nodes, of
 // sin r = r + r^3 S(r^2) and cos r = 1 + r^2 C(r^2).
-inline constexpr double sine_double[] = {
-    -0.16666666666666666,   0.008333333333333208,   -0.00019841269841213867,
-    2.7557319211902345e-06, -2.505210693991419e-08, 1.6058942935454397e-10,
-    -7.643071952063618e-13, 2.7219864141573866e-15};
-inline constexpr double cosine_double[] = {
-    -0.49999999999999983,    0.041666666666664284,   -0.0013888888888782835,
-    2.480158727869083e-05,   -2.755731648463179e-07, 2.0876565742784615e-09,
-    -1.1462988049877176e-11, 4.6097580574980393e-14};
+inline constexpr double sine_double[] = {-0.16666666666666666,    0.008333333333333208,
+                                         -0.00019841269841213867, 2.7557319211902345e-06,
+                                         -2.505210693991419e-08,  1.6058942935454397e-10,
+                                         -7.643071952063618e-13,  2.7219864141573866e-15};
+inline constexpr double cosine_double[] = {-0.49999999999999983,    0.041666666666664284,
+                                           -0.0013888888888782835,  2.480158727869083e-05,
+                                           -2.755731648463179e-07,  2.0876565742784615e-09,
+                                           -1.1462988049877176e-11, 4.6097580574980393e-14};
 inline constexpr double sine_single[] = {-0.16666660234275085, 0.008333082916774152,
                                          -0.00019810751938115033, 2.608166904731753e-06};
 inline constexpr double cosine_single[] = {-0.4999992977435751, 0.04166393143345631,
@@ -155,8 +155,8 @@ inline constexpr Real rough_one = Real(1.25) - rough_unit<Real>;
 /// The inverse of `rough_log`.
 template <class P>
 CHAOSWEEP_INLINE P rough_exp(const P& y) {
-  return y.template rearranged<0, Format<typename P::Real>::exponent_bits + 1>(
-      ~typename P::Word{0}, 0);
+  return y.template rearranged<0, Format<typename P::Real>::exponent_bits + 1>(~typename P::Word{0},
+                                                                               0);
 }
 
 }  // namespace chaosweep::kernel

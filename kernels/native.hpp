@@ -14,13 +14,13 @@ inline constexpr bool is_double = sizeof(T) == sizeof(double);
 
 // Instructions are named in assembly, which GCC and Clang read alike; their builtins differ from
 // version to version.
-#define CHAOSWEEP_X86_BINARY(name)                                         \
-  V result;                                                                \
-  if constexpr (is_double<T>) {                                            \
-    asm(name "pd %2, %1, %0" : "=v"(result) : "v"(a), "v"(b));             \
-  } else {                                                                 \
-    asm(name "ps %2, %1, %0" : "=v"(result) : "v"(a), "v"(b));             \
-  }                                                                        \
+#define CHAOSWEEP_X86_BINARY(name)                             \
+  V result;                                                    \
+  if constexpr (is_double<T>) {                                \
+    asm(name "pd %2, %1, %0" : "=v"(result) : "v"(a), "v"(b)); \
+  } else {                                                     \
+    asm(name "ps %2, %1, %0" : "=v"(result) : "v"(a), "v"(b)); \
+  }                                                            \
   return result
 
 #if defined(__AVX512F__)

@@ -9,31 +9,82 @@
 
 namespace chaosweep::kernel {
 
-#define CHAOSWEEP_EACH_VECTOR(Result, expression) \
-  Result result;                                  \
-  CHAOSWEEP_UNROLL                                \
-  for (int i = 0; i < Count; ++i) {               \
-    result.v[i] = (expression);                   \
-  }                                               \
-  return result
-
-template <class T, int Width, int Count>
-struct Pack {
+/// `I` counts the vectors. Operations and copies are expanded over it, not looped, which lets
+/// compilers keep packs in registers and shortens their work.
+template <class T, int Width, int... I>
+struct Vectors {
   using Real = T;
   using Vector = typename Native<T, Width>::Type;
   using Word = typename Format<T>::Bits;
   using Words = typename Native<Word, Width>::Type;
-  static constexpr int lanes = Width * Count;
+  using Self = Vectors;
+  static constexpr int lanes = Width * sizeof...(I);
   static_assert(lanes <= 64, "a LaneSet holds 64 lanes");
 
   /// The outcome of a comparison.
   struct Mask {
-    decltype(Vector{} < Vector{}) v[Count];
+    decltype(Vector{} < Vector{}) v[sizeof...(I)];
   };
 
-  Vector v[Count];
+  template <int>
+  using Each = Vector;
 
-  CHAOSWEEP_INLINE static Pack of(T value) { CHAOSWEEP_EACH_VECTOR(Pack, value - Vector{}); }
+  Vector v[sizeof...(I)];
+
+  // clang-format off
+  Vectors() = default;
+  ~Vectors() = default;
+  CHAOSWEEP_INLINE explicit Vectors(Each<I>... each) : v{each...} {}
+  CHAOSWEEP_INLINE Vectors(const Self& other) : v{other.v[I]...} {}
+  CHAOSWEEP_INLINE Self& operator=(const Self& other) { ((v[I] = other.v[I]), ...); return *this; }  // NOLINT(*-self-assignment)
+
+  CHAOSWEEP_INLINE static Self of(T value) { return Self((value - Each<I>{})...); }
+
+  CHAOSWEEP_INLINE friend Self operator+(const Self& a, const Self& b) { return Self((a.v[I] + b.v[I])...); }
+  CHAOSWEEP_INLINE friend Self operator-(const Self& a, const Self& b) { return Self((a.v[I] - b.v[I])...); }
+  CHAOSWEEP_INLINE friend Self operator*(const Self& a, const Self& b) { return Self((a.v[I] * b.v[I])...); }
+  CHAOSWEEP_INLINE friend Self operator/(const Self& a, const Self& b) { return Self((a.v[I] / b.v[I])...); }
+  CHAOSWEEP_INLINE friend Self operator-(const Self& a) { return Self((-a.v[I])...); }
+  CHAOSWEEP_INLINE friend Self operator*(const Self& a, T b) { return Self((a.v[I] * b)...); }
+  CHAOSWEEP_INLINE friend Self operator+(const Self& a, T b) { return Self((a.v[I] + b)...); }
+  CHAOSWEEP_INLINE friend Self operator-(const Self& a, T b) { return Self((a.v[I] - b)...); }
+  CHAOSWEEP_INLINE friend Mask operator<(const Self& a, const Self& b) { return {{(a.v[I] < b.v[I])...}}; }
+  CHAOSWEEP_INLINE friend Mask operator<=(const Self& a, const Self& b) { return {{(a.v[I] <= b.v[I])...}}; }
+  CHAOSWEEP_INLINE friend Self select(const Mask& m, const Self& a, const Self& b) { return Self((m.v[I] ? a.v[I] : b.v[I])...); }
+  CHAOSWEEP_INLINE friend Self fma(const Self& a, const Self& b, const Self& c) { return Self(native::fused<T, Width>(a.v[I], b.v[I], c.v[I])...); }
+  CHAOSWEEP_INLINE friend Self sqrt(const Self& a) { return Self(native::root<T, Width>(a.v[I])...); }
+  CHAOSWEEP_INLINE friend Self abs(const Self& a) { return a.template rearranged<0, 0>(~Word{0} >> 1U, 0); }
+
+  /// Both give `b` when either is NaN.
+  CHAOSWEEP_INLINE friend Self max(const Self& a, const Self& b) { return Self(native::larger<T, Width>(a.v[I], b.v[I])...); }
+  CHAOSWEEP_INLINE friend Self min(const Self& a, const Self& b) { return Self(native::smaller<T, Width>(a.v[I], b.v[I])...); }
+
+  /// The lanes in which a < b, and those in which a <= b.
+  CHAOSWEEP_INLINE friend LaneSet lanes_below(const Self& a, const Self& b) { return ((native::less<T, Width, false>(a.v[I], b.v[I]) << (I * Width)) | ...); }
+  CHAOSWEEP_INLINE friend LaneSet lanes_within(const Self& a, const Self& b) { return ((native::less<T, Width, true>(a.v[I], b.v[I]) << (I * Width)) | ...); }
+  // clang-format on
+
+  CHAOSWEEP_INLINE friend Self exclusive_or(const Self& a, const Self& b) {
+    return Self(__builtin_bit_cast(
+        Vector, __builtin_bit_cast(Words, a.v[I]) ^ __builtin_bit_cast(Words, b.v[I]))...);
+  }
+
+  /// Each lane's bits become ((bits >> Right) << Left & keep) | add.
+  template <int Right, int Left>
+  CHAOSWEEP_INLINE Self rearranged(Word keep, Word add) const {
+    return Self(__builtin_bit_cast(
+        Vector, (((__builtin_bit_cast(Words, v[I]) >> Right) << Left) & keep) | add)...);
+  }
+
+  /// The vectors from number `first` on of a larger pack, and the way back.
+  template <class Whole>
+  CHAOSWEEP_INLINE static Self part_of(const Whole& whole, int first) {
+    return Self(whole.v[first + I]...);
+  }
+  template <class Whole>
+  CHAOSWEEP_INLINE void put_into(Whole& whole, int first) const {
+    ((whole.v[first + I] = v[I]), ...);
+  }
 
   CHAOSWEEP_INLINE T get(int lane) const {
     T value;
@@ -44,66 +95,18 @@ struct Pack {
   CHAOSWEEP_INLINE void set(int lane, T value) {
     __builtin_memcpy(reinterpret_cast<char*>(v) + lane * sizeof(T), &value, sizeof(T));
   }
-
-  /// Each lane's bits become ((bits >> right) << left & keep) | add.
-  template <int Right, int Left>
-  CHAOSWEEP_INLINE Pack rearranged(Word keep, Word add) const {
-    CHAOSWEEP_EACH_VECTOR(
-        Pack, __builtin_bit_cast(
-                  Vector, (((__builtin_bit_cast(Words, v[i]) >> Right) << Left) & keep) | add));
-  }
-
-  // clang-format off
-  CHAOSWEEP_INLINE friend Pack operator+(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Pack, a.v[i] + b.v[i]); }
-  CHAOSWEEP_INLINE friend Pack operator-(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Pack, a.v[i] - b.v[i]); }
-  CHAOSWEEP_INLINE friend Pack operator*(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Pack, a.v[i] * b.v[i]); }
-  CHAOSWEEP_INLINE friend Pack operator/(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Pack, a.v[i] / b.v[i]); }
-  CHAOSWEEP_INLINE friend Pack operator-(const Pack& a) { CHAOSWEEP_EACH_VECTOR(Pack, -a.v[i]); }
-  CHAOSWEEP_INLINE friend Pack operator*(const Pack& a, T b) { CHAOSWEEP_EACH_VECTOR(Pack, a.v[i] * b); }
-  CHAOSWEEP_INLINE friend Pack operator+(const Pack& a, T b) { CHAOSWEEP_EACH_VECTOR(Pack, a.v[i] + b); }
-  CHAOSWEEP_INLINE friend Pack operator-(const Pack& a, T b) { CHAOSWEEP_EACH_VECTOR(Pack, a.v[i] - b); }
-  CHAOSWEEP_INLINE friend Mask operator<(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Mask, a.v[i] < b.v[i]); }
-  CHAOSWEEP_INLINE friend Mask operator<=(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Mask, a.v[i] <= b.v[i]); }
-  CHAOSWEEP_INLINE friend Pack select(const Mask& m, const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Pack, m.v[i] ? a.v[i] : b.v[i]); }
-  CHAOSWEEP_INLINE friend Pack fma(const Pack& a, const Pack& b, const Pack& c) { CHAOSWEEP_EACH_VECTOR(Pack, (native::fused<T, Width>(a.v[i], b.v[i], c.v[i]))); }
-  CHAOSWEEP_INLINE friend Pack sqrt(const Pack& a) { CHAOSWEEP_EACH_VECTOR(Pack, (native::root<T, Width>(a.v[i]))); }
-  /// Both give `b` when either is NaN.
-  CHAOSWEEP_INLINE friend Pack max(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Pack, (native::larger<T, Width>(a.v[i], b.v[i]))); }
-  CHAOSWEEP_INLINE friend Pack min(const Pack& a, const Pack& b) { CHAOSWEEP_EACH_VECTOR(Pack, (native::smaller<T, Width>(a.v[i], b.v[i]))); }
-  // clang-format on
-
-  CHAOSWEEP_INLINE friend Pack abs(const Pack& a) {
-    return a.template rearranged<0, 0>(~Word{0} >> 1U, 0);
-  }
-
-  CHAOSWEEP_INLINE friend Pack exclusive_or(const Pack& a, const Pack& b) {
-    CHAOSWEEP_EACH_VECTOR(Pack, __builtin_bit_cast(Vector, __builtin_bit_cast(Words, a.v[i]) ^
-                                                               __builtin_bit_cast(Words, b.v[i])));
-  }
-
-  /// The lanes in which a < b.
-  CHAOSWEEP_INLINE friend LaneSet lanes_below(const Pack& a, const Pack& b) {
-    return compare<false>(a, b);
-  }
-
-  /// The lanes in which a <= b.
-  CHAOSWEEP_INLINE friend LaneSet lanes_within(const Pack& a, const Pack& b) {
-    return compare<true>(a, b);
-  }
-
- private:
-  template <bool OrEqual>
-  CHAOSWEEP_INLINE static LaneSet compare(const Pack& a, const Pack& b) {
-    LaneSet set = 0;
-    CHAOSWEEP_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      set |= native::less<T, Width, OrEqual>(a.v[i], b.v[i]) << (i * Width);
-    }
-    return set;
-  }
 };
 
-#undef CHAOSWEEP_EACH_VECTOR
+template <class T, int Width, int Count, int... I>
+struct Counted : Counted<T, Width, Count - 1, Count - 1, I...> {};
+
+template <class T, int Width, int... I>
+struct Counted<T, Width, 0, I...> {
+  using Type = Vectors<T, Width, I...>;
+};
+
+template <class T, int Width, int Count>
+using Pack = typename Counted<T, Width, Count>::Type;
 
 CHAOSWEEP_INLINE LaneSet lane_bit(int lane) {
   return LaneSet{1} << lane;

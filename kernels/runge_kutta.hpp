@@ -45,12 +45,13 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
       error_ = error_ + this->interpolate_events(lanes_) * (1 / event_tolerance_);
     }
     const P log_error = rough_log(abs(error_)) - rough_one<Real>;
-    const P ideal = rough_exp(fma(log_error, P::of(Real(-1) / Tableau::error_order),
-                                  P::of(rough_one<Real>)));
+    const P ideal =
+        rough_exp(fma(log_error, P::of(Real(-1) / Tableau::error_order), P::of(rough_one<Real>)));
     const P factor = min(max(ideal * safety, P::of(least_factor)), P::of(greatest_factor));
     const P proposed = lanes_.step * factor;
     // A step that the period's end shortened says nothing against the longer one.
-    const P after_short = select(lanes_.end < lanes_.period, proposed, max(proposed, lanes_.natural));
+    const P after_short =
+        select(lanes_.end < lanes_.period, proposed, max(proposed, lanes_.natural));
     lanes_.following_step = select(error_ <= P::of(1), after_short, proposed);
     return lanes_within(error_, P::of(1));
   }
@@ -125,7 +126,8 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
     const P time = lanes_.time(lanes_.now);
     for (int row = first; row < end; ++row) {
       move_along(row, point_.data());
-      evaluate(point_.data(), fma(lanes_.step, P::of(static_cast<Real>(Tableau::c[row])), time), row);
+      evaluate(point_.data(), fma(lanes_.step, P::of(static_cast<Real>(Tableau::c[row])), time),
+               row);
     }
   }
 
@@ -133,8 +135,9 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
     P sum = P::of(0);
     for (int i = 0; i < model_.states; ++i) {
       // The last slope's weight may be 0, but a NaN in it must still show.
-      const P error = fma(slope(last)[i], P::of(static_cast<Real>(weights[last])),
-                          weighted(weights, last, i)) * lanes_.step;
+      const P error =
+          fma(slope(last)[i], P::of(static_cast<Real>(weights[last])), weighted(weights, last, i)) *
+          lanes_.step;
       sum = fma(error, error, sum);
     }
     return sum;

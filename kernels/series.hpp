@@ -50,8 +50,8 @@ struct Series {
     if (k == 0) {
       return a[0] * b[0];
     }
-    const P older = k == 1 ? a[1] * b[0]
-                           : fma(a[k], b[0], accumulate(a[1] * b[k - 1], a, b, k, 2, k - 1));
+    const P older =
+        k == 1 ? a[1] * b[0] : fma(a[k], b[0], accumulate(a[1] * b[k - 1], a, b, k, 2, k - 1));
     return fma(a[0], b[k], older);
   }
 

@@ -47,7 +47,8 @@ class LaneStep {
   void give_stops_at_start() {
     while (!orbit_.finished) {
       const Clock due = clock_at(orbit_, next_deadline(orbit_));
-      if (due.periods > periods_ || (due.periods == periods_ && static_cast<Real>(due.phase) > phase_)) {
+      if (due.periods > periods_ ||
+          (due.periods == periods_ && static_cast<Real>(due.phase) > phase_)) {
         return;
       }
       if (pass_deadline(orbit_)) {
@@ -201,6 +202,12 @@ class LaneStep {
       trial.variables[i].set(lane_, state_at(i, length_));
     }
     trial.phase.set(lane_, end_);
+    // The part of the step that was not taken gives no ground for a longer one.
+    const Real tried = lanes_.next_step.get(lane_);
+    const Real earned = 4 * length_ > tried ? 4 * length_ : tried;
+    if (earned < lanes_.following_step.get(lane_)) {
+      lanes_.following_step.set(lane_, earned);
+    }
     if (event.kind == EventKind::sign) {
       trial.variables[event.side].set(lane_, new_side_);
     } else {
@@ -209,7 +216,8 @@ class LaneStep {
       const Real beyond = -stepper_.event(breaker_, 0).get(lane_);
       const Real levels = 1 + (beyond > 1 ? floor(One::of(beyond)).get(0) : 0);
       auto& level = trial.variables[event.target];
-      level.set(lane_, level.get(lane_) + (event.kind == EventKind::floor_above ? levels : -levels));
+      level.set(lane_,
+                level.get(lane_) + (event.kind == EventKind::floor_above ? levels : -levels));
     }
     return true;
   }
@@ -226,7 +234,8 @@ class LaneStep {
 
   /// Writes a sample, and returns its time.
   double record(Real elapsed, int mark) {
-    double* sample = samples_ + static_cast<long long>(orbit_.recorded) * (sample_header + model_.variables);
+    double* sample =
+        samples_ + static_cast<long long>(orbit_.recorded) * (sample_header + model_.variables);
     const bool at_end = elapsed > 0 && elapsed == step_;
     const Position<Model>& near = at_end ? lanes_.trial : lanes_.now;
     for (int i = 0; i < model_.variables; ++i) {

@@ -24,12 +24,11 @@ class Taylor {
         event_starts_(lanes.model.events),
         lanes_(lanes),
         model_(lanes.model),
-        // A step's defect is about `order` times its error, and a good step must never fail.
-        defect_limit_(attainable<Real>(call.tolerance) * static_cast<Real>(4 * model_.order)) {
-    const P log_tolerance = rough_log(P::of(static_cast<Real>(call.tolerance)));
-    log_shrink_ =
-        fma(log_tolerance - rough_one<Real>, P::of(reciprocals<Real>.of[model_.order]),
-            P::of(rough_one<Real>));
+        // A step's defect is about `order` times its error.
+        defect_limit_(attainable<Real>(call.tolerance) * static_cast<Real>(model_.order)) {
+    const P log_tolerance = rough_log(P::of(static_cast<Real>(call.tolerance / safety)));
+    log_shrink_ = fma(log_tolerance - rough_one<Real>, P::of(reciprocals<Real>.of[model_.order]),
+                      P::of(rough_one<Real>));
   }
 
   CHAOSWEEP_INLINE void restart() { open(lanes_.now); }
@@ -39,7 +38,7 @@ class Taylor {
     lanes_.aim(choose_step());
     const P step = lanes_.step;
     CHAOSWEEP_UNROLL
-    for (int i = 0; i < model_.states; ++i) {
+    for (int i = 0, n = model_.states; i < n; ++i) {
       lanes_.trial.variables[i] = horner(&work_[model_.state_slot(i)], model_.order, step);
       if (model_.velocity_of(i) < 0) {
         expected_[i] = horner(&work_[model_.rate_slot(i)], model_.order - 1, step);
@@ -56,7 +55,7 @@ class Taylor {
     P defect = P::of(0);
     bool first = true;
     CHAOSWEEP_UNROLL
-    for (int i = 0; i < model_.states; ++i) {
+    for (int i = 0, n = model_.states; i < n; ++i) {
       if (model_.velocity_of(i) < 0) {
         const P miss = abs(work_[model_.rate_slot(i)] - expected_[i]);
         defect = first ? miss : defect + miss;
@@ -90,6 +89,9 @@ class Taylor {
   }
 
  private:
+  /// The last coefficients only hint at the next, so steps aim this far below the tolerance.
+  static constexpr double safety = 16;
+
   CHAOSWEEP_INLINE void open(const Position<Model>& at) {
     model_.open_series(at.variables.data(), lanes_.time(at), lanes_.constants.data(), work_.data());
   }
@@ -99,11 +101,11 @@ class Taylor {
   CHAOSWEEP_INLINE P log_step(int k, const P& log_size) const {
     P largest = abs(work_[model_.state_slot(0) + k]);
     CHAOSWEEP_UNROLL
-    for (int i = 1; i < model_.states; ++i) {
+    for (int i = 1, n = model_.states; i < n; ++i) {
       largest = max(largest, abs(work_[model_.state_slot(i) + k]));
     }
     CHAOSWEEP_UNROLL
-    for (int e = 0; e < model_.events; ++e) {
+    for (int e = 0, n = model_.events; e < n; ++e) {
       if (model_.event(e).controls) {
         const P* series = &work_[model_.event_slot(e)];
         const P weight = lanes_.now.size / max(abs(series[0]), P::of(1));

@@ -16,9 +16,11 @@ Recording Recording::of(double duration, bool in_periods) {
   constexpr double least_intervals = 2000;
   constexpr double most_intervals = 1e6;
   const double units = std::ceil(duration);
-  const double per_unit = std::max(std::min(in_periods ? 64.0 : 20.0, std::floor(most_intervals / units)),
-                                   std::ceil(least_intervals / units));
-  return {duration, in_periods, static_cast<std::int64_t>(std::min(units * per_unit, most_intervals)) + 1};
+  const double per_unit =
+      std::max(std::min(in_periods ? 64.0 : 20.0, std::floor(most_intervals / units)),
+               std::ceil(least_intervals / units));
+  return {duration, in_periods,
+          static_cast<std::int64_t>(std::min(units * per_unit, most_intervals)) + 1};
 }
 
 Recording Analysis::recording(const Start& start) const {
@@ -26,7 +28,8 @@ Recording Analysis::recording(const Start& start) const {
                           : Recording::of(span(start), false);
 }
 
-Verdict Analysis::judge(const Tile& stored, std::span<const Tile> references, std::size_t row) const {
+Verdict Analysis::judge(const Tile& stored, std::span<const Tile> references,
+                        std::size_t row) const {
   const auto like_first = [&](const Tile& other) { return agree(references[0], other, row); };
   if (!std::ranges::all_of(references.subspan(1), like_first)) {
     return Verdict::not_comparable;
@@ -50,13 +53,16 @@ Orbits launch_all(const Solver& solver, const Batch& batch) {
 }
 
 Leg even_stops(const Start& start, double from, double length, int stops) {
-  return {.from = from, .spacing = stops > 1 ? length / (stops - 1) : 0, .stops = stops, .in_periods = start.period > 0};
+  return {.from = from,
+          .spacing = stops > 1 ? length / (stops - 1) : 0,
+          .stops = stops,
+          .in_periods = start.period > 0};
 }
 
 Inputs<double> inputs_at(const System& system, const Start& start, Sample sample) {
   const double* variables = sample.variables();
-  return {start.parameters.data(), variables, start.time + sample.time(), variables + system.states(),
-          variables + system.first_memory()};
+  return {start.parameters.data(), variables, start.time + sample.time(),
+          variables + system.states(), variables + system.first_memory()};
 }
 
 }  // namespace chaosweep

@@ -97,14 +97,15 @@ class Analysis {
   /// Whether two computations of a row agree in all that a sound one gets right.
   virtual bool agree(const Tile& a, const Tile& b, std::size_t row) const = 0;
   /// A row is comparable if references from slightly different starts agree with each other.
-  virtual Verdict judge(const Tile& stored, std::span<const Tile> references, std::size_t row) const;
+  virtual Verdict judge(const Tile& stored, std::span<const Tile> references,
+                        std::size_t row) const;
   /// Gives a fresh tile the labels of a finished result.
   virtual void relabel_as(const StoredTables& /*stored*/, Tile& /*tile*/) const {}
 
   const Problem& problem;
   std::optional<System> system;
   std::vector<Variable> variables;
-  std::vector<Table> tables;  ///< Coordinates, and what else is known before the run.
+  std::vector<Table> tables;             ///< Coordinates, and what else is known before the run.
   std::vector<std::string> final_names;  ///< Of the tables that its Finisher may add.
   Follow follow = Follow::none;
   bool uses_section = false;

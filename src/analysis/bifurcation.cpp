@@ -28,10 +28,12 @@ class Bifurcation final : public Analysis {
   explicit Bifurcation(const AnalysisInput& input) : Analysis(input.problem), section_(input) {
     Reader& table = input.table;
     const Model& model = problem.model;
-    transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 500)), table.name("transient"), true);
+    transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 500)),
+                                        table.name("transient"), true);
     samples_ = table.count("samples", 200, 1, max_samples);
     const Value* keep = table.find("keep");
-    if (keep != nullptr && keep->as<std::string>() != nullptr && *keep->as<std::string>() == "all") {
+    if (keep != nullptr && keep->as<std::string>() != nullptr &&
+        *keep->as<std::string>() == "all") {
       input.job.find("bifurcation")->erase("keep");
     }
     keep_ = table.count("keep", samples_, 0, samples_);
@@ -40,16 +42,19 @@ class Bifurcation final : public Analysis {
     system = section_.system();
     uses_section = true;
 
-    variables.push_back(make_variable("period", Type::integer, "period, in section points; 0 if none was found"));
+    variables.push_back(
+        make_variable("period", Type::integer, "period, in section points; 0 if none was found"));
     for (const int angle : model.angles) {
-      variables.push_back(make_variable("winding_" + model.states[angle], Type::real, "turns of " + model.states[angle] + " per return"));
+      variables.push_back(make_variable("winding_" + model.states[angle], Type::real,
+                                        "turns of " + model.states[angle] + " per return"));
     }
     first_section_ = variables.size();
     if (keep_ > 0) {
       const Extent extent{"sample", keep_};
       tables = {counting_coordinate(extent, "number of the section point")};
       for (const std::string& state : model.states) {
-        variables.push_back(model_variable(model, state, "section_" + state, state + " on the section", {extent}));
+        variables.push_back(
+            model_variable(model, state, "section_" + state, state + " on the section", {extent}));
       }
     }
   }
@@ -58,7 +63,8 @@ class Bifurcation final : public Analysis {
     std::vector<Course> courses;
     courses.reserve(batch.starts.size());
     for (const Start& start : batch.starts) {
-      courses.emplace_back(start, section_.space()).transient = start.valid ? transient_.in_returns(start) : 0;
+      courses.emplace_back(start, section_.space()).transient =
+          start.valid ? transient_.in_returns(start) : 0;
     }
     Returns returns(section_, solver, std::move(courses));
     take_samples(returns, batch, tile);
@@ -81,7 +87,8 @@ class Bifurcation final : public Analysis {
 
   double span(const Start& start) const override {
     constexpr double usual_cycle = 5;
-    return transient_.in_time(start) + static_cast<double>(samples_) * (start.period > 0 ? start.period : usual_cycle);
+    return transient_.in_time(start) +
+           static_cast<double>(samples_) * (start.period > 0 ? start.period : usual_cycle);
   }
 
   /// Chaotic section points are not comparable, but those of a cycle are, in any order.
@@ -101,7 +108,8 @@ class Bifurcation final : public Analysis {
     const std::vector<double> last = stored_point(a, row, keep_ - 1);
     for (std::int64_t sample = keep_ - period; sample < keep_; ++sample) {
       const Space& space = section_.space();
-      if (space.distance(last.data(), stored_point(b, row, sample).data()) <= same_result * space.scale(last.data())) {
+      if (space.distance(last.data(), stored_point(b, row, sample).data()) <=
+          same_result * space.scale(last.data())) {
         return true;
       }
     }
@@ -119,7 +127,8 @@ class Bifurcation final : public Analysis {
 
   void store(const double* point, std::int64_t sample, Tile& tile, std::size_t row) const {
     const std::int64_t place = sample - (samples_ - keep_);
-    for (std::size_t c = first_section_; place >= 0 && place < keep_ && c < tile.columns.size(); ++c) {
+    for (std::size_t c = first_section_; place >= 0 && place < keep_ && c < tile.columns.size();
+         ++c) {
       tile.columns[c].row<double>(row)[place] = point[c - first_section_];
     }
   }
@@ -127,8 +136,10 @@ class Bifurcation final : public Analysis {
   /// Stores the samples and the mean winding, and leaves enough of each track to find its period.
   void take_samples(Returns& returns, const Batch& batch, Tile& tile) const {
     const Space& space = section_.space();
-    const auto window = static_cast<std::int64_t>(max_period_ > 0 ? recurrence_window(max_period_) : 2);
-    const std::int64_t wanted = std::max(samples_, space.angles().empty() && max_period_ == 0 ? 1 : window);
+    const auto window =
+        static_cast<std::int64_t>(max_period_ > 0 ? recurrence_window(max_period_) : 2);
+    const std::int64_t wanted =
+        std::max(samples_, space.angles().empty() && max_period_ == 0 ? 1 : window);
     const std::int64_t wound = std::max<std::int64_t>(samples_, 2);
     std::vector<std::vector<double>> firsts(batch.rows.size());
     const auto visit = [&](std::size_t i, const double* point, bool crossing) {
@@ -140,12 +151,17 @@ class Bifurcation final : public Analysis {
         firsts[i] = course.last;
       }
       for (std::size_t a = 0; crossing && course.count == wound && a < space.angles().size(); ++a) {
-        tile.columns[1 + a].real(batch.rows[i]) = turns_between(space, firsts[i].data(), point, a) / static_cast<double>(wound - 1);
+        tile.columns[1 + a].real(batch.rows[i]) =
+            turns_between(space, firsts[i].data(), point, a) / static_cast<double>(wound - 1);
       }
       return false;
     };
-    const auto missing = [&](const Course& course) { return static_cast<int>(std::clamp<std::int64_t>(wanted - course.count, 0, longest_leg)); };
-    while (std::ranges::any_of(returns.courses, [&](const Course& course) { return course.moving() && missing(course) > 0; })) {
+    const auto missing = [&](const Course& course) {
+      return static_cast<int>(std::clamp<std::int64_t>(wanted - course.count, 0, longest_leg));
+    };
+    while (std::ranges::any_of(returns.courses, [&](const Course& course) {
+      return course.moving() && missing(course) > 0;
+    })) {
       returns.advance(missing, visit);
       for (Course& course : returns.courses) {
         course.track.keep_last(std::max(window, longest_leg));
@@ -164,7 +180,8 @@ class Bifurcation final : public Analysis {
     }
     tile.status[row] = Status::ok;
     tile.columns[0].integer(row) = 0;
-    for (std::int64_t sample = course.count; course.fate == Fate::at_rest && sample < samples_; ++sample) {
+    for (std::int64_t sample = course.count; course.fate == Fate::at_rest && sample < samples_;
+         ++sample) {
       store(course.last.data(), sample, tile, row);
     }
     for (std::size_t c = 1; course.fate == Fate::at_rest && c < first_section_; ++c) {
@@ -188,7 +205,8 @@ class Bifurcation final : public Analysis {
 }  // namespace
 
 AnalysisKind bifurcation_kind() {
-  return {"bifurcation", "section points, periods and winding numbers", keys, read_analysis<Bifurcation>};
+  return {"bifurcation", "section points, periods and winding numbers", keys,
+          read_analysis<Bifurcation>};
 }
 
 }  // namespace chaosweep

@@ -18,7 +18,7 @@ inline void put_bytes(Bytes& out, std::span<const std::byte> bytes) {
 }
 
 template <class T>
-  requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+requires std::is_arithmetic_v<T> || std::is_enum_v<T>
 void put(Bytes& out, const T& value) {
   put_bytes(out, std::as_bytes(std::span(&value, 1)));
 }

@@ -10,7 +10,8 @@ namespace {
 using Observer = std::function<void(std::int64_t point, const Start&)>;
 
 /// The lines of a tile advance side by side, one lane each.
-void follow_lines(const Analysis& analysis, const Solver& solver, Tile& tile, const Observer& observe) {
+void follow_lines(const Analysis& analysis, const Solver& solver, Tile& tile,
+                  const Observer& observe) {
   const Problem& problem = analysis.problem;
   const auto length = static_cast<std::size_t>(line_length(problem.grid));
   for (const std::vector<std::int64_t>& run : line_runs(problem.grid, analysis.follow)) {
@@ -42,7 +43,8 @@ Batch own_starts(const Problem& problem, std::span<const std::int64_t> points) {
 
 }  // namespace
 
-Tile compute_tile(const Analysis& analysis, const Solver& solver, std::vector<std::int64_t> points) {
+Tile compute_tile(const Analysis& analysis, const Solver& solver,
+                  std::vector<std::int64_t> points) {
   Tile tile(analysis.variables, std::move(points));
   if (analysis.follow == Follow::none) {
     Batch batch = own_starts(analysis.problem, tile.points);
@@ -56,7 +58,8 @@ Tile compute_tile(const Analysis& analysis, const Solver& solver, std::vector<st
   return tile;
 }
 
-Batch starts_of(const Analysis& analysis, const Solver& solver, std::span<const std::int64_t> points) {
+Batch starts_of(const Analysis& analysis, const Solver& solver,
+                std::span<const std::int64_t> points) {
   Batch batch = own_starts(analysis.problem, points);
   if (analysis.follow == Follow::none) {
     return batch;

@@ -9,6 +9,7 @@ namespace chaosweep {
 Tile compute_tile(const Analysis& analysis, const Solver& solver, std::vector<std::int64_t> points);
 
 /// The starts that the sweep gave to some points. Under `follow` this reruns their lines.
-Batch starts_of(const Analysis& analysis, const Solver& solver, std::span<const std::int64_t> points);
+Batch starts_of(const Analysis& analysis, const Solver& solver,
+                std::span<const std::int64_t> points);
 
 }  // namespace chaosweep

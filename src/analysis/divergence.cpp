@@ -19,7 +19,8 @@ class Divergence final : public FirstExit {
   explicit Divergence(const AnalysisInput& input) : FirstExit(input) {
     Reader& table = input.table;
     const Model& model = problem.model;
-    const Offsets offsets = read_offsets(input.problem, table.get("offset", {1e-5}), table.name("offset"));
+    const Offsets offsets =
+        read_offsets(input.problem, table.get("offset", {1e-5}), table.name("offset"));
     Value::Array displaced;
     for (std::size_t i = 0; i < model.states.size(); ++i) {
       if (!offsets.by_state[i].is(0)) {
@@ -27,12 +28,15 @@ class Divergence final : public FirstExit {
       }
     }
     const Value measure = table.get("measure", {displaced});
-    const Expr threshold = input.problem.positive(table.get("threshold", whole_value(1)), table.name("threshold")).expression;
+    const Expr threshold =
+        input.problem.positive(table.get("threshold", whole_value(1)), table.name("threshold"))
+            .expression;
 
     System twins = with_twin(System(problem), offsets.by_state);
     Expr squared = twins.graph().number(0);
     for (const Value& name : list_of(measure)) {
-      const int state = model.state_index(text_of(name, table.name("measure")), name.where, table.name("measure"));
+      const int state = model.state_index(text_of(name, table.name("measure")), name.where,
+                                          table.name("measure"));
       squared = squared + call(Op::square, twin_gap(twins, state) / threshold);
     }
     if (squared.is(0)) {
@@ -42,14 +46,16 @@ class Divergence final : public FirstExit {
     watch(std::move(twins), {parted});
     has_twin = true;
     offset = offsets.smallest;
-    variables = {make_variable("divergence_time", Type::real, "divergence time", model.unit_of("t"))};
+    variables = {
+        make_variable("divergence_time", Type::real, "divergence time", model.unit_of("t"))};
   }
 };
 
 }  // namespace
 
 AnalysisKind divergence_kind() {
-  return {"divergence", "the time at which two nearby orbits part", keys, read_analysis<Divergence>};
+  return {"divergence", "the time at which two nearby orbits part", keys,
+          read_analysis<Divergence>};
 }
 
 }  // namespace chaosweep

@@ -21,7 +21,8 @@ class Escape final : public FirstExit {
       if (written.relation == "=" || !written.margin().varies()) {
         refuse(text.where, "each of `when` must compare a state or the time by <, >, <= or >=");
       }
-      conditions.push_back({model.continuous(written.left), written.relation, model.continuous(written.right)});
+      conditions.push_back(
+          {model.continuous(written.left), written.relation, model.continuous(written.right)});
     }
     if (conditions.empty()) {
       refuse(when.where, "`when` is empty; it needs a condition such as \"x > 1\"");

@@ -6,7 +6,8 @@ namespace chaosweep {
 
 FirstExit::FirstExit(const AnalysisInput& input)
     : Analysis(input.problem),
-      duration_(input.problem.duration(input.table.get("duration", whole_value(1000)), input.table.name("duration"))) {
+      duration_(input.problem.duration(input.table.get("duration", whole_value(1000)),
+                                       input.table.name("duration"))) {
   ends_early = true;
 }
 
@@ -28,7 +29,9 @@ void FirstExit::compute(const Solver& solver, Batch& batch, Tile& tile) const {
   for (std::size_t i = 0; i < orbits.size(); ++i) {
     const Start& start = batch.starts[i];
     const double* values = orbits.variables_of(i);
-    margins_.evaluate(Inputs<double>{start.parameters.data(), values, start.time, values + system->states()}, margins.data());
+    margins_.evaluate(
+        Inputs<double>{start.parameters.data(), values, start.time, values + system->states()},
+        margins.data());
     for (int e = static_cast<int>(margins.size()) - 1; e >= 0; --e) {
       exits[i] = conditions_[e].holds(margins[e]) ? e : exits[i];
     }

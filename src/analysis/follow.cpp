@@ -22,7 +22,9 @@ const Dimension& followed_axis(const Grid& grid) {
 
 Follow read_follow(Reader& table, const Value& job, Problem& problem) {
   const Value* diagram = job.find("bifurcation");
-  const Value* shared = diagram != nullptr && diagram->as<Value::Table>() != nullptr ? diagram->find("follow") : nullptr;
+  const Value* shared = diagram != nullptr && diagram->as<Value::Table>() != nullptr
+                            ? diagram->find("follow")
+                            : nullptr;
   const Where where = table.get("follow", shared != nullptr ? *shared : text_value("none")).where;
   const auto follow = static_cast<Follow>(table.choice("follow", {"none", "up", "down", "both"}));
   Grid& grid = problem.grid;
@@ -35,7 +37,8 @@ Follow read_follow(Reader& table, const Value& job, Problem& problem) {
   if (followed_axis(grid).size > longest_line) {
     refuse(where, fmt::format("`follow` takes a last axis of at most {} points", longest_line));
   }
-  if (follow == Follow::both && !has_directions(grid) && !grid.add({"direction", 2, {}, {"up", "down"}})) {
+  if (follow == Follow::both && !has_directions(grid) &&
+      !grid.add({"direction", 2, {}, {"up", "down"}})) {
     refuse(where, "with both directions the sweep has more than the limit of 2^40 points");
   }
   return follow;

@@ -7,7 +7,9 @@ namespace chaosweep {
 
 enum class Follow : std::uint8_t { none, up, down, both };
 
-inline constexpr Key follow_key{"follow", "none, up, down or both: start each point where its neighbour on the last axis ended"};
+inline constexpr Key follow_key{
+    "follow",
+    "none, up, down or both: start each point where its neighbour on the last axis ended"};
 
 /// Reads `follow`; its default is that of [bifurcation]. "both" adds the dimension `direction`.
 Follow read_follow(Reader& table, const Value& job, Problem& problem);

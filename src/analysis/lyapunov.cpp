@@ -27,7 +27,8 @@ constexpr std::int64_t most_operations = 20'000;
 double kaplan_yorke(std::span<const Estimate> spectrum) {
   double sum = 0;
   for (std::size_t j = 0; j < spectrum.size(); ++j) {
-    const double exponent = std::abs(spectrum[j].mean) <= 3 * spectrum[j].error ? 0 : spectrum[j].mean;
+    const double exponent =
+        std::abs(spectrum[j].mean) <= 3 * spectrum[j].error ? 0 : spectrum[j].mean;
     if (sum + exponent < 0) {
       return static_cast<double>(j) + sum / -exponent;
     }
@@ -41,27 +42,33 @@ class Lyapunov final : public Analysis {
   explicit Lyapunov(const AnalysisInput& input) : Analysis(input.problem) {
     Reader& table = input.table;
     const Model& model = problem.model;
-    transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 500)), table.name("transient"), true);
-    duration_ = input.problem.duration(table.get("duration", problem.default_duration(2000, 10000)), table.name("duration"));
+    transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 500)),
+                                        table.name("transient"), true);
+    duration_ = input.problem.duration(table.get("duration", problem.default_duration(2000, 10000)),
+                                       table.name("duration"));
     const std::int64_t all = std::ssize(model.states) - std::ssize(model.constraints);
     if (all < 1) {
-      refuse(table.where(), "the model's constraints leave no direction free, so it has no exponents");
+      refuse(table.where(),
+             "the model's constraints leave no direction free, so it has no exponents");
     }
     count_ = static_cast<int>(table.count("exponents", all, 1, all));
     if (std::ssize(model.states) * count_ * count_ > most_operations) {
-      refuse(table.where(), "states times exponents squared is past the limit of " + std::to_string(most_operations) +
-                                "; ask for fewer `exponents`");
+      refuse(table.where(), "states times exponents squared is past the limit of " +
+                                std::to_string(most_operations) + "; ask for fewer `exponents`");
     }
     if (const std::string jump = first_state_jump(model.rates); !jump.empty()) {
-      refuse(table.where(), "[lyapunov] needs tangent equations, which are wrong across a jump that depends on the state, as that of " +
-                                quote(jump) + " here does; smooth it, for example with tanh");
+      refuse(table.where(),
+             "[lyapunov] needs tangent equations, which are wrong across a jump that depends on "
+             "the state, as that of " +
+                 quote(jump) + " here does; smooth it, for example with tanh");
     }
     system = with_tangents(System(problem), count_, model.constraints);
     const Extent extent{"exponent", count_};
     const std::string unit = model.unit_of("t").empty() ? "" : "1/" + model.unit_of("t");
     tables = {counting_coordinate(extent, "rank of the exponent")};
     variables = {make_variable("lyapunov", Type::real, "Lyapunov exponent", unit, {extent}),
-                 make_variable("lyapunov_error", Type::real, "standard error of the Lyapunov exponent", unit, {extent})};
+                 make_variable("lyapunov_error", Type::real,
+                               "standard error of the Lyapunov exponent", unit, {extent})};
     if (count_ == all) {
       variables.push_back(make_variable("kaplan_yorke", Type::real, "Kaplan-Yorke dimension"));
     }
@@ -71,7 +78,8 @@ class Lyapunov final : public Analysis {
     Orbits orbits = launch_all(solver, batch);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       const Start& start = batch.starts[i];
-      orbits.plan(i, even_stops(start, transient_.in_returns(start), duration_.in_returns(start), blocks + 1));
+      orbits.plan(i, even_stops(start, transient_.in_returns(start), duration_.in_returns(start),
+                                blocks + 1));
     }
     solver.run(orbits);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
@@ -89,7 +97,9 @@ class Lyapunov final : public Analysis {
     }
   }
 
-  double span(const Start& start) const override { return transient_.in_time(start) + duration_.in_time(start); }
+  double span(const Start& start) const override {
+    return transient_.in_time(start) + duration_.in_time(start);
+  }
 
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     for (int v = 0; v < count_; ++v) {
@@ -104,7 +114,8 @@ class Lyapunov final : public Analysis {
   }
 
  private:
-  std::vector<Estimate> spectrum_of(const Flow& flow, const Orbits& orbits, std::size_t orbit, const Start& start) const {
+  std::vector<Estimate> spectrum_of(const Flow& flow, const Orbits& orbits, std::size_t orbit,
+                                    const Start& start) const {
     const double block_time = duration_.in_time(start) / blocks;
     std::vector<std::vector<double>> rates(count_);
     std::vector<double> before;

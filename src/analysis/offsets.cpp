@@ -18,7 +18,8 @@ Offsets read_offsets(Problem& problem, const Value& value, const std::string& na
   const Formula formula(offsets.by_state);
   for (const std::int64_t point : problem.grid.spanning_points()) {
     for (const double offset : formula(Inputs<double>{problem.start(point).parameters.data()})) {
-      offsets.smallest = offset == 0 ? offsets.smallest : std::min(offsets.smallest, std::abs(offset));
+      offsets.smallest =
+          offset == 0 ? offsets.smallest : std::min(offsets.smallest, std::abs(offset));
     }
   }
   if (std::isinf(offsets.smallest)) {

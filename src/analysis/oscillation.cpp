@@ -48,8 +48,10 @@ class Oscillation final : public Analysis {
     if (!quantity.uses(Op::state)) {
       refuse(name.where, "`of` in [oscillation] must depend on a state");
     }
-    transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 0)), table.name("transient"), true);
-    duration_ = input.problem.duration(table.get("duration", problem.default_duration(32, 100)), table.name("duration"));
+    transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 0)),
+                                        table.name("transient"), true);
+    duration_ = input.problem.duration(table.get("duration", problem.default_duration(32, 100)),
+                                       table.name("duration"));
     follow = read_follow(table, input.job, input.problem);
     quantity_ = Formula(quantity);
     system.emplace(problem);
@@ -59,7 +61,11 @@ class Oscillation final : public Analysis {
     system->add_surface(time_derivative(quantity, model.rates));
     const std::string& of = *name.as<std::string>();
     variables = {make_variable("amplitude", Type::real, "amplitude of " + of, model.unit_of(of)),
-                 make_variable("cycle_time", Type::real, "time between maxima of " + of, model.unit_of("t"))};
+                 make_variable("cycle_time", Type::real, "time between maxima of " + of,
+                               model.unit_of("t"))};
+    if (model.unit_of(of) == "rad") {
+      variables[0].attributes.push_back({"angle", 1});
+    }
     if (problem.driven()) {
       variables.push_back(make_variable("phase_lag", Type::real, "phase lag of " + of, "rad"));
     }
@@ -71,7 +77,8 @@ class Oscillation final : public Analysis {
       orbits.plan(i, even_stops(batch.starts[i], transient_.in_returns(batch.starts[i]), 0, 1));
     }
     solver.run(orbits);
-    const std::vector<double> lags = problem.driven() ? phase_lags(solver, batch, orbits) : std::vector<double>();
+    const std::vector<double> lags =
+        problem.driven() ? phase_lags(solver, batch, orbits) : std::vector<double>();
     const std::vector<Extremes> extremes = find_extremes(solver, batch, orbits);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       const std::size_t row = batch.rows[i];
@@ -90,7 +97,9 @@ class Oscillation final : public Analysis {
     }
   }
 
-  double span(const Start& start) const override { return transient_.in_time(start) + duration_.in_time(start); }
+  double span(const Start& start) const override {
+    return transient_.in_time(start) + duration_.in_time(start);
+  }
 
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     // The times of a dying swing's last maxima are less sharp than its size.
@@ -118,14 +127,19 @@ class Oscillation final : public Analysis {
         for (int stop = 0; stop < recorded; ++stop) {
           extremes[i].add(value_at(start, orbits.sample(i, stop)), orbits.sample(i, stop));
         }
-        const bool goes_on = recorded > 0 && (first || orbits.sample(i, recorded - 1).is_crossing());
+        const bool goes_on =
+            recorded > 0 && (first || orbits.sample(i, recorded - 1).is_crossing());
         const double end = transient_.in_returns(start) + duration_.in_returns(start);
         if (recorded > 0 && !goes_on) {
-          std::copy_n(orbits.sample(i, recorded - 1).variables(), start.state.size(), start.state.begin());
+          std::copy_n(orbits.sample(i, recorded - 1).variables(), start.state.size(),
+                      start.state.begin());
           start.phase += end - std::floor(start.phase + end);
         }
-        orbits.plan(i, {.spacing = end + 1, .until = end, .stops = goes_on ? stops_per_round : 0,
-                        .watch = Watch::surface, .in_periods = problem.driven()});
+        orbits.plan(i, {.spacing = end + 1,
+                        .until = end,
+                        .stops = goes_on ? stops_per_round : 0,
+                        .watch = Watch::surface,
+                        .in_periods = problem.driven()});
         more = more || goes_on;
       }
       solver.run(orbits);
@@ -142,7 +156,9 @@ class Oscillation final : public Analysis {
         const Start& start = batch.starts[i];
         const bool whole = period + 1 <= duration_.in_returns(start) * (1 + 1e-12);
         orbits.plan(i, {.from = transient_.in_returns(start) + period + 0.5 / samples_per_period,
-                        .spacing = 1.0 / samples_per_period, .stops = whole ? samples_per_period : 0, .in_periods = true});
+                        .spacing = 1.0 / samples_per_period,
+                        .stops = whole ? samples_per_period : 0,
+                        .in_periods = true});
         planned += orbits.records[i].finished ? 0 : 1;
       }
       solver.run(orbits);
@@ -150,7 +166,8 @@ class Oscillation final : public Analysis {
         const Start& start = batch.starts[i];
         for (int stop = 0; stop < orbits.recorded(i); ++stop) {
           const double value = value_at(start, orbits.sample(i, stop));
-          const double phase = 2 * std::numbers::pi * (start.time + orbits.sample(i, stop).time()) / start.period;
+          const double phase =
+              2 * std::numbers::pi * (start.time + orbits.sample(i, stop).time()) / start.period;
           sums[i][0] += value * chaosweep::compute(Op::cos, phase);
           sums[i][1] += value * chaosweep::compute(Op::sin, phase);
         }
@@ -158,7 +175,8 @@ class Oscillation final : public Analysis {
     }
     std::vector<double> lags;
     for (const auto& [cosine, sine] : sums) {
-      const double lag = cosine == 0 && sine == 0 ? std::nan("") : chaosweep::compute(Op::atan2, sine, cosine);
+      const double lag =
+          cosine == 0 && sine == 0 ? std::nan("") : chaosweep::compute(Op::atan2, sine, cosine);
       lags.push_back(lag <= -std::numbers::pi ? std::numbers::pi : lag);
     }
     return lags;

@@ -22,8 +22,10 @@ Trajectory::Trajectory(const AnalysisInput& input) : Analysis(input.problem) {
   const Value length = table.get("duration", whole_value(100));
   const Duration duration = input.problem.duration(length, table.name("duration"));
   if (problem.model.scope.depends_on_sweep(duration.amount.expression)) {
-    refuse(length.where, "all points share the coordinate `time`, so `duration` in [trajectory] must not depend on a "
-                         "swept name; \"N periods\" follows each point's period");
+    refuse(length.where,
+           "all points share the coordinate `time`, so `duration` in [trajectory] must not depend "
+           "on a "
+           "swept name; \"N periods\" follows each point's period");
   }
   duration_ = problem.model.scope.value_of(duration.amount.expression);
   in_periods_ = duration.in_periods;
@@ -40,7 +42,10 @@ Trajectory::Trajectory(const AnalysisInput& input) : Analysis(input.problem) {
 }
 
 Trajectory::Trajectory(const Analysis& source, const Recording& recording)
-    : Analysis(source.problem), duration_(recording.duration), in_periods_(recording.in_periods), samples_(recording.samples) {
+    : Analysis(source.problem),
+      duration_(recording.duration),
+      in_periods_(recording.in_periods),
+      samples_(recording.samples) {
   system = source.system;
   has_twin = source.has_twin;
   declare();
@@ -49,10 +54,13 @@ Trajectory::Trajectory(const Analysis& source, const Recording& recording)
 void Trajectory::declare() {
   const Model& model = problem.model;
   const Extent time{"time", samples_};
-  Table& coordinate = tables.emplace_back(Table{
-      make_variable("time", Type::real, "time since the start", in_periods_ ? "periods" : model.unit_of("t"), {time}), {}});
+  Table& coordinate =
+      tables.emplace_back(Table{make_variable("time", Type::real, "time since the start",
+                                              in_periods_ ? "periods" : model.unit_of("t"), {time}),
+                                {}});
   for (std::int64_t i = 0; i + 1 < samples_; ++i) {
-    coordinate.numbers.push_back(static_cast<double>(i) * (duration_ / static_cast<double>(samples_ - 1)));
+    coordinate.numbers.push_back(static_cast<double>(i) *
+                                 (duration_ / static_cast<double>(samples_ - 1)));
   }
   coordinate.numbers.push_back(duration_);
 
@@ -65,8 +73,9 @@ void Trajectory::declare() {
   for (int copy = 0; copy < (has_twin ? 2 : 1); ++copy) {
     const auto own = [&](Expr value) { return copy == 0 ? value : of_twin(*system, value); };
     for (const NamedExpr& quantity : quantities) {
-      variables.push_back(model_variable(model, quantity.name, (copy == 0 ? "trajectory_" : "twin_") + quantity.name,
-                                         quantity.name + (copy == 0 ? "" : " of the twin"), {time}));
+      variables.push_back(model_variable(
+          model, quantity.name, (copy == 0 ? "trajectory_" : "twin_") + quantity.name,
+          quantity.name + (copy == 0 ? "" : " of the twin"), {time}));
       outputs.push_back(own(quantity.value));
     }
     declare_bodies(copy == 0 ? "" : "twin_", own, outputs);
@@ -82,8 +91,10 @@ void Trajectory::declare_bodies(const std::string& prefix, const std::function<E
   }
   const Extent body{"body", std::ssize(bodies)};
   const Extent axis{"axis", std::ssize(bodies[0].position)};
-  for (const auto& [name, point] : {std::pair{"position", &Body::position}, std::pair{"anchor", &Body::anchor}}) {
-    variables.push_back(make_variable(prefix + "body_" + name, Type::real, std::string(name) + " of each body", "",
+  for (const auto& [name, point] :
+       {std::pair{"position", &Body::position}, std::pair{"anchor", &Body::anchor}}) {
+    variables.push_back(make_variable(prefix + "body_" + name, Type::real,
+                                      std::string(name) + " of each body", "",
                                       {{"time", samples_}, body, axis}));
     for (const Body& each : bodies) {
       std::ranges::transform(each.*point, std::back_inserter(outputs), own);
@@ -94,13 +105,17 @@ void Trajectory::declare_bodies(const std::string& prefix, const std::function<E
   }
   Table names{make_variable("body", Type::text, "name of the body", "", {body}), {}};
   Table shapes{make_variable("body_shape", Type::text, "how the body is drawn", "", {body}), {}};
-  Table springs{make_variable("body_spring_to", Type::integer, "body that a spring joins it to, or -1", "", {body}), {}};
+  Table springs{make_variable("body_spring_to", Type::integer,
+                              "body that a spring joins it to, or -1", "", {body}),
+                {}};
   for (const Body& each : bodies) {
     names.words.push_back(each.name);
     shapes.words.push_back(each.shape);
     springs.numbers.push_back(each.spring_to);
   }
-  tables.insert(tables.end(), {names, counting_coordinate(axis, "direction in space; the last is up"), shapes, springs});
+  tables.insert(
+      tables.end(),
+      {names, counting_coordinate(axis, "direction in space; the last is up"), shapes, springs});
 }
 
 void Trajectory::compute(const Solver& solver, Batch& batch, Tile& tile) const {
@@ -144,7 +159,8 @@ bool Trajectory::agree(const Tile& a, const Tile& b, std::size_t row) const {
   return horizon(a, b, row) == samples_;
 }
 
-Verdict Trajectory::judge(const Tile& stored, std::span<const Tile> references, std::size_t row) const {
+Verdict Trajectory::judge(const Tile& stored, std::span<const Tile> references,
+                          std::size_t row) const {
   std::int64_t predictable = samples_;
   for (const Tile& other : references.subspan(1)) {
     predictable = std::min(predictable, horizon(references[0], other, row));

@@ -14,13 +14,17 @@ class Trajectory final : public Analysis {
 
   void compute(const Solver& solver, Batch& batch, Tile& tile) const override;
   double span(const Start& start) const override;
-  Recording recording(const Start& /*start*/) const override { return {duration_, in_periods_, samples_}; }
+  Recording recording(const Start& /*start*/) const override {
+    return {duration_, in_periods_, samples_};
+  }
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override;
-  Verdict judge(const Tile& stored, std::span<const Tile> references, std::size_t row) const override;
+  Verdict judge(const Tile& stored, std::span<const Tile> references,
+                std::size_t row) const override;
 
  private:
   void declare();
-  void declare_bodies(const std::string& prefix, const std::function<Expr(Expr)>& own, std::vector<Expr>& outputs);
+  void declare_bodies(const std::string& prefix, const std::function<Expr(Expr)>& own,
+                      std::vector<Expr>& outputs);
   /// The number of leading samples in which two computations agree.
   std::int64_t horizon(const Tile& a, const Tile& b, std::size_t row) const;
 

@@ -30,18 +30,21 @@ Variable make_variable(std::string name, Type type, const std::string& long_name
 
 Variable model_variable(const Model& model, const std::string& quantity, std::string name,
                         const std::string& long_name, std::vector<Extent> extents) {
-  Variable variable = make_variable(std::move(name), Type::real, long_name, model.unit_of(quantity), std::move(extents));
+  Variable variable = make_variable(std::move(name), Type::real, long_name, model.unit_of(quantity),
+                                    std::move(extents));
   if (!model.label_of(quantity).empty()) {
     variable.attributes.push_back({"label", model.label_of(quantity)});
   }
-  if (std::ranges::any_of(model.angles, [&](int state) { return model.states[state] == quantity; })) {
+  if (std::ranges::any_of(model.angles,
+                          [&](int state) { return model.states[state] == quantity; })) {
     variable.attributes.push_back({"angle", 1});
   }
   return variable;
 }
 
 Table counting_coordinate(const Extent& extent, const std::string& long_name) {
-  Table table{make_variable(extent.name, Type::integer, long_name, "", {extent}), std::vector<double>(extent.size)};
+  Table table{make_variable(extent.name, Type::integer, long_name, "", {extent}),
+              std::vector<double>(extent.size)};
   std::iota(table.numbers.begin(), table.numbers.end(), 0);
   return table;
 }
@@ -57,7 +60,8 @@ Column::Column(const Variable& variable, std::size_t rows) : width_(variable.wid
 }
 
 std::span<std::byte> Column::bytes() {
-  return std::visit([](auto& values) { return std::as_writable_bytes(std::span(values)); }, values_);
+  return std::visit([](auto& values) { return std::as_writable_bytes(std::span(values)); },
+                    values_);
 }
 
 void Column::make_canonical() {

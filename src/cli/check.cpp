@@ -22,7 +22,8 @@ struct Arguments {
 void each_kernel(const Job& job, const Isa& isa, bool print) {
   for (const Job::Part& part : job.parts) {
     const std::unique_ptr<Flow> flow = Engine::build(*part.analysis->system, job.settings);
-    const std::string source = Engine{.isa = &isa}.source(*flow, orbits_in_flight(*part.analysis, job.layout.tile_size));
+    const std::string source =
+        Engine{.isa = &isa}.source(*flow, orbits_in_flight(*part.analysis, job.layout.tile_size));
     if (print) {
       fmt::print("// [{}], for {}\n{}\n", part.name, isa.name, source);
     } else {
@@ -36,23 +37,27 @@ void report(const Job& job, const Sweep& sweep, const std::string& isas, int thr
   for (const Extent& extent : job.layout.dimensions) {
     axes.push_back(fmt::format("{} ({})", extent.name, extent.size));
   }
-  fmt::print("The job is valid.\nstates     {}\npoints     {}{}, in {} tiles\n", join(job.problem->model.states),
-             job.layout.points(), axes.empty() ? "" : ": " + join(axes, " by "), job.layout.tiles());
+  fmt::print("The job is valid.\nstates     {}\npoints     {}{}, in {} tiles\n",
+             join(job.problem->model.states), job.layout.points(),
+             axes.empty() ? "" : ": " + join(axes, " by "), job.layout.tiles());
   for (std::size_t part = 0; part < job.parts.size(); ++part) {
     const Settings& settings = sweep.solver(part).flow.settings();
     fmt::print("analysis   [{}] by {}{}, {}\n", job.parts[part].name, name_of(settings.method),
                settings.method == Method::taylor ? fmt::format(" of order {}", settings.order) : "",
-               has_fixed_step(settings.method) ? fmt::format("step {}", settings.step) : fmt::format("tolerance {}", settings.tolerance));
+               has_fixed_step(settings.method) ? fmt::format("step {}", settings.step)
+                                               : fmt::format("tolerance {}", settings.tolerance));
   }
   const Cost cost = estimate_cost(job, sweep, threads);
   const double seconds = cost.point_seconds * static_cast<double>(job.layout.points());
   const std::int64_t busy = std::min<std::int64_t>(threads, job.layout.tiles());
-  fmt::print("kernels    {}\nEstimates, from a short trial:\ntime       {} on {} thread{}\nmemory     {}\n"
-             "disk       {} for the result, and as much again while it runs\n",
-             isas, format_seconds(seconds / static_cast<double>(busy)), threads, threads == 1 ? "" : "s",
-             format_bytes(cost.memory_bytes), format_bytes(cost.result_bytes));
+  fmt::print(
+      "kernels    {}\nEstimates, from a short trial:\ntime       {} on {} thread{}\nmemory     {}\n"
+      "disk       {} for the result, and as much again while it runs\n",
+      isas, format_seconds(seconds / static_cast<double>(busy)), threads, threads == 1 ? "" : "s",
+      format_bytes(cost.memory_bytes), format_bytes(cost.result_bytes));
   if (cost.orbit_seconds > long_orbit_seconds) {
-    warn("a single orbit would take " + format_seconds(cost.orbit_seconds) + ", over a minute; a run that is stopped starts its unfinished orbits again");
+    warn("a single orbit would take " + format_seconds(cost.orbit_seconds) +
+         ", over a minute; a run that is stopped starts its unfinished orbits again");
   }
 }
 
@@ -88,10 +93,13 @@ int check(Arguments arguments) {
 Command check_command() {
   const auto arguments = std::make_shared<Arguments>();
   return {"check", "Validate a job, compile its kernels, and estimate time, memory and disk",
-          joined({arguments->job.declare(), arguments->machine.declare(),
-                  {{"--show-kernel", "", "Print the generated source instead", &arguments->show_kernel}}}),
+          joined({arguments->job.declare(),
+                  arguments->machine.declare(),
+                  {{"--show-kernel", "", "Print the generated source instead",
+                    &arguments->show_kernel}}}),
           [arguments] { return check(*arguments); },
-          "--isa all compiles for every instruction set, so that nodes with other CPUs need no compiler."};
+          "--isa all compiles for every instruction set, so that nodes with other CPUs need no "
+          "compiler."};
 }
 
 }  // namespace chaosweep::cli

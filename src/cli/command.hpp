@@ -33,6 +33,7 @@ Command info_command();
 Command merge_command();
 Command verify_command();
 Command replay_command();
+Command compare_command();
 Command models_command();
 
 /// `plot` is a Python program, which reads its own arguments.

@@ -57,7 +57,8 @@ void warn_of_failures(const StatusCounts& counts) {
     }
   }
   if (failures > 0) {
-    warn(fmt::format("{} of {} points failed ({}); see the variable `status`", failures, all, join(kinds)));
+    warn(fmt::format("{} of {} points failed ({}); see the variable `status`", failures, all,
+                     join(kinds)));
   }
 }
 
@@ -75,28 +76,34 @@ Monitor& stoppable() {
 
 std::vector<Argument> MachineArguments::declare() {
   return {{"--threads", "N", "Threads to use (default: all that this process may)", &threads},
-          {"--isa", "NAME", "Instruction set: scalar, avx2, avx512 or neon (default: the fastest here)", &isa}};
+          {"--isa", "NAME",
+           "Instruction set: scalar, avx2, avx512 or neon (default: the fastest here)", &isa}};
 }
 
 int MachineArguments::thread_count() const {
   int count = 0;
   const char* end = threads.data() + threads.size();
-  if (!threads.empty() && (std::from_chars(threads.data(), end, count).ptr != end || count < 1 || count > most_threads)) {
-    throw InputError(fmt::format("--threads must be a whole number from 1 to {}, not {}", most_threads, quote(threads)));
+  if (!threads.empty() && (std::from_chars(threads.data(), end, count).ptr != end || count < 1 ||
+                           count > most_threads)) {
+    throw InputError(fmt::format("--threads must be a whole number from 1 to {}, not {}",
+                                 most_threads, quote(threads)));
   }
   return threads.empty() ? available_threads() : count;
 }
 
 Engine MachineArguments::engine() const {
   if (!cpu_has_fma()) {
-    warn("this CPU has no FMA instructions: results are the same, from a software fma, but far slower");
+    warn(
+        "this CPU has no FMA instructions: results are the same, from a software fma, but far "
+        "slower");
   }
   return {.isa = &choose_isa(isa), .warn = warn};
 }
 
 std::vector<Argument> JobArguments::declare() {
   return {{"JOB", "", "The job file", &path, true},
-          {"--set", "KEY=VALUE", "Override a key, such as sweep.F_d.points=100; may be repeated", &settings}};
+          {"--set", "KEY=VALUE", "Override a key, such as sweep.F_d.points=100; may be repeated",
+           &settings}};
 }
 
 Job JobArguments::load() const {
@@ -105,8 +112,10 @@ Job JobArguments::load() const {
   return job;
 }
 
-std::filesystem::path JobArguments::output(const std::string& given, const std::string& suffix) const {
-  std::filesystem::path result = given.empty() ? std::filesystem::path(path).stem().string() + suffix : given;
+std::filesystem::path JobArguments::output(const std::string& given,
+                                           const std::string& suffix) const {
+  std::filesystem::path result =
+      given.empty() ? std::filesystem::path(path).stem().string() + suffix : given;
   if (std::error_code ignored; std::filesystem::equivalent(result, path, ignored)) {
     throw InputError("the output " + quote(result.string()) + " is the job file itself");
   }
@@ -133,7 +142,8 @@ void check_replaceable(const std::filesystem::path& path, const std::string& com
     writer.clear();
   }
   if (writer != command) {
-    throw InputError(path.string() + " exists, and is not from `" + command + "`; choose another name with -o, or replace it with --force");
+    throw InputError(path.string() + " exists, and is not from `" + command +
+                     "`; choose another name with -o, or replace it with --force");
   }
 }
 

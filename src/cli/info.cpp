@@ -70,7 +70,9 @@ Json describe_unfinished(const Unfinished& run) {
   facts["progress"] = static_cast<double>(reached) / static_cast<double>(run.header.points);
   if (reached > 0) {
     const double workers = static_cast<double>(run.header.threads) * std::max(run.header.shards, 1);
-    facts["seconds_left"] = run.journals.seconds() * static_cast<double>(run.header.points - reached) / static_cast<double>(reached) / workers;
+    facts["seconds_left"] = run.journals.seconds() *
+                            static_cast<double>(run.header.points - reached) /
+                            static_cast<double>(reached) / workers;
   }
   if (run.header.shards > 0) {
     facts["shards"] = run.header.shards;
@@ -95,12 +97,15 @@ std::string plain(const Json& value) {
 }
 
 void print_plain(const std::string& name, const Json& facts) {
-  fmt::print("{}: {}\n", name, facts["complete"] == true ? "complete" : (facts.contains("progress") ? "unfinished" : "partial"));
+  fmt::print("{}: {}\n", name,
+             facts["complete"] == true ? "complete"
+                                       : (facts.contains("progress") ? "unfinished" : "partial"));
   for (const auto& [key, value] : facts.items()) {
     if (key == "progress") {
       fmt::print("  {:<18} {:.1f}%\n", key, 100 * value.get<double>());
     } else if (key == "seconds_left") {
-      fmt::print("  {:<18} {}, with the threads and shards of the last run\n", "time left", format_seconds(value));
+      fmt::print("  {:<18} {}, with the threads and shards of the last run\n", "time left",
+                 format_seconds(value));
     } else if (key != "complete") {
       fmt::print("  {:<18} {}\n", key, plain(value));
     }
@@ -131,7 +136,8 @@ int info(const Arguments& arguments) {
 
 Command info_command() {
   const auto arguments = std::make_shared<Arguments>();
-  return {"info", "Summarise a result or an unfinished run",
+  return {"info",
+          "Summarise a result or an unfinished run",
           {{"OUT", "", "The result", &arguments->result, true},
            {"--json", "", "Print JSON", &arguments->json},
            {"--job", "", "Print the job that reproduces it", &arguments->job}},

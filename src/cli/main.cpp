@@ -30,12 +30,16 @@ int dispatch(int count, char** words) {
   if (count > 1 && std::string_view(words[1]) == "plot") {
     return plot({words + 2, words + count});
   }
-  const std::vector<Command> commands{run_command(),    check_command(),  info_command(),  merge_command(),
-                                      verify_command(), replay_command(), models_command()};
-  CLI::App app("Sweeps dynamical systems over parameters and starts, on all cores and vector lanes.", "chaosweep");
+  const std::vector<Command> commands{run_command(),     check_command(),  info_command(),
+                                      merge_command(),   verify_command(), replay_command(),
+                                      compare_command(), models_command()};
+  CLI::App app(
+      "Sweeps dynamical systems over parameters and starts, on all cores and vector lanes.",
+      "chaosweep");
   app.set_version_flag("--version", std::string("chaosweep ") + program_version());
-  app.footer("Exit status: 0 done; 1 the run failed, or verify disagrees; 2 bad job or usage;\n"
-             "3 stopped or incomplete, and the same command goes on from there.");
+  app.footer(
+      "Exit status: 0 done; 1 the run failed, or verify disagrees; 2 bad job or usage;\n"
+      "3 stopped or incomplete, and the same command goes on from there.");
   app.require_subcommand(1);
   std::vector<std::string> names{"plot"};
   for (const Command& command : commands) {

@@ -14,7 +14,8 @@ int models(const std::string& name) {
   }
   for (const EmbeddedFile& model : builtin_models()) {
     const Value file = parse_toml(model.text, std::string(model.name));
-    fmt::print("{:<22}{}\n", model.name, text_of(*file.find("model")->find("description"), "`description`"));
+    fmt::print("{:<22}{}\n", model.name,
+               text_of(*file.find("model")->find("description"), "`description`"));
   }
   return done;
 }
@@ -23,8 +24,10 @@ int models(const std::string& name) {
 
 Command models_command() {
   const auto name = std::make_shared<std::string>();
-  return {"models", "List the built-in models, or print one as a model file",
-          {{"NAME", "", "The model to print", name.get()}}, [name] { return models(*name); }};
+  return {"models",
+          "List the built-in models, or print one as a model file",
+          {{"NAME", "", "The model to print", name.get()}},
+          [name] { return models(*name); }};
 }
 
 }  // namespace chaosweep::cli

@@ -28,11 +28,12 @@ int plot(const std::vector<std::string>& arguments) {
   if (python.empty()) {
     python = beside_program({"../../venv/bin/python", "python3"});
   }
-  std::vector<std::string> command{python.empty() ? "python3" : python, "-c",
-                                   // The current folder must not be searched for modules, as -m would.
-                                   "import runpy, sys; sys.path[0] = sys.argv.pop(1); "
-                                   "runpy.run_module('chaosweep.figures', run_name='__main__')",
-                                   beside_program({"../share/chaosweep/python", "."})};
+  std::vector<std::string> command{
+      python.empty() ? "python3" : python, "-c",
+      // The current folder must not be searched for modules, as -m would.
+      "import runpy, sys; sys.path[0] = sys.argv.pop(1); "
+      "runpy.run_module('chaosweep.figures', run_name='__main__')",
+      beside_program({"../share/chaosweep/python", "."})};
   command.insert(command.end(), arguments.begin(), arguments.end());
   const std::optional<Finished> finished = run_program(command, false);
   if (!finished) {

@@ -18,16 +18,22 @@ using Stage = Progress::Stage;
 std::string describe(const Progress& progress, double seconds, bool with_bar) {
   const Stage stage = progress.stage;
   if (stage != Stage::computing) {
-    return stage == Stage::merging ? "writing the result" : (stage == Stage::preparing ? "preparing" : "compiling the kernel");
+    return stage == Stage::merging
+               ? "writing the result"
+               : (stage == Stage::preparing ? "preparing" : "compiling the kernel");
   }
   const std::int64_t reached = progress.resumed + progress.done;
-  const double share = static_cast<double>(reached) / static_cast<double>(std::max<std::int64_t>(progress.total, 1));
+  const double share =
+      static_cast<double>(reached) / static_cast<double>(std::max<std::int64_t>(progress.total, 1));
   constexpr std::size_t bar_width = 20;
-  const std::string bar = fmt::format("[{:<{}}] ", std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width);
-  std::string line = fmt::format("{}{:.0f}% of {} points", with_bar ? bar : "", std::floor(100 * share), progress.total.load());
+  const std::string bar = fmt::format(
+      "[{:<{}}] ", std::string(static_cast<std::size_t>(share * bar_width), '#'), bar_width);
+  std::string line = fmt::format("{}{:.0f}% of {} points", with_bar ? bar : "",
+                                 std::floor(100 * share), progress.total.load());
   if (progress.done > 0 && seconds > 0) {
     const double rate = static_cast<double>(progress.done) / seconds;
-    line += fmt::format(", {:.{}f}/s, {} left", rate, rate < 10 ? 2 : 0, format_seconds(static_cast<double>(progress.total - reached) / rate));
+    line += fmt::format(", {:.{}f}/s, {} left", rate, rate < 10 ? 2 : 0,
+                        format_seconds(static_cast<double>(progress.total - reached) / rate));
   }
   return line;
 }
@@ -40,10 +46,12 @@ void watch(const std::stop_token& token, const Progress& progress) {
   Clock::time_point began = Clock::now();
   Clock::time_point logged = began;
   std::chrono::seconds pause(2);
-  while (!wake.wait_for(lock, token, std::chrono::milliseconds(50), [&] { return token.stop_requested(); })) {
+  while (!wake.wait_for(lock, token, std::chrono::milliseconds(50),
+                        [&] { return token.stop_requested(); })) {
     const Clock::time_point now = Clock::now();
     began = progress.stage < Stage::computing ? now : began;
-    const std::string line = describe(progress, std::chrono::duration<double>(now - began).count(), terminal);
+    const std::string line =
+        describe(progress, std::chrono::duration<double>(now - began).count(), terminal);
     if (terminal) {
       show_transient(line);
     } else if (now - logged > pause) {

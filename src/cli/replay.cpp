@@ -22,8 +22,10 @@ int replay(const Arguments& arguments) {
     count_of(whole_value(options.samples), "--samples", 2, max_samples);
   }
   const ResultReader result(arguments.result);
-  if (std::error_code ignored; std::filesystem::equivalent(arguments.result, options.output, ignored)) {
-    throw InputError("the orbit would replace the result that it comes from; choose another name with -o");
+  if (std::error_code ignored;
+      std::filesystem::equivalent(arguments.result, options.output, ignored)) {
+    throw InputError(
+        "the orbit would replace the result that it comes from; choose another name with -o");
   }
   check_replaceable(options.output, "replay", arguments.force);
   say("wrote " + arguments.output + ": the orbit at " + replay_point(result, options, stoppable()));
@@ -35,16 +37,20 @@ int replay(const Arguments& arguments) {
 Command replay_command() {
   const auto arguments = std::make_shared<Arguments>();
   ReplayOptions& options = arguments->options;
-  return {"replay", "Write the very orbit that a sweep computed for its nearest point",
-          joined({{{"OUT", "", "The result", &arguments->result, true},
-                   {"--at", "NAME=VALUE", "The point, by each swept name", &options.at},
-                   {"-o,--output", "ORBIT.h5", "Where to write the trajectory", &arguments->output, true},
-                   {"--analysis", "NAME", "Whose orbit (default: the job's first analysis)", &options.analysis},
-                   {"--duration", "TIME", "A time, or \"N periods\" (default: as long as the analysis ran)", &options.duration},
-                   {"--samples", "N", "How many, both ends included", &options.samples},
-                   {"--force", "", "Replace a file that is not an earlier replay", &arguments->force}},
-                  arguments->machine.declare()}),
-          [arguments] { return replay(*arguments); }};
+  return {
+      "replay", "Write the very orbit that a sweep computed for its nearest point",
+      joined(
+          {{{"OUT", "", "The result", &arguments->result, true},
+            {"--at", "NAME=VALUE", "The point, by each swept name", &options.at},
+            {"-o,--output", "ORBIT.h5", "Where to write the trajectory", &arguments->output, true},
+            {"--analysis", "NAME", "Whose orbit (default: the job's first analysis)",
+             &options.analysis},
+            {"--duration", "TIME",
+             "A time, or \"N periods\" (default: as long as the analysis ran)", &options.duration},
+            {"--samples", "N", "How many, both ends included", &options.samples},
+            {"--force", "", "Replace a file that is not an earlier replay", &arguments->force}},
+           arguments->machine.declare()}),
+      [arguments] { return replay(*arguments); }};
 }
 
 }  // namespace chaosweep::cli

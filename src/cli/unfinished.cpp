@@ -14,7 +14,8 @@ std::optional<Unfinished> Unfinished::find(const std::filesystem::path& result, 
   const JournalHeader header = journals.all().back().header;
   for (const Journals::Journal& journal : journals.all()) {
     if (!journal.header.matches(header)) {
-      throw InputError(parts_folder(result).string() + " holds the work of different jobs; `run --force` keeps that of one");
+      throw InputError(parts_folder(result).string() +
+                       " holds the work of different jobs; `run --force` keeps that of one");
     }
   }
   journals.index(header, [verify](std::int64_t /*number*/) { return verify; });

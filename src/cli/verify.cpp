@@ -17,12 +17,15 @@ struct Arguments {
 
 void print(const Agreement& agreement, const Grid& grid) {
   const std::int64_t compared = agreement.agreeing + std::ssize(agreement.differing);
-  const std::string share = compared == 0 ? "no point is comparable"
-                                          : fmt::format("{:.0f}% agree ({} of {} comparable points)",
-                                                        100 * static_cast<double>(agreement.agreeing) / static_cast<double>(compared),
-                                                        agreement.agreeing, compared);
-  fmt::print("{}: {}: {}; {} too sensitive to compare; short orbits are off by {:.1e}{}\n", agreement.analysis,
-             agreement.passes() ? "passed" : "FAILED", share, agreement.not_comparable, agreement.short_error,
+  const std::string share = compared == 0
+                                ? "no point is comparable"
+                                : fmt::format("{:.0f}% agree ({} of {} comparable points)",
+                                              100 * static_cast<double>(agreement.agreeing) /
+                                                  static_cast<double>(compared),
+                                              agreement.agreeing, compared);
+  fmt::print("{}: {}: {}; {} too sensitive to compare; short orbits are off by {:.1e}{}\n",
+             agreement.analysis, agreement.passes() ? "passed" : "FAILED", share,
+             agreement.not_comparable, agreement.short_error,
              agreement.too_coarse() ? ", so the tolerance or step is too coarse" : "");
   constexpr std::size_t most_named = 5;
   for (std::size_t i = 0; i < std::min(agreement.differing.size(), most_named); ++i) {
@@ -31,10 +34,11 @@ void print(const Agreement& agreement, const Grid& grid) {
 }
 
 int verify(const Arguments& arguments) {
-  const VerifyOptions options{.points = count_of(whole_value(arguments.points), "--points", 1, 1'000'000),
-                              .seed = static_cast<std::uint64_t>(arguments.seed),
-                              .threads = arguments.machine.thread_count(),
-                              .engine = arguments.machine.engine()};
+  const VerifyOptions options{
+      .points = count_of(whole_value(arguments.points), "--points", 1, 1'000'000),
+      .seed = static_cast<std::uint64_t>(arguments.seed),
+      .threads = arguments.machine.thread_count(),
+      .engine = arguments.machine.engine()};
   const ResultReader result(arguments.result);
   const Job job = result.job();
   bool passed = true;
@@ -49,7 +53,8 @@ int verify(const Arguments& arguments) {
 
 Command verify_command() {
   const auto arguments = std::make_shared<Arguments>();
-  return {"verify", "Recompute a sample of a result with Odeint in long double, and say what agrees",
+  return {"verify",
+          "Recompute a sample of a result with Odeint in long double, and say what agrees",
           joined({{{"OUT", "", "The result", &arguments->result, true},
                    {"--points", "N", "The size of the sample (default: 32)", &arguments->points},
                    {"--seed", "N", "Which sample (default: 1)", &arguments->seed}},

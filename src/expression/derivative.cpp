@@ -42,7 +42,8 @@ Expr partial(Expr node, int i) {
   // clang-format on
 }
 
-std::vector<Expr> differentiate(std::span<const Expr> roots, const std::function<Expr(Expr)>& seed) {
+std::vector<Expr> differentiate(std::span<const Expr> roots,
+                                const std::function<Expr(Expr)>& seed) {
   std::unordered_map<int, Expr> change;
   for (const Expr node : walk(roots)) {
     const auto of = [&](int i) { return change.at(node.operand(i).id()); };

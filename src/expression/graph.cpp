@@ -51,7 +51,8 @@ Expr Graph::intern(Op op, std::array<int, 3> operands, double value) {
       return {this, swapped->second};
     }
   }
-  const auto [place, added] = ids_.try_emplace({op, operands, bits}, static_cast<int>(nodes_.size()));
+  const auto [place, added] =
+      ids_.try_emplace({op, operands, bits}, static_cast<int>(nodes_.size()));
   if (added) {
     unsigned leaves = arity(op) == 0 ? bit_of(op) : 0;
     for (int i = 0; i < arity(op); ++i) {

@@ -38,7 +38,8 @@ Interval operator-(Interval a, Interval b) {
 
 Interval operator*(Interval a, Interval b) {
   const auto times = [](double x, double y) { return x == 0 || y == 0 ? 0 : x * y; };
-  return hull({times(a.low, b.low), times(a.low, b.high), times(a.high, b.low), times(a.high, b.high)});
+  return hull(
+      {times(a.low, b.low), times(a.low, b.high), times(a.high, b.low), times(a.high, b.high)});
 }
 
 Interval compute(Op op, Interval a, Interval b, Interval c) {

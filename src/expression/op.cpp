@@ -53,14 +53,61 @@ T compute_exactly(Op op, T a, T b, T c) {
   // clang-format on
 }
 
+/// sin(x + quarters pi/2). The C library's reduction of a long double is ten times slower.
+long double shifted_sine(long double x, int quarters) {
+  // pi/2 in two parts. The first has 33 bits, so its product with the count is exact.
+  constexpr long double high = 0x1.921fb544p0L;
+  constexpr long double low = 0x1.0b4611a62633145cp-34L;
+  if (!(std::abs(x) < 1e9L)) {
+    return quarters == 0 ? std::sin(x) : std::cos(x);
+  }
+  const auto count =
+      static_cast<long>(std::nearbyint(static_cast<double>(x) * (2 / std::numbers::pi)));
+  const long double rest = (x - count * high) - count * low;
+  const long double value = ((count + quarters) & 1) == 0 ? std::sin(rest) : std::cos(rest);
+  return ((count + quarters) & 2) == 0 ? value : -value;
+}
+
 }  // namespace
 
 std::string_view name_of(Op op) {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"number", "parameter", "state", "turns", "memory", "time", "unknown", "negate", "square",
-       "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "log",
-       "abs", "sign", "floor", "ellipk", "binary_exponent", "binary_fraction", "add", "subtract",
-       "multiply", "divide", "pow", "atan2", "min", "max", "mod", "fma"});
+  static constexpr auto names = std::to_array<std::string_view>({"number",
+                                                                 "parameter",
+                                                                 "state",
+                                                                 "turns",
+                                                                 "memory",
+                                                                 "time",
+                                                                 "unknown",
+                                                                 "negate",
+                                                                 "square",
+                                                                 "sqrt",
+                                                                 "sin",
+                                                                 "cos",
+                                                                 "tan",
+                                                                 "asin",
+                                                                 "acos",
+                                                                 "atan",
+                                                                 "sinh",
+                                                                 "cosh",
+                                                                 "tanh",
+                                                                 "exp",
+                                                                 "log",
+                                                                 "abs",
+                                                                 "sign",
+                                                                 "floor",
+                                                                 "ellipk",
+                                                                 "binary_exponent",
+                                                                 "binary_fraction",
+                                                                 "add",
+                                                                 "subtract",
+                                                                 "multiply",
+                                                                 "divide",
+                                                                 "pow",
+                                                                 "atan2",
+                                                                 "min",
+                                                                 "max",
+                                                                 "mod",
+                                                                 "fma"});
   static_assert(names.size() == static_cast<std::size_t>(Op::fma) + 1);
   return names[static_cast<std::size_t>(op)];
 }
@@ -89,8 +136,8 @@ double compute(Op op, double a, double b, double c) {
 long double compute(Op op, long double a, long double b, long double c) {
   // clang-format off
   switch (op) {
-    case Op::sin: return std::sin(a);
-    case Op::cos: return std::cos(a);
+    case Op::sin: return shifted_sine(a, 0);
+    case Op::cos: return shifted_sine(a, 1);
     case Op::tan: return std::tan(a);
     case Op::asin: return std::asin(a);
     case Op::acos: return std::acos(a);

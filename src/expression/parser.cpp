@@ -14,12 +14,12 @@ namespace {
 
 const std::map<std::string, Op, std::less<>>& functions() {
   static const auto table = [] {
-    std::map<std::string, Op, std::less<>> known{
-        {"ln", Op::log},       {"arcsin", Op::asin},   {"arccos", Op::acos},
-        {"arctan", Op::atan},  {"arctan2", Op::atan2}, {"sgn", Op::sign}};
-    for (const Op op : {Op::sqrt, Op::sin, Op::cos, Op::tan, Op::asin, Op::acos, Op::atan, Op::atan2,
-                        Op::sinh, Op::cosh, Op::tanh, Op::exp, Op::log, Op::abs, Op::sign, Op::min,
-                        Op::max, Op::floor, Op::mod, Op::pow, Op::ellipk}) {
+    std::map<std::string, Op, std::less<>> known{{"ln", Op::log},        {"arcsin", Op::asin},
+                                                 {"arccos", Op::acos},   {"arctan", Op::atan},
+                                                 {"arctan2", Op::atan2}, {"sgn", Op::sign}};
+    for (const Op op : {Op::sqrt,  Op::sin,  Op::cos,  Op::tan,   Op::asin, Op::acos, Op::atan,
+                        Op::atan2, Op::sinh, Op::cosh, Op::tanh,  Op::exp,  Op::log,  Op::abs,
+                        Op::sign,  Op::min,  Op::max,  Op::floor, Op::mod,  Op::pow,  Op::ellipk}) {
       known.emplace(name_of(op), op);
     }
     return known;
@@ -100,8 +100,9 @@ class Parser {
 
   Expr atom() {
     if (next_ == tokens_.size()) {
-      source_.refuse(tokens_.empty() ? "syntax error: an expression is missing"
-                                     : "syntax error: a value must follow `" + shown(tokens_.back()) + "`");
+      source_.refuse(tokens_.empty()
+                         ? "syntax error: an expression is missing"
+                         : "syntax error: a value must follow `" + shown(tokens_.back()) + "`");
     }
     const Token& token = tokens_[next_++];
     if (token.kind == Token::Kind::number) {
@@ -111,7 +112,8 @@ class Parser {
       return closed(sum());
     }
     if (token.kind == Token::Kind::symbol) {
-      source_.refuse("syntax error: expected a number, a name or a bracket, not `" + token.text + "`");
+      source_.refuse("syntax error: expected a number, a name or a bracket, not `" + token.text +
+                     "`");
     }
     if (is_function(token.text)) {
       return function(token);
@@ -158,8 +160,9 @@ class Parser {
     if (token.primes > 0 || !take("(")) {
       const bool named = next_ < tokens_.size() && tokens_[next_].kind == Token::Kind::name;
       const bool power = next_ < tokens_.size() && tokens_[next_].is("^");
-      source_.refuse(fmt::format("`{0}` needs brackets around its argument: write {0}({1}){2}", token.text,
-                                 named ? shown(tokens_[next_]) : "x", power ? "^2" : ""));
+      source_.refuse(fmt::format("`{0}` needs brackets around its argument: write {0}({1}){2}",
+                                 token.text, named ? shown(tokens_[next_]) : "x",
+                                 power ? "^2" : ""));
     }
     std::vector<Expr> arguments{sum()};
     while (take(",")) {
@@ -167,9 +170,9 @@ class Parser {
     }
     const bool any_number = (op == Op::min || op == Op::max) && arguments.size() > 2;
     if (std::ssize(arguments) != arity(op) && !any_number) {
-      source_.refuse(fmt::format("`{}` takes {} argument{}, not {}{}", token.text, arity(op),
-                                 arity(op) == 1 ? "" : "s", arguments.size(),
-                                 arity(op) == 1 ? "; numbers have a decimal point, not a comma" : ""));
+      source_.refuse(fmt::format(
+          "`{}` takes {} argument{}, not {}{}", token.text, arity(op), arity(op) == 1 ? "" : "s",
+          arguments.size(), arity(op) == 1 ? "; numbers have a decimal point, not a comma" : ""));
     }
     Expr result = arity(op) == 1 ? call(op, arguments[0]) : arguments[0];
     for (std::size_t i = 1; i < arguments.size(); ++i) {
@@ -185,8 +188,8 @@ class Parser {
         known.push_back(spelling);
       }
     }
-    source_.refuse(fmt::format("unknown function `{0}`{1} (to multiply, write {0}*(...))", shown(token),
-                               suggestion(token.text, known)));
+    source_.refuse(fmt::format("unknown function `{0}`{1} (to multiply, write {0}*(...))",
+                               shown(token), suggestion(token.text, known)));
   }
 
   [[noreturn]] void refuse_leftover() const {
@@ -212,7 +215,8 @@ class Parser {
 
 }  // namespace
 
-Expr parse_expression(std::span<const Token> tokens, const Source& source, const Vocabulary& words) {
+Expr parse_expression(std::span<const Token> tokens, const Source& source,
+                      const Vocabulary& words) {
   return Parser(tokens, source, words).whole();
 }
 

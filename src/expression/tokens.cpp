@@ -67,7 +67,8 @@ class Scanner {
         next_code_point(text_, position_);
       } else if (primes_in(c) > 0) {
         scan_prime();
-      } else if (is_digit(c) || (c == '.' && position_ + 1 < text_.size() && is_digit(text_[position_ + 1]))) {
+      } else if (is_digit(c) ||
+                 (c == '.' && position_ + 1 < text_.size() && is_digit(text_[position_ + 1]))) {
         scan_number();
       } else if (is_letter(c)) {
         scan_name();
@@ -100,7 +101,8 @@ class Scanner {
     const auto [end, error] = std::from_chars(first, text_.data() + text_.size(), value);
     const std::string_view written(first, end);
     if (error != std::errc()) {
-      source_.refuse(quote(written.substr(0, 30)) + " is not a finite number that a double can hold");
+      source_.refuse(quote(written.substr(0, 30)) +
+                     " is not a finite number that a double can hold");
     }
     position_ += written.size();
     tokens_.push_back({Token::Kind::number, std::string(written), value});
@@ -170,7 +172,9 @@ std::size_t match_leibniz(std::span<const Token> tokens, Token& derivative) {
   const auto name = [&](std::size_t i) {
     return i < tokens.size() && tokens[i].kind == Token::Kind::name ? tokens[i].text : "";
   };
-  const auto is = [&](std::size_t i, std::string_view s) { return i < tokens.size() && tokens[i].is(s); };
+  const auto is = [&](std::size_t i, std::string_view s) {
+    return i < tokens.size() && tokens[i].is(s);
+  };
   const auto order = [&](std::size_t i) {
     return is(i, "^") && i + 1 < tokens.size() && tokens[i + 1].text.size() == 1 &&
                    is_digit(tokens[i + 1].text[0])
@@ -202,8 +206,8 @@ std::size_t match_leibniz(std::span<const Token> tokens, Token& derivative) {
 void Source::refuse(const std::string& cause) const {
   constexpr std::size_t shown = 100;
   const std::string_view line = trim(text);
-  chaosweep::refuse(where, cause + "\n  " + excerpt(line.substr(0, shown)) +
-                               (line.size() > shown ? "..." : ""));
+  chaosweep::refuse(
+      where, cause + "\n  " + excerpt(line.substr(0, shown)) + (line.size() > shown ? "..." : ""));
 }
 
 std::vector<Token> tokenize(const Source& source, bool leibniz) {
@@ -211,7 +215,8 @@ std::vector<Token> tokenize(const Source& source, bool leibniz) {
   std::vector<Token> tokens;
   for (std::size_t i = 0; i < scanned.size();) {
     Token derivative;
-    const std::size_t length = leibniz ? match_leibniz(std::span(scanned).subspan(i), derivative) : 0;
+    const std::size_t length =
+        leibniz ? match_leibniz(std::span(scanned).subspan(i), derivative) : 0;
     tokens.push_back(length > 0 ? derivative : scanned[i]);
     i += std::max<std::size_t>(length, 1);
   }

@@ -15,7 +15,7 @@ struct Token {
   Kind kind;
   std::string text;  ///< A symbol is in its plain form: "^" for "**", "-" for a minus sign.
   double value = 0;
-  int primes = 0;    ///< After a name or a closing bracket.
+  int primes = 0;  ///< After a name or a closing bracket.
 
   bool is(std::string_view symbol) const { return kind == Kind::symbol && text == symbol; }
 };

@@ -41,8 +41,8 @@ std::string bytes_of(const fs::path& path) {
 bool is_sound(const fs::path& entry) {
   const std::string bytes = bytes_of(entry);
   const std::size_t length = digest("").size();
-  return bytes.size() > length &&
-         bytes.ends_with(digest(bytes.substr(0, bytes.size() - length) + entry.filename().string()));
+  return bytes.size() > length && bytes.ends_with(digest(bytes.substr(0, bytes.size() - length) +
+                                                         entry.filename().string()));
 }
 
 bool publish(const fs::path& library, const fs::path& entry) {
@@ -92,8 +92,10 @@ fs::path cached(const std::string& source, const Isa& isa) {
 NativeCode open_library(const fs::path& path, const char* symbol) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {
-    throw NoNativeKernels(fmt::format("a compiled kernel cannot be loaded ({}). Set CHAOSWEEP_CACHE to a folder "
-                                      "that is not mounted noexec", dlerror()));  // NOLINT(concurrency-mt-unsafe)
+    throw NoNativeKernels(
+        fmt::format("a compiled kernel cannot be loaded ({}). Set CHAOSWEEP_CACHE to a folder "
+                    "that is not mounted noexec",
+                    dlerror()));  // NOLINT(concurrency-mt-unsafe)
   }
   NativeCode code{std::shared_ptr<void>(handle, dlclose), dlsym(handle, symbol)};
   if (code.function == nullptr) {

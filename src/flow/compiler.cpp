@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 void write_file(const fs::path& path, std::string_view text) {
   std::ofstream file(path, std::ios::binary);
   if (!(file << text).flush()) {
-    throw NoNativeKernels("cannot write " + path.string() + ": " + std::generic_category().message(errno));
+    throw NoNativeKernels("cannot write " + path.string() + ": " +
+                          std::generic_category().message(errno));
   }
 }
 
@@ -34,16 +35,28 @@ std::vector<std::string> compilers_to_try() {
 }  // namespace
 
 const std::vector<std::string>& kernel_flags() {
-  static const std::vector<std::string> flags{
-      "-std=c++20", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-exceptions", "-fno-rtti",
-      "-fno-stack-protector", "-fno-tree-vectorize", "-fno-tree-slp-vectorize", "-fPIC", "-shared", "-nostdlib", "-pipe", "-w"};
+  static const std::vector<std::string> flags{"-std=c++20",
+                                              "-O2",
+                                              "-ffp-contract=off",
+                                              "-fno-math-errno",
+                                              "-fno-exceptions",
+                                              "-fno-rtti",
+                                              "-fno-stack-protector",
+                                              "-fno-tree-vectorize",
+                                              "-fno-tree-slp-vectorize",
+                                              "-fPIC",
+                                              "-shared",
+                                              "-nostdlib",
+                                              "-pipe",
+                                              "-w"};
   return flags;
 }
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {
   std::string name = (parent / "chaosweep-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) {
-    throw NoNativeKernels("cannot make a folder in " + parent.string() + ": " + std::generic_category().message(errno));
+    throw NoNativeKernels("cannot make a folder in " + parent.string() + ": " +
+                          std::generic_category().message(errno));
   }
   path_ = fs::absolute(name);
 }
@@ -68,7 +81,8 @@ fs::path compile_kernel(const std::string& source, const std::vector<std::string
     command.insert(command.end(), kernel_flags().begin(), kernel_flags().end());
     command.insert(command.end(), isa_flags.begin(), isa_flags.end());
     command.insert(command.end(), {"-I", folder, folder / "kernel.cpp", "-o", library});
-    const std::optional<Finished> result = run_program(command, true, {"TMPDIR=" + folder.string()});
+    const std::optional<Finished> result =
+        run_program(command, true, {"TMPDIR=" + folder.string()});
     if (!result) {
       continue;
     }
@@ -77,15 +91,17 @@ fs::path compile_kernel(const std::string& source, const std::vector<std::string
     }
     if (result->status != 0 || !fs::exists(library)) {
       constexpr std::size_t shown = 2000;
-      throw RunError(fmt::format("the compiler {} could not build the kernel (status {}). It must be GCC 11, "
-                                 "Clang 14 or later; CHAOSWEEP_CXX names another.\n{}",
-                                 quote(compiler), result->status, result->output.substr(0, shown)));
+      throw RunError(
+          fmt::format("the compiler {} could not build the kernel (status {}). It must be GCC 11, "
+                      "Clang 14 or later; CHAOSWEEP_CXX names another.\n{}",
+                      quote(compiler), result->status, result->output.substr(0, shown)));
     }
     return library;
   }
-  throw NoNativeKernels("no C++ compiler was found (tried " + excerpt(join(compilers)) +
-                        "). Install g++ or clang++ (`apt install g++`, or `conda install cxx-compiler`), "
-                        "or name one in CHAOSWEEP_CXX");
+  throw NoNativeKernels(
+      "no C++ compiler was found (tried " + excerpt(join(compilers)) +
+      "). Install g++ or clang++ (`apt install g++`, or `conda install cxx-compiler`), "
+      "or name one in CHAOSWEEP_CXX");
 }
 
 }  // namespace chaosweep

@@ -38,7 +38,8 @@ class ScratchFolder {
 };
 
 /// Compiles inside `folder`, and returns the library's path.
-std::filesystem::path compile_kernel(const std::string& source, const std::vector<std::string>& isa_flags,
+std::filesystem::path compile_kernel(const std::string& source,
+                                     const std::vector<std::string>& isa_flags,
                                      const std::filesystem::path& folder);
 
 }  // namespace chaosweep

@@ -24,11 +24,14 @@ void Engine::compile(Flow& flow, std::int64_t orbits) const {
       dynamic_cast<OdeintFlow&>(flow).compile();
     }
   } catch (const NoNativeKernels& error) {
-    warn(std::string(error.what()) + ". Until then the equations are interpreted: the results are the same, but take about 100 times as long");
+    warn(std::string(error.what()) +
+         ". Until then the equations are interpreted: the results are the same, but take about 100 "
+         "times as long");
   }
 }
 
-std::unique_ptr<Flow> Engine::make(const System& system, const Settings& settings, std::int64_t orbits) const {
+std::unique_ptr<Flow> Engine::make(const System& system, const Settings& settings,
+                                   std::int64_t orbits) const {
   std::unique_ptr<Flow> flow = build(system, settings);
   compile(*flow, orbits);
   return flow;
@@ -36,7 +39,8 @@ std::unique_ptr<Flow> Engine::make(const System& system, const Settings& setting
 
 std::string Engine::source(const Flow& flow, std::int64_t orbits) const {
   const auto* simd = dynamic_cast<const KernelFlow*>(&flow);
-  return simd != nullptr ? simd->source(simd->shape_for(*isa, orbits)) : dynamic_cast<const OdeintFlow&>(flow).source();
+  return simd != nullptr ? simd->source(simd->shape_for(*isa, orbits))
+                         : dynamic_cast<const OdeintFlow&>(flow).source();
 }
 
 }  // namespace chaosweep

@@ -24,7 +24,8 @@ struct Engine {
   /// with a warning. Different flows may be compiled at the same time.
   void compile(Flow& flow, std::int64_t orbits) const;
 
-  std::unique_ptr<Flow> make(const System& system, const Settings& settings, std::int64_t orbits) const;
+  std::unique_ptr<Flow> make(const System& system, const Settings& settings,
+                             std::int64_t orbits) const;
 
   /// The source that `compile` would use.
   std::string source(const Flow& flow, std::int64_t orbits) const;

@@ -12,7 +12,8 @@ namespace chaosweep {
 namespace {
 
 System prepared(System system, Method method) {
-  return has_fixed_step(method) ? system : with_switches(std::move(system), method == Method::taylor);
+  return has_fixed_step(method) ? system
+                                : with_switches(std::move(system), method == Method::taylor);
 }
 
 }  // namespace
@@ -94,8 +95,9 @@ void Flow::settle(double* variables, const double* parameters, double time) cons
   if (settled_.empty()) {
     return;
   }
-  const std::vector<double> values = settle_(Inputs<double>{
-      parameters, variables, time, variables + system_.states(), variables + system_.first_memory()});
+  const std::vector<double> values =
+      settle_(Inputs<double>{parameters, variables, time, variables + system_.states(),
+                             variables + system_.first_memory()});
   for (std::size_t i = 0; i < values.size(); ++i) {
     variables[settled_[i]] = values[i];
   }
@@ -109,21 +111,22 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
   orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
   orbits.samples.resize(std::max(orbits.samples.size(), orbits.size() * orbits.sample_stride));
   constexpr double noise_margin = 1e3;
-  kernel::Call call{.orbits = orbits.records.data(),
-                    .variables = orbits.variables.data(),
-                    .constants = orbits.constants.data(),
-                    .samples = orbits.samples.data(),
-                    .count = std::ssize(orbits.records),
-                    .first = 0,
-                    .sample_stride = static_cast<long long>(orbits.sample_stride),
-                    .budget = budget > 0 ? budget : usual_budget(),
-                    .max_steps = settings_.max_steps,
-                    .tolerance = settings_.tolerance,
-                    .least_bend = system_.skips_noise ? std::min(noise_margin * accuracy(), 1e-3) : 0,
-                    .direction = system_.direction,
-                    .library = nullptr,
-                    .lane_steps = 0,
-                    .useful_steps = 0};
+  kernel::Call call{
+      .orbits = orbits.records.data(),
+      .variables = orbits.variables.data(),
+      .constants = orbits.constants.data(),
+      .samples = orbits.samples.data(),
+      .count = std::ssize(orbits.records),
+      .first = 0,
+      .sample_stride = static_cast<long long>(orbits.sample_stride),
+      .budget = budget > 0 ? budget : usual_budget(),
+      .max_steps = settings_.max_steps,
+      .tolerance = settings_.tolerance,
+      .least_bend = system_.skips_noise ? std::min(noise_margin * accuracy(), 1e-3) : 0,
+      .direction = system_.direction,
+      .library = nullptr,
+      .lane_steps = 0,
+      .useful_steps = 0};
   for (;;) {
     while (call.first < call.count && call.orbits[call.first].finished) {
       ++call.first;
@@ -136,7 +139,8 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
     }
     const auto began = std::chrono::steady_clock::now();
     advance(call);
-    monitor.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - began).count();
+    monitor.nanoseconds +=
+        std::chrono::nanoseconds(std::chrono::steady_clock::now() - began).count();
     monitor.lane_steps += std::exchange(call.lane_steps, 0);
     monitor.useful_steps += std::exchange(call.useful_steps, 0);
   }

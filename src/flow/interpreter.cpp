@@ -49,11 +49,21 @@ class InterpretedModel {
   int rate_slot(int i) const { return program_.rate_slots[i]; }
   int event_slot(int i) const { return program_.event_slots[i]; }
 
-  void rates(const P* x, const P& t, const P* c, P* out) const { run(program_.rates, {x, &t, c, nullptr, out}); }
-  void event_values(const P* x, const P& t, const P* c, P* out) const { run(program_.event_values, {x, &t, c, nullptr, out}); }
-  void settle(const P* x, const P& t, const P* c, P* out) const { run(program_.settle, {x, &t, c, nullptr, out}); }
-  void open_series(const P* x, const P& t, const P* c, P* w) const { run(program_.open, {x, &t, c, w, w}); }
-  void limit_step(const P* c, const P* w, const P& step, P* out) const { run(program_.limit, {nullptr, &step, c, w, out}); }
+  void rates(const P* x, const P& t, const P* c, P* out) const {
+    run(program_.rates, {x, &t, c, nullptr, out});
+  }
+  void event_values(const P* x, const P& t, const P* c, P* out) const {
+    run(program_.event_values, {x, &t, c, nullptr, out});
+  }
+  void settle(const P* x, const P& t, const P* c, P* out) const {
+    run(program_.settle, {x, &t, c, nullptr, out});
+  }
+  void open_series(const P* x, const P& t, const P* c, P* w) const {
+    run(program_.open, {x, &t, c, w, w});
+  }
+  void limit_step(const P* c, const P* w, const P& step, P* out) const {
+    run(program_.limit, {nullptr, &step, c, w, out});
+  }
 
   void raise_series(const P* c, P* w) const {
     for (int k = 1; k <= order; ++k) {

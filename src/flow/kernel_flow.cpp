@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "flow/interpreter.hpp"
-#include "flow/process.hpp"
 
 namespace chaosweep {
 namespace {
 
-/// Beyond this many vector operations, straight-line code takes too long to compile.
-constexpr double most_unrolled = 5000;
-/// The series of all vectors in flight should stay in the first-level cache.
-constexpr int cache_bytes = 32 * 1024;
+/// Beyond this many operations a step, straight-line code outgrows the decoded-instruction cache,
+/// and loops are faster as well as quicker to compile.
+constexpr double most_unrolled = 2000;
+/// Up to this many, the series of two vectors at once nearly fit the registers.
+constexpr double most_paired = 700;
 
 struct alignas(64) CacheLine {
   std::byte bytes[64];
@@ -29,13 +29,13 @@ KernelFlow::KernelFlow(System system, const Settings& settings)
 
 Shape KernelFlow::shape_for(const Isa& isa, std::int64_t orbits) const {
   const int real_bytes = settings().single ? 4 : 8;
-  Shape shape{.width = std::max(isa.vector_bytes / real_bytes, 1), .vectors = 4, .unrolled = true};
-  const int working_set = (program_.slots + 8 * program_.states) * shape.width * real_bytes;
-  shape.vectors = std::clamp(cache_bytes / working_set, 2, isa.registers >= 32 ? 4 : 3);
-  shape.vectors = static_cast<int>(std::min<std::int64_t>(shape.vectors, (orbits - 1) / shape.width + 1));
-  shape.unrolled = operations_ * shape.vectors <= most_unrolled;
-  if (!environment_value("CW_V").empty()) shape.vectors = std::stoi(environment_value("CW_V")); //TUNE
-  if (!environment_value("CW_U").empty()) shape.unrolled = std::stoi(environment_value("CW_U")); //TUNE
+  Shape shape{.width = std::max(isa.vector_bytes / real_bytes, 1),
+              .unrolled = operations_ <= most_unrolled};
+  const bool taylor = settings().method == Method::taylor;
+  const bool small = operations_ <= most_paired;
+  const int wanted = small ? (taylor ? 4 : 3) : 2;
+  shape.vectors = static_cast<int>(std::min<std::int64_t>(wanted, (orbits - 1) / shape.width + 1));
+  shape.together = small && shape.vectors % 2 == 0 ? 2 : 1;
   return shape;
 }
 

@@ -19,9 +19,11 @@ using Vector = double;
 
 namespace chaosweep {
 
-void CHAOSWEEP_LIBRARY(kernel::LibraryFunction function, const double* a, const double* b, double* out, int count) {
+void CHAOSWEEP_LIBRARY(kernel::LibraryFunction function, const double* a, const double* b,
+                       double* out, int count) {
   using enum kernel::LibraryFunction;
-  constexpr int width = sizeof(Vector) / sizeof(double);  // NOLINT(*-sizeof-expression, *-redundant-expression)
+  constexpr int width =
+      sizeof(Vector) / sizeof(double);  // NOLINT(*-sizeof-expression, *-redundant-expression)
   for (int i = 0; i < count; i += width) {
     Vector x;
     Vector y;

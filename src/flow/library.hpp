@@ -11,8 +11,11 @@ namespace chaosweep {
 inline constexpr Op library_ops[] = {Op::tan,  Op::asin, Op::acos, Op::atan, Op::atan2, Op::sinh,
                                      Op::cosh, Op::tanh, Op::exp,  Op::log,  Op::pow};
 
-void scalar_library(kernel::LibraryFunction function, const double* a, const double* b, double* out, int count);
-void avx_library(kernel::LibraryFunction function, const double* a, const double* b, double* out, int count);
-void avx512_library(kernel::LibraryFunction function, const double* a, const double* b, double* out, int count);
+void scalar_library(kernel::LibraryFunction function, const double* a, const double* b, double* out,
+                    int count);
+void avx_library(kernel::LibraryFunction function, const double* a, const double* b, double* out,
+                 int count);
+void avx512_library(kernel::LibraryFunction function, const double* a, const double* b, double* out,
+                    int count);
 
 }  // namespace chaosweep

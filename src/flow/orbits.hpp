@@ -39,7 +39,8 @@ struct Orbits {
 
   int recorded(std::size_t orbit) const { return records[orbit].recorded; }
   Sample sample(std::size_t orbit, int stop) const {
-    return {samples.data() + orbit * sample_stride + stop * (kernel::sample_header + variable_count)};
+    return {samples.data() + orbit * sample_stride +
+            stop * (kernel::sample_header + variable_count)};
   }
 
   /// Drops all orbits but those at these places, which must rise. Samples are not kept.

@@ -46,7 +46,8 @@ std::optional<Finished> run_program(const std::vector<std::string>& arguments, b
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string_view name = text.substr(0, text.find('=') + 1);
-    if (std::ranges::none_of(environment, [&](const std::string& ours) { return ours.starts_with(name); })) {
+    if (std::ranges::none_of(environment,
+                             [&](const std::string& ours) { return ours.starts_with(name); })) {
       envp.push_back(*entry);
     }
   }
@@ -63,7 +64,8 @@ std::optional<Finished> run_program(const std::vector<std::string>& arguments, b
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   }
   pid_t child = 0;
-  const bool started = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), envp.data()) == 0;
+  const bool started =
+      posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), envp.data()) == 0;
   posix_spawn_file_actions_destroy(&actions);
   Finished finished{0, ""};
   if (capture) {

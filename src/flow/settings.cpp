@@ -24,13 +24,16 @@ int taylor_order(double tolerance) {
 }
 
 void read_tolerance(Reader& table, Problem& problem, double wanted, Settings& settings) {
-  const double fallback = settings.single && wanted == default_tolerance ? single_default_tolerance : wanted;
+  const double fallback =
+      settings.single && wanted == default_tolerance ? single_default_tolerance : wanted;
   const Value value = table.get("tolerance", {fallback});
   settings.tolerance = fixed_number(problem.model, value, table.name("tolerance"));
   const double least = settings.single ? single_least_tolerance : least_tolerance / 100;
   if (settings.tolerance < least || settings.tolerance >= greatest_tolerance) {
-    refuse(value.where, fmt::format("`tolerance` is {}, but {} precision needs one from {} up to below {}",
-                                    settings.tolerance, settings.single ? "single" : "double", least, greatest_tolerance));
+    refuse(value.where,
+           fmt::format("`tolerance` is {}, but {} precision needs one from {} up to below {}",
+                       settings.tolerance, settings.single ? "single" : "double", least,
+                       greatest_tolerance));
   }
 }
 
@@ -45,7 +48,9 @@ void read_step(Reader& table, Problem& problem, Settings& settings) {
   if (value != nullptr) {
     const Duration step = problem.duration(*value, table.name("step"));
     if (problem.model.scope.depends_on_sweep(step.amount.expression)) {
-      refuse(value->where, "`step` must not depend on a swept name; \"0.01 periods\" follows each point's period");
+      refuse(
+          value->where,
+          "`step` must not depend on a swept name; \"0.01 periods\" follows each point's period");
     }
     settings.step = problem.model.scope.value_of(step.amount.expression);
     settings.step_in_periods = step.in_periods;
@@ -55,8 +60,9 @@ void read_step(Reader& table, Problem& problem, Settings& settings) {
 }  // namespace
 
 const std::vector<std::string>& method_names() {
-  static const std::vector<std::string> names{"auto", "taylor", "dop853", "dopri5", "rk4", "verlet", "yoshida6",
-                                              "odeint-rk4", "odeint-dopri5", "odeint-rkf78", "odeint-bs"};
+  static const std::vector<std::string> names{
+      "auto",     "taylor",     "dop853",        "dopri5",       "rk4",      "verlet",
+      "yoshida6", "odeint-rk4", "odeint-dopri5", "odeint-rkf78", "odeint-bs"};
   return names;
 }
 
@@ -74,7 +80,8 @@ bool is_odeint(Method method) {
 
 std::span<const Key> integrator_keys() {
   static constexpr auto keys = std::to_array<Key>({
-      {"method", "auto, taylor, dop853, dopri5, rk4, verlet, yoshida6, or odeint-rk4, -dopri5, -rkf78, -bs"},
+      {"method",
+       "auto, taylor, dop853, dopri5, rk4, verlet, yoshida6, or odeint-rk4, -dopri5, -rkf78, -bs"},
       {"tolerance", "the error of a step, relative to max(1, size of the state)"},
       {"step", "for rk4, verlet and yoshida6"},
       {"precision", "double or single"},
@@ -101,7 +108,8 @@ std::string why_inapplicable(Method method, const System& system) {
   if (method != Method::verlet && method != Method::yoshida6) {
     return "";
   }
-  const std::string need = fmt::format("the method \"{}\" needs equations of the form x'' = f(x, t), but ", name_of(method));
+  const std::string need = fmt::format(
+      "the method \"{}\" needs equations of the form x'' = f(x, t), but ", name_of(method));
   std::vector<int> positions_of(system.rates.size());
   std::vector<Expr> forces;
   for (int i = 0; i < system.states(); ++i) {
@@ -118,14 +126,18 @@ std::string why_inapplicable(Method method, const System& system) {
   const bool damped = std::ranges::any_of(walk(forces), [&](Expr node) {
     return node.op() == Op::state && positions_of[node.index()] > 0;
   });
-  return damped ? need + "here f depends on a velocity (damping counts unless it is 0 and not swept)" : "";
+  return damped
+             ? need + "here f depends on a velocity (damping counts unless it is 0 and not swept)"
+             : "";
 }
 
 std::string method_warning(Method method, const System& system) {
   std::string function = has_fixed_step(method) ? first_switch(system.rates) : "";
   if (!function.empty()) {
-    return fmt::format("the method \"{}\" steps over the jumps or kinks of `{}`, and may miss a short pulse; \"auto\" stops at each",
-                       name_of(method), function);
+    return fmt::format(
+        "the method \"{}\" steps over the jumps or kinks of `{}`, and may miss a short pulse; "
+        "\"auto\" stops at each",
+        name_of(method), function);
   }
   const auto is_quadrature = [](Expr rate) { return rate.uses(Op::time) && !rate.uses(Op::state); };
   if (method == Method::odeint_rkf78 && std::ranges::any_of(system.functions(), is_quadrature)) {
@@ -135,8 +147,9 @@ std::string method_warning(Method method, const System& system) {
   if (function.empty()) {
     return "";
   }
-  return fmt::format("`{}` may reach its branch point, where the method \"{}\" {}; \"auto\" handles it", function,
-                     name_of(method), method == Method::taylor ? "fails the orbit" : "loses its accuracy");
+  return fmt::format(
+      "`{}` may reach its branch point, where the method \"{}\" {}; \"auto\" handles it", function,
+      name_of(method), method == Method::taylor ? "fails the orbit" : "loses its accuracy");
 }
 
 Settings resolve(Settings settings, const System& system) {

@@ -96,7 +96,8 @@ std::size_t Reader::choice(std::string_view key, const std::vector<std::string>&
   const std::string& text = text_of(value, name(key));
   const auto found = std::ranges::find(choices, text);
   if (found == choices.end()) {
-    refuse(value.where, "unknown value " + quote(text) + " of " + name(key) + suggestion(text, choices));
+    refuse(value.where,
+           "unknown value " + quote(text) + " of " + name(key) + suggestion(text, choices));
   }
   return static_cast<std::size_t>(found - choices.begin());
 }

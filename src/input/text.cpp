@@ -214,7 +214,8 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
   const std::string* nearest = nullptr;
   std::size_t least = name.size() / 3 + 2;
   for (const std::string& candidate : known) {
-    const std::size_t distance = edit_distance(name, std::string_view(candidate).substr(0, longest));
+    const std::size_t distance =
+        edit_distance(name, std::string_view(candidate).substr(0, longest));
     if (distance < least && distance < std::max(name.size(), candidate.size())) {
       least = distance;
       nearest = &candidate;

@@ -61,7 +61,9 @@ void check_nesting(std::string_view text, const std::string& source) {
 
 bool has_decimal_comma(std::string_view value) {
   const std::size_t comma = value.find(',');
-  const auto digit = [&](std::size_t i) { return i < value.size() && std::isdigit(value[i] & 0x7F) != 0; };
+  const auto digit = [&](std::size_t i) {
+    return i < value.size() && std::isdigit(value[i] & 0x7F) != 0;
+  };
   return comma != std::string_view::npos && comma > 0 && digit(comma - 1) && digit(comma + 1);
 }
 

@@ -45,9 +45,11 @@ std::vector<Job::Part> read_analyses(Value& document, Problem& problem) {
     }
     refuse(document.where, "the job has no analysis; add one of " + join(offered));
   }
-  const bool sectioned = std::ranges::any_of(parts, [](const Job::Part& part) { return part.analysis->uses_section; });
+  const bool sectioned =
+      std::ranges::any_of(parts, [](const Job::Part& part) { return part.analysis->uses_section; });
   if (document.find("section") != nullptr && !sectioned) {
-    refuse(document.find("section")->where, "nothing uses [section]; it serves [bifurcation] and [basins]");
+    refuse(document.find("section")->where,
+           "nothing uses [section]; it serves [bifurcation] and [basins]");
   }
   return parts;
 }
@@ -56,15 +58,23 @@ void read_integrator(Value& document, Job& job) {
   double wanted = 1;
   for (const Job::Part& part : job.parts) {
     // Written with 15 digits, so that 1e-5 times 1e-5 is 1e-10.
-    wanted = std::min(wanted, std::stod(fmt::format("{:.14e}", error_per_offset * std::max(part.analysis->offset.value_or(1e5), 1e-100))));
+    wanted = std::min(
+        wanted,
+        std::stod(fmt::format(
+            "{:.14e}", error_per_offset * std::max(part.analysis->offset.value_or(1e5), 1e-100))));
   }
   Value* given = document.find("integrator");
-  Value& table = given != nullptr ? *given : document.set("integrator", {.data = {}, .where = document.where});
-  job.settings = read_settings(table, *job.problem, std::clamp(wanted, least_tolerance, default_tolerance));
-  if (wanted < 1 && (wanted < least_tolerance || job.settings.tolerance > wanted || has_fixed_step(job.settings.method))) {
-    job.warnings.push_back(fmt::format(
-        "twins with an offset of {:g} need a tolerance of {:g}, which this job {}: single times are then only statistically right",
-        wanted / error_per_offset, wanted, wanted < least_tolerance ? "cannot reach" : "does not keep"));
+  Value& table =
+      given != nullptr ? *given : document.set("integrator", {.data = {}, .where = document.where});
+  job.settings =
+      read_settings(table, *job.problem, std::clamp(wanted, least_tolerance, default_tolerance));
+  if (wanted < 1 && (wanted < least_tolerance || job.settings.tolerance > wanted ||
+                     has_fixed_step(job.settings.method))) {
+    job.warnings.push_back(
+        fmt::format("twins with an offset of {:g} need a tolerance of {:g}, which this job {}: "
+                    "single times are then only statistically right",
+                    wanted / error_per_offset, wanted,
+                    wanted < least_tolerance ? "cannot reach" : "does not keep"));
   }
   for (const Job::Part& part : job.parts) {
     const System& system = *part.analysis->system;
@@ -119,7 +129,8 @@ Job::Job(Value document, const std::filesystem::path& folder) {
     names.push_back(part.name);
   }
   layout = make_layout(*problem, analyses, *theory, document.where);
-  layout.attributes.insert(layout.attributes.end(), {{"job", text}, {"analyses", join(names, " ")}});
+  layout.attributes.insert(layout.attributes.end(),
+                           {{"job", text}, {"analyses", join(names, " ")}});
   layout.tile_size = choose_tile_size(*problem, analyses, layout.point_bytes());
 }
 
@@ -137,7 +148,8 @@ Job parse_job(std::string_view text, const std::string& source) {
 
 std::string describe_tables() {
   std::string text = describe("model", "one of name, file and equations", model_keys()) +
-                     "  [parameters], [initial], [observables], [theory]  NAME = a number, or an expression in quotes\n"
+                     "  [parameters], [initial], [observables], [theory]  NAME = a number, or an "
+                     "expression in quotes\n"
                      "  [sweep]  NAME = { from = 0, to = 1, points = 100 }, or a list\n";
   for (const AnalysisKind& kind : analysis_kinds()) {
     text += describe(kind.name, kind.help, kind.keys);

@@ -22,11 +22,13 @@ Variable status_variable() {
     values.push_back(static_cast<std::uint8_t>(status));
     words.emplace_back(word);
   }
-  variable.attributes.insert(variable.attributes.end(), {{"flag_values", values}, {"flag_meanings", join(words, " ")}});
+  variable.attributes.insert(variable.attributes.end(),
+                             {{"flag_values", values}, {"flag_meanings", join(words, " ")}});
   return variable;
 }
 
-void check_names(const Problem& problem, const Layout& layout, std::span<const Analysis* const> analyses, const Where& where) {
+void check_names(const Problem& problem, const Layout& layout,
+                 std::span<const Analysis* const> analyses, const Where& where) {
   std::vector<std::string> names;
   std::ranges::transform(layout.variables, std::back_inserter(names), &Variable::name);
   for (const Table& table : layout.tables) {
@@ -89,32 +91,40 @@ std::string Layout::signature() const {
   return text;
 }
 
-Variable coordinate_variable(const Problem& problem, const Dimension& dimension, const Coordinate& coordinate) {
+Variable coordinate_variable(const Problem& problem, const Dimension& dimension,
+                             const Coordinate& coordinate) {
   const Model& model = problem.model;
   const bool state = std::ranges::count(model.states, coordinate.name) > 0;
-  Variable variable = model_variable(model, coordinate.name, coordinate.name, (state ? "initial " : "") + coordinate.name,
+  Variable variable = model_variable(model, coordinate.name, coordinate.name,
+                                     (state ? "initial " : "") + coordinate.name,
                                      {{dimension.name, dimension.size}});
-  variable.attributes.push_back({"sets", problem.sets_only_starts({"", 1, {coordinate}}) ? "start" : "equations"});
+  variable.attributes.push_back(
+      {"sets", problem.sets_only_starts({"", 1, {coordinate}}) ? "start" : "equations"});
   if (coordinate.logarithmic) {
     variable.attributes.push_back({"scale", "log"});
   }
   return variable;
 }
 
-Layout make_layout(const Problem& problem, std::span<const Analysis* const> analyses, const Theory& theory,
-                   const Where& where) {
+Layout make_layout(const Problem& problem, std::span<const Analysis* const> analyses,
+                   const Theory& theory, const Where& where) {
   Layout layout;
   for (const Dimension& dimension : problem.grid.dimensions()) {
     layout.dimensions.push_back({dimension.name, dimension.size});
     if (!dimension.words.empty()) {
-      layout.tables.push_back({make_variable(dimension.name, Type::text, dimension.name, "", {layout.dimensions.back()}), {}, dimension.words});
+      layout.tables.push_back({make_variable(dimension.name, Type::text, dimension.name, "",
+                                             {layout.dimensions.back()}),
+                               {},
+                               dimension.words});
     }
   }
   for (const Analysis* analysis : analyses) {
-    layout.variables.insert(layout.variables.end(), analysis->variables.begin(), analysis->variables.end());
+    layout.variables.insert(layout.variables.end(), analysis->variables.begin(),
+                            analysis->variables.end());
     layout.tables.insert(layout.tables.end(), analysis->tables.begin(), analysis->tables.end());
   }
-  layout.variables.insert(layout.variables.end(), theory.variables().begin(), theory.variables().end());
+  layout.variables.insert(layout.variables.end(), theory.variables().begin(),
+                          theory.variables().end());
   layout.variables.push_back(status_variable());
   check_names(problem, layout, analyses, where);
   if (layout.point_bytes() > most_point_bytes) {
@@ -124,7 +134,9 @@ Layout make_layout(const Problem& problem, std::span<const Analysis* const> anal
   for (const int angle : problem.model.angles) {
     angles.push_back(problem.model.states[angle]);
   }
-  layout.attributes = {{"states", join(problem.model.states, " ")}, {"angles", join(angles, " ")}, {"driven", problem.driven() ? 1 : 0}};
+  layout.attributes = {{"states", join(problem.model.states, " ")},
+                       {"angles", join(angles, " ")},
+                       {"driven", problem.driven() ? 1 : 0}};
   return layout;
 }
 

@@ -25,11 +25,12 @@ struct Layout {
 };
 
 /// The variable that holds a coordinate of the grid.
-Variable coordinate_variable(const Problem& problem, const Dimension& dimension, const Coordinate& coordinate);
+Variable coordinate_variable(const Problem& problem, const Dimension& dimension,
+                             const Coordinate& coordinate);
 
 /// Refuses a job in which two variables or dimensions would have one name.
-Layout make_layout(const Problem& problem, std::span<const Analysis* const> analyses, const Theory& theory,
-                   const Where& where);
+Layout make_layout(const Problem& problem, std::span<const Analysis* const> analyses,
+                   const Theory& theory, const Where& where);
 
 /// The statuses, and a word for each.
 std::span<const std::pair<Status, std::string_view>> status_meanings();

@@ -31,17 +31,20 @@ double point_seconds(const Problem& problem, std::span<const Analysis* const> an
 
 }  // namespace
 
-std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* const> analyses, std::int64_t point_bytes) {
+std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* const> analyses,
+                              std::int64_t point_bytes) {
   const std::int64_t points = problem.grid.size();
   const std::int64_t fitting = std::max<std::int64_t>(most_tile_bytes / point_bytes, 1);
-  if (std::ranges::any_of(analyses, [](const Analysis* analysis) { return analysis->follow != Follow::none; })) {
+  if (std::ranges::any_of(
+          analyses, [](const Analysis* analysis) { return analysis->follow != Follow::none; })) {
     const std::int64_t length = line_length(problem.grid);
     const std::int64_t lines = std::clamp<std::int64_t>(points / length / 16, 8, 32) / 8 * 8;
     return std::min(points, length * std::clamp<std::int64_t>(fitting / length, 1, lines));
   }
   const double affordable = tile_seconds / point_seconds(problem, analyses);
   // Enough tiles for many cores, if the grid allows.
-  std::int64_t size = std::min(static_cast<std::int64_t>(std::min<double>(affordable, largest_tile)), points / 64);
+  std::int64_t size =
+      std::min(static_cast<std::int64_t>(std::min<double>(affordable, largest_tile)), points / 64);
   if (std::ranges::any_of(analyses, &Analysis::ends_early)) {
     size = std::max(size, std::min(uneven_tile, points / 8));
   }
@@ -54,7 +57,8 @@ std::int64_t orbits_in_flight(const Analysis& analysis, std::int64_t tile_size) 
   if (!analysis.final_names.empty()) {
     return std::max(tile_size, lanes);
   }
-  return analysis.follow == Follow::none ? tile_size : tile_size / line_length(analysis.problem.grid);
+  return analysis.follow == Follow::none ? tile_size
+                                         : tile_size / line_length(analysis.problem.grid);
 }
 
 }  // namespace chaosweep

@@ -43,9 +43,12 @@ Dimension spaced_axis(Model& model, Entry& axis, Coordinate coordinate) {
   const bool endpoint = table.flag("endpoint", true);
   const bool log = table.choice("scale", {"linear", "log"}) == 1;
   if (log && !(from > 0 && to > 0) && !(from < 0 && to < 0)) {
-    refuse(table.where(), table.name() + " has a log scale, so its ends must have one sign and not be 0");
+    refuse(table.where(),
+           table.name() + " has a log scale, so its ends must have one sign and not be 0");
   }
-  const auto scaled = [log](double x) { return log ? Sleef_cinz_log10d1_u10purec(std::abs(x)) : x; };
+  const auto scaled = [log](double x) {
+    return log ? Sleef_cinz_log10d1_u10purec(std::abs(x)) : x;
+  };
   const std::int64_t intervals = std::max<std::int64_t>(endpoint ? size - 1 : size, 1);
   const double first = scaled(from);
   const double step = (scaled(to) - first) / static_cast<double>(intervals);
@@ -85,7 +88,8 @@ Grid read_grid(Value& job, Model& model) {
                                    " must be a list, or { from = 0, to = 1, points = 100 }, not " +
                                    quote(print_value(axis.value)));
     }
-    if (!grid.add(listed ? listed_axis(model, axis, coordinate) : spaced_axis(model, axis, coordinate))) {
+    if (!grid.add(listed ? listed_axis(model, axis, coordinate)
+                         : spaced_axis(model, axis, coordinate))) {
       refuse(axis.value.where, "the sweep has more than the limit of 2^40 points");
     }
   }

@@ -11,7 +11,8 @@ namespace {
 constexpr auto keys = std::to_array<Key>({
     {"name", "what other bodies call it"},
     {"position", "two or three expressions"},
-    {"attached_to", "an earlier body's name or number from 0, a point, or \"pivot\" for the origin"},
+    {"attached_to",
+     "an earlier body's name or number from 0, a point, or \"pivot\" for the origin"},
     {"shape", R"("bob" or "rigid")"},
     {"spring_to", "an earlier body"},
 });
@@ -32,7 +33,8 @@ int find_body(const Value& value, const std::vector<Body>& earlier, const std::s
 
 }  // namespace
 
-std::vector<Body> read_bodies(const Value* tables, const std::function<Expr(const Value&)>& coordinate) {
+std::vector<Body> read_bodies(const Value* tables,
+                              const std::function<Expr(const Value&)>& coordinate) {
   std::vector<Body> bodies;
   if (tables != nullptr && tables->as<Value::Array>() == nullptr) {
     refuse(tables->where, "write [[bodies]], with double brackets, above each body");
@@ -41,7 +43,8 @@ std::vector<Body> read_bodies(const Value* tables, const std::function<Expr(cons
   const auto point = [&](const Value& value) {
     const Value::Array items = list_of(value);
     if (items.size() < 2 || items.size() > 3 || (dimensions != 0 && items.size() != dimensions)) {
-      refuse(value.where, "a point in [[bodies]] has two or three coordinates, and all have the same number");
+      refuse(value.where,
+             "a point in [[bodies]] has two or three coordinates, and all have the same number");
     }
     dimensions = items.size();
     std::vector<Expr> result;
@@ -51,12 +54,14 @@ std::vector<Body> read_bodies(const Value* tables, const std::function<Expr(cons
   for (Value table : tables == nullptr ? Value::Array() : list_of(*tables)) {
     Reader reader(table, "[[bodies]]", keys);
     Body body;
-    body.name = text_of(reader.get("name", text_value(std::to_string(bodies.size()))), reader.name("name"));
+    body.name =
+        text_of(reader.get("name", text_value(std::to_string(bodies.size()))), reader.name("name"));
     body.position = point(reader.require("position"));
     body.shape = reader.choice("shape", {"bob", "rigid"}) == 0 ? "bob" : "rigid";
     const Value anchor = reader.get("attached_to", text_value("pivot"));
     const auto* word = anchor.as<std::string>();
-    const bool named = word != nullptr && std::ranges::find(bodies, *word, &Body::name) != bodies.end();
+    const bool named =
+        word != nullptr && std::ranges::find(bodies, *word, &Body::name) != bodies.end();
     if (word != nullptr && !named && (*word == "pivot" || *word == "origin")) {
       body.anchor.assign(dimensions, body.position[0].graph().number(0));
     } else if (anchor.as<Value::Array>() != nullptr) {

@@ -20,6 +20,7 @@ struct Body {
 };
 
 /// Reads [[bodies]], which may be absent.
-std::vector<Body> read_bodies(const Value* tables, const std::function<Expr(const Value&)>& coordinate);
+std::vector<Body> read_bodies(const Value* tables,
+                              const std::function<Expr(const Value&)>& coordinate);
 
 }  // namespace chaosweep

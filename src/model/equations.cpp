@@ -27,10 +27,11 @@ std::vector<Expr> eliminate(std::vector<Row> rows) {
   const std::size_t n = rows.size();
   for (std::size_t column = 0; column < n; ++column) {
     const auto first = rows.begin() + static_cast<std::ptrdiff_t>(column);
-    const auto pivot = std::find_if(first, rows.end(),
-                                    [&](const Row& row) { return !row.coefficients[column].is(0); });
+    const auto pivot = std::find_if(
+        first, rows.end(), [&](const Row& row) { return !row.coefficients[column].is(0); });
     if (pivot == rows.end()) {
-      first->source->refuse("circular definition: the equations do not determine the highest derivatives");
+      first->source->refuse(
+          "circular definition: the equations do not determine the highest derivatives");
     }
     std::iter_swap(first, pivot);
     for (std::size_t i = column + 1; i < n; ++i) {
@@ -53,7 +54,8 @@ std::vector<Expr> eliminate(std::vector<Row> rows) {
 }
 
 /// Replaces the unknowns that `values` still holds by the solution of `residuals` = 0.
-void solve_coupled(const std::vector<std::pair<Expr, const Source*>>& residuals, std::vector<Expr>& values) {
+void solve_coupled(const std::vector<std::pair<Expr, const Source*>>& residuals,
+                   std::vector<Expr>& values) {
   std::vector<Expr> open;
   std::vector<Expr> zeros = values;
   for (Expr& value : zeros) {
@@ -65,7 +67,9 @@ void solve_coupled(const std::vector<std::pair<Expr, const Source*>>& residuals,
   std::vector<Row> rows;
   for (const auto& [written, source] : residuals) {
     if (residuals.size() > max_coupled) {
-      source->refuse(fmt::format("more than the limit of {} equations are coupled in their highest derivatives", max_coupled));
+      source->refuse(fmt::format(
+          "more than the limit of {} equations are coupled in their highest derivatives",
+          max_coupled));
     }
     const Expr residual = substitute(written, Op::unknown, values);
     Row row{{}, -substitute(residual, Op::unknown, zeros), source};
@@ -101,7 +105,8 @@ Equations::Equations(const Value& text, bool leibniz) {
       source.refuse("syntax error: write one equation a line, with one `=`, such as x' = -x");
     }
     if (std::ranges::none_of(tokens, [](const Token& token) { return token.primes > 0; })) {
-      source.refuse("this line has no derivative, such as x'; a named expression goes in [parameters]");
+      source.refuse(
+          "this line has no derivative, such as x'; a named expression goes in [parameters]");
     }
     if (lines_.size() == max_states) {
       source.refuse(fmt::format("the model has more than the limit of {} states", max_states));
@@ -118,10 +123,13 @@ Equations::Equations(const Value& text, bool leibniz) {
 }
 
 void Equations::find_unknowns() {
-  const auto find = [&](const std::string& name) { return std::ranges::find(unknowns_, name, &Unknown::name); };
+  const auto find = [&](const std::string& name) {
+    return std::ranges::find(unknowns_, name, &Unknown::name);
+  };
   for (std::size_t i = 0; i < lines_.size(); ++i) {
     const Token& first = lines_[i].tokens[0];
-    lines_[i].defines = first.kind == Token::Kind::name && first.primes > 0 && lines_[i].tokens[1].is("=");
+    lines_[i].defines =
+        first.kind == Token::Kind::name && first.primes > 0 && lines_[i].tokens[1].is("=");
     if (lines_[i].defines && find(first.text) != unknowns_.end()) {
       lines_[i].source.refuse(quote(first.text) + " has two equations");
     }
@@ -131,7 +139,8 @@ void Equations::find_unknowns() {
   }
   for (std::size_t i = 0; i < lines_.size(); ++i) {
     for (const Token& token : lines_[i].tokens) {
-      if (lines_[i].defines || token.kind != Token::Kind::name || token.primes == 0 || unknowns_.size() > max_states) {
+      if (lines_[i].defines || token.kind != Token::Kind::name || token.primes == 0 ||
+          unknowns_.size() > max_states) {
         continue;
       }
       const auto known = find(token.text);
@@ -144,8 +153,8 @@ void Equations::find_unknowns() {
   }
   std::ranges::stable_sort(unknowns_, {}, &Unknown::line);
   if (unknowns_.size() != lines_.size()) {
-    lines_.back().source.refuse(fmt::format("there are {} equations for the derivatives of {} names",
-                                            lines_.size(), unknowns_.size()));
+    lines_.back().source.refuse(fmt::format(
+        "there are {} equations for the derivatives of {} names", lines_.size(), unknowns_.size()));
   }
 }
 
@@ -155,7 +164,8 @@ void Equations::add_states(const Unknown& unknown) {
     source.refuse(fmt::format("a derivative's order is above the limit of {}", max_order));
   }
   for (int order = 0; order < unknown.order; ++order) {
-    states_.push_back(order == 0 ? unknown.name : unknown.name + "_" + std::string(order, 'd') + "ot");
+    states_.push_back(order == 0 ? unknown.name
+                                 : unknown.name + "_" + std::string(order, 'd') + "ot");
     wheres_.push_back(source.where);
   }
   if (states_.size() > max_states) {

@@ -49,6 +49,9 @@ std::span<const Key> model_keys() {
 }
 
 Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
+  if (job.find("initial") == nullptr) {
+    job.set("initial", {.data = {}, .where = job.where});
+  }
   const Reader table(*job.find("model"), "[model]", model_keys());
   for (const char* key : {"title", "description"}) {
     if (table.find(key) != nullptr) {
@@ -57,7 +60,8 @@ Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
   }
   const Value text = table.require("equations");
   const Value* parameters = job.find("parameters");
-  const bool has_dt = parameters != nullptr && parameters->as<Value::Table>() != nullptr && parameters->find("dt") != nullptr;
+  const bool has_dt = parameters != nullptr && parameters->as<Value::Table>() != nullptr &&
+                      parameters->find("dt") != nullptr;
   const Equations equations(text, !has_dt && scope.swept_index("dt") < 0);
   states = equations.states();
   for (int i = 0; i < std::ssize(states); ++i) {
@@ -78,7 +82,8 @@ Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
   read_drive(table);
   read_conditions(table);
   for (const Entry& entry : entries_of(job, "observables")) {
-    observables.push_back({entry.key, continuous(scope.look_up(entry.key, {entry.key, entry.value.where}))});
+    observables.push_back(
+        {entry.key, continuous(scope.look_up(entry.key, {entry.key, entry.value.where}))});
   }
   read_theory(job);
   bodies = read_bodies(job.find("bodies"), [&](const Value& value) {
@@ -119,7 +124,7 @@ void Model::define_names(Value& job, const std::vector<Entry>& swept) {
 
 /// Initial values may name each other, so each is put in place of its name until none is left.
 void Model::read_initial(Value& job) {
-  Value& table = job.find("initial") != nullptr ? *job.find("initial") : job.set("initial", {.data = {}, .where = job.where});
+  Value& table = *job.find("initial");
   std::vector<std::string> names = states;
   names.emplace_back("t");
   check_keys(table, "[initial]", names, "state");
@@ -131,7 +136,8 @@ void Model::read_initial(Value& job) {
       continue;
     }
     const Value* given = table.find(name);
-    const Value& value = ordered.set(name, given != nullptr ? *given : Value{std::int64_t{0}, table.where});
+    const Value& value =
+        ordered.set(name, given != nullptr ? *given : Value{std::int64_t{0}, table.where});
     values.push_back(scope.expression(value, "the initial value of " + quote(name)));
   }
   table = std::move(ordered);
@@ -146,7 +152,8 @@ void Model::read_initial(Value& job) {
     const std::ptrdiff_t before = std::exchange(open, std::ranges::count_if(values, &Expr::varies));
     if (open == before) {
       const std::string& name = names[std::ranges::find_if(values, &Expr::varies) - values.begin()];
-      refuse(table.find(name)->where, "circular definition: the initial value of " + quote(name) + " depends on itself");
+      refuse(table.find(name)->where,
+             "circular definition: the initial value of " + quote(name) + " depends on itself");
     }
   }
   start_time = values.back();
@@ -163,7 +170,8 @@ void Model::read_drive(const Reader& table) {
   if (length.varies()) {
     refuse(given->where, "`period` must depend on the parameters alone, not on time or the states");
   }
-  if (table.find("drive") != nullptr && scope.expression(*table.find("drive"), table.name("drive")).is(0)) {
+  if (table.find("drive") != nullptr &&
+      scope.expression(*table.find("drive"), table.name("drive")).is(0)) {
     return;
   }
   // cos(w t) repeats just as well for a negative w, but a negative number here is a slip.
@@ -175,10 +183,12 @@ void Model::read_conditions(const Reader& table) {
     const Comparison written = scope.comparison(value, table.name("requires"));
     const std::string& text = *value.as<std::string>();
     Requirement requirement{{at_start(written.left), written.relation, at_start(written.right)},
-                            "the model requires " + quote(text), value.where};
+                            "the model requires " + quote(text),
+                            value.where};
     std::vector<std::string> facts;
     for (const Token& token : scope.tokens({text, value.where})) {
-      const Expr meaning = scope.has(token.text) ? at_start(scope.look_up(token.text, {text, value.where})) : Expr();
+      const Expr meaning =
+          scope.has(token.text) ? at_start(scope.look_up(token.text, {text, value.where})) : Expr();
       if (meaning && facts.size() < 8) {
         facts.push_back(excerpt(token.text) + " = " + print_value({scope.value_of(meaning)}));
       }
@@ -202,7 +212,8 @@ void Model::read_conditions(const Reader& table) {
     // Loose enough for a start typed to four digits.
     const Expr allowed = 1e-3 * (1 + call(Op::abs, at_start(sides.right)));
     requirements.push_back({{call(Op::abs, at_start(miss)), "<=", allowed},
-                            "the start breaks the constraint " + quote(*value.as<std::string>()), value.where});
+                            "the start breaks the constraint " + quote(*value.as<std::string>()),
+                            value.where});
   }
 }
 
@@ -211,7 +222,8 @@ void Model::read_theory(const Value& job) {
   words.allows_ellipk = true;
   words.look_up = [&](const std::string& name, const Source& source) {
     const auto earlier = std::ranges::find(theory, name, &NamedExpr::name);
-    return earlier != theory.end() && !scope.has(name) ? earlier->value : scope.look_up(name, source);
+    return earlier != theory.end() && !scope.has(name) ? earlier->value
+                                                       : scope.look_up(name, source);
   };
   for (const auto& [key, given] : entries_of(job, "theory")) {
     const std::string name = quote(key) + " in [theory]";
@@ -225,16 +237,19 @@ void Model::read_theory(const Value& job) {
       Value copy = given;
       Reader entry(copy, name, keys);
       formula = entry.require("value");
-      approximation = text_of(entry.get("approximation", text_value("")), entry.name("approximation"));
+      approximation =
+          text_of(entry.get("approximation", text_value("")), entry.name("approximation"));
     }
     const auto* text = formula.as<std::string>();
     const Source source{text != nullptr ? std::string_view(*text) : "", formula.where};
-    const Expr value = text != nullptr ? parse_expression(scope.tokens(source), source, words) : scope.expression(formula, name);
+    const Expr value = text != nullptr ? parse_expression(scope.tokens(source), source, words)
+                                       : scope.expression(formula, name);
     theory.push_back({key, at_start(value), approximation});
   }
 }
 
-int Model::state_index(const std::string& name, const Where& where, const std::string& context) const {
+int Model::state_index(const std::string& name, const Where& where,
+                       const std::string& context) const {
   const auto found = std::ranges::find(states, name);
   if (found == states.end()) {
     refuse(where, "unknown state " + quote(name) + " for " + context + suggestion(name, states));
@@ -250,7 +265,8 @@ int Model::angle_index(int state) const {
 Expr Model::continuous(Expr expression) const {
   return rewrite({&expression, 1}, [&](Expr original, Expr rebuilt) {
     const int angle = original.op() == Op::state ? angle_index(original.index()) : -1;
-    return angle < 0 ? rebuilt : rebuilt + 2 * std::numbers::pi * scope.graph().leaf(Op::turns, angle);
+    return angle < 0 ? rebuilt
+                     : rebuilt + 2 * std::numbers::pi * scope.graph().leaf(Op::turns, angle);
   })[0];
 }
 
@@ -260,7 +276,8 @@ Expr Model::at_start(Expr expression) const {
 
 std::string Model::unit_of(const std::string& name) const {
   const auto state = std::ranges::find(states, name);
-  const bool angle = state != states.end() && angle_index(static_cast<int>(state - states.begin())) >= 0;
+  const bool angle =
+      state != states.end() && angle_index(static_cast<int>(state - states.begin())) >= 0;
   return units_.find(name) == nullptr && angle ? "rad" : text_in(units_, name);
 }
 
@@ -275,8 +292,9 @@ void drop_unused(Value& job, const Model& model, const std::vector<std::string>&
                        [&](const std::string& name) { return model.scope.used(name); });
   for (const Entry& entry : swept) {
     if (entry.key != "t" && !model.scope.used(entry.key)) {
-      refuse(entry.value.where, quote(entry.key) + " is swept, but is no state, and no parameter that the job uses" +
-                                    suggestion(entry.key, used));
+      refuse(entry.value.where,
+             quote(entry.key) + " is swept, but is no state, and no parameter that the job uses" +
+                 suggestion(entry.key, used));
     }
   }
   for (const Entry& entry : entries_of(job, "parameters")) {
@@ -284,7 +302,8 @@ void drop_unused(Value& job, const Model& model, const std::vector<std::string>&
       continue;
     }
     if (std::ranges::find(added, entry.key) != added.end()) {
-      refuse(entry.value.where, "nothing uses the parameter " + quote(entry.key) + suggestion(entry.key, used));
+      refuse(entry.value.where,
+             "nothing uses the parameter " + quote(entry.key) + suggestion(entry.key, used));
     }
     for (const char* table : {"parameters", "units", "labels"}) {
       if (job.find(table) != nullptr) {

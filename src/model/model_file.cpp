@@ -94,8 +94,9 @@ std::string_view builtin_model(const std::string& name, const Where& where) {
 }
 
 const std::vector<std::string>& model_tables() {
-  static const std::vector<std::string> tables{"model", "parameters", "initial", "observables", "theory",
-                                               "units", "labels",     "bodies",  "integrator"};
+  static const std::vector<std::string> tables{"model",       "parameters", "initial",
+                                               "observables", "theory",     "units",
+                                               "labels",      "bodies",     "integrator"};
   return tables;
 }
 
@@ -105,7 +106,8 @@ std::vector<std::string> include_model(Value& job, const std::filesystem::path& 
   if (const Value* parameters = job.find("parameters")) {
     const Value* known = whole.find("parameters");
     for (const Entry& entry : table_of(*parameters, "[parameters]")) {
-      if (known == nullptr || known->as<Value::Table>() == nullptr || known->find(entry.key) == nullptr) {
+      if (known == nullptr || known->as<Value::Table>() == nullptr ||
+          known->find(entry.key) == nullptr) {
         added.push_back(entry.key);
       }
     }

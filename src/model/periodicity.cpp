@@ -38,7 +38,8 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
   const int states = static_cast<int>(model.rates.size());
   const std::vector<Expr> nodes = walk(model.rates);
   const std::unordered_set<int> growing = growing_nodes(nodes, leaf);
-  const bool has_floor = std::ranges::any_of(nodes, [&](Expr node) { return node.op() == Op::floor && growing.contains(node.id()); });
+  const bool has_floor = std::ranges::any_of(
+      nodes, [&](Expr node) { return node.op() == Op::floor && growing.contains(node.id()); });
   for (int i = 0; i < states; ++i) {
     if (growing.contains(model.rates[i].id()) && !has_floor) {
       return i;
@@ -50,7 +51,8 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
     if (node.op() == Op::sign && !growing.contains(node.id())) {
       probes.push_back(call(Op::abs, node.operand(0)));
       const auto holds = [&](Expr rate) { return std::ranges::count(walk({&rate, 1}), node) > 0; };
-      owners.push_back(static_cast<int>(std::ranges::find_if(model.rates, holds) - model.rates.begin()));
+      owners.push_back(
+          static_cast<int>(std::ranges::find_if(model.rates, holds) - model.rates.begin()));
     }
   }
   const Formula formula(probes);
@@ -64,7 +66,8 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
     grid.fill(points[trial % points.size()], parameters.data());
     const double step = length(Inputs<double>{parameters.data()})[0];
     const bool positive = random.below(2) == 0;
-    std::ranges::generate(state, [&] { return positive ? random.between(0, 1) : random.between(-3, 3); });
+    std::ranges::generate(state,
+                          [&] { return positive ? random.between(0, 1) : random.between(-3, 3); });
     Inputs<double> inputs{parameters.data(), state.data(), 0};
     double& moved = leaf.op() == Op::time ? inputs.time : state[leaf.index()];
     inputs.time = random.between(0, 3);
@@ -77,7 +80,8 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
     for (std::size_t i = 0; i < probes.size(); ++i) {
       // A high harmonic magnifies the rounding of its argument.
       const double swing = 1e2 * std::abs(elsewhere[i] - after[i]);
-      if (differ(before[i], after[i], 1 + std::abs(before[i]) + (std::isfinite(swing) ? swing : 0))) {
+      if (differ(before[i], after[i],
+                 1 + std::abs(before[i]) + (std::isfinite(swing) ? swing : 0))) {
         return owners[i];
       }
     }

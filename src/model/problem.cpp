@@ -57,12 +57,14 @@ void Problem::check_periodicity(const Value& table) {
     if (state >= 0) {
       refuse(table.find("angles")->where,
              quote(model.states[angle]) + " cannot be an angle: the equation of " +
-                 quote(model.states[state]) + " does not repeat when it grows by 2 pi; take it out of `angles`");
+                 quote(model.states[state]) +
+                 " does not repeat when it grows by 2 pi; take it out of `angles`");
     }
   }
   const Value* period = table.find("period");
   if (!model.period) {
-    why_undriven_ = period != nullptr ? "the model is undriven while " + quote(print_value(*table.find("drive"))) + " is 0"
+    why_undriven_ = period != nullptr ? "the model is undriven while " +
+                                            quote(print_value(*table.find("drive"))) + " is 0"
                                       : "the model has no drive `period` in [model]";
     return;
   }
@@ -100,7 +102,8 @@ void Problem::require_finite(Expr expression, const std::string& name, const Whe
   for (const Expr part : walk({&expression, 1})) {
     const bool whole = part == expression || part.op() == Op::number;
     const std::optional<Entry> named = model.scope.definition_of(part);
-    if ((whole || named) && !model.scope.depends_on_sweep(part) && !std::isfinite(model.scope.value_of(part))) {
+    if ((whole || named) && !model.scope.depends_on_sweep(part) &&
+        !std::isfinite(model.scope.value_of(part))) {
       if (named) {
         refuse(named->value.where, quote(named->key) + " = " + excerpt(print_value(named->value)) +
                                        " is not a finite number, and " + name + " needs it");
@@ -181,16 +184,19 @@ Quantity Problem::finite(const Value& value, const std::string& name) {
 Quantity Problem::positive(const Value& value, const std::string& name, bool allow_zero) {
   Quantity quantity = finite(value, name);
   require({{quantity.expression, allow_zero ? ">=" : ">", model.scope.graph().number(0)},
-           name + (allow_zero ? " must not be negative, but is " : " must be above 0, but is ") + excerpt(print_value(value)),
+           name + (allow_zero ? " must not be negative, but is " : " must be above 0, but is ") +
+               excerpt(print_value(value)),
            value.where});
   compile_start();
   return quantity;
 }
 
 Duration Problem::duration(const Value& value, const std::string& name, bool allow_zero) {
-  const std::string_view text = value.as<std::string>() != nullptr ? trim(*value.as<std::string>()) : "";
+  const std::string_view text =
+      value.as<std::string>() != nullptr ? trim(*value.as<std::string>()) : "";
   for (const std::string_view unit : {" periods", " period"}) {
-    const std::string_view amount = trim(text.substr(0, text.size() - std::min(unit.size(), text.size())));
+    const std::string_view amount =
+        trim(text.substr(0, text.size() - std::min(unit.size(), text.size())));
     if (text.ends_with(unit) && amount.find_last_of("+-*/^") != amount.size() - 1) {
       if (!driven_) {
         refuse_undriven(value.where, name + " counts in periods");

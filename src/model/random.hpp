@@ -8,7 +8,8 @@ namespace chaosweep {
 /// SplitMix64 (Steele, Lea and Flood, 2014). Any place in its sequence can be reached at once.
 class Random {
  public:
-  explicit Random(std::uint64_t seed, std::uint64_t position = 0) : state_(seed + position * increment) {}
+  explicit Random(std::uint64_t seed, std::uint64_t position = 0)
+      : state_(seed + position * increment) {}
 
   std::uint64_t bits() {
     std::uint64_t z = state_ += increment;

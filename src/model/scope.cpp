@@ -17,8 +17,11 @@ namespace {
 constexpr int max_total_nesting = 10 * max_nesting;
 
 int bracket_depth(const std::vector<Token>& tokens) {
-  const auto opens = [](const Token& token) { return token.is("(") || token.is("^") || token.is("-") || token.is("+"); };
-  return static_cast<int>(std::min<std::ptrdiff_t>(std::ranges::count_if(tokens, opens), max_nesting));
+  const auto opens = [](const Token& token) {
+    return token.is("(") || token.is("^") || token.is("-") || token.is("+");
+  };
+  return static_cast<int>(
+      std::min<std::ptrdiff_t>(std::ranges::count_if(tokens, opens), max_nesting));
 }
 
 }  // namespace
@@ -35,15 +38,17 @@ void Scope::define(const std::string& name, const Value& definition, const std::
            quote(name) + " cannot be a name: use letters, digits and _, and begin with a letter");
   }
   if (is_reserved(name)) {
-    refuse(definition.where,
-           quote(name) + " has a meaning of its own in equations; give the " + what + " another name");
+    refuse(definition.where, quote(name) + " has a meaning of its own in equations; give the " +
+                                 what + " another name");
   }
   const auto [place, added] = names_.try_emplace(name, Name{definition, what, {}});
   if (!added) {
     const std::string& first = place->second.what;
-    refuse(definition.where,
-           fmt::format("{} is defined twice, as {} and as {}{}", quote(name), first, what,
-                       first == "state" && what == "parameter" ? "; a state's start goes in [initial]" : ""));
+    refuse(
+        definition.where,
+        fmt::format(
+            "{} is defined twice, as {} and as {}{}", quote(name), first, what,
+            first == "state" && what == "parameter" ? "; a state's start goes in [initial]" : ""));
   }
 }
 
@@ -77,7 +82,8 @@ std::vector<Token> Scope::tokens(const Source& source) const {
 Vocabulary Scope::vocabulary() {
   return {
       .graph = *graph_,
-      .look_up = [this](const std::string& name, const Source& source) { return look_up(name, source); },
+      .look_up = [this](const std::string& name,
+                        const Source& source) { return look_up(name, source); },
       .prime =
           [this](Expr value, const Source& source) {
             if (value.uses(Op::unknown)) {
@@ -115,7 +121,8 @@ Expr Scope::expression(const Value& value, const std::string& name) {
   const int outer = nesting_;
   nesting_ += bracket_depth(words);
   if (nesting_ > max_total_nesting || std::ssize(chain_) > max_nesting) {
-    source.refuse(fmt::format("the nesting of definitions is deeper than the limit of {}", max_nesting));
+    source.refuse(
+        fmt::format("the nesting of definitions is deeper than the limit of {}", max_nesting));
   }
   const Expr result = parse_expression(words, source, vocabulary());
   nesting_ = outer;
@@ -147,7 +154,8 @@ Expr Scope::resolve(const std::string& name, Name& entry) {
   }
   if (entry.open) {
     const std::vector<std::string> circle(std::ranges::find(chain_, name), chain_.end());
-    refuse(entry.definition.where, "circular definition: " + excerpt(join(circle, " -> ") + " -> " + name));
+    refuse(entry.definition.where,
+           "circular definition: " + excerpt(join(circle, " -> ") + " -> " + name));
   }
   entry.open = true;
   chain_.push_back(name);

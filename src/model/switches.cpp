@@ -141,7 +141,8 @@ class Freezer {
       return frozen;
     }
     // A frozen branch runs past its switch, as in sqrt(max(x, 0)), and must stay in the domain.
-    const bool kept_inside = root && argument.uses(Op::memory) && ranges_.of(original.operand(0)).low >= 0;
+    const bool kept_inside =
+        root && argument.uses(Op::memory) && ranges_.of(original.operand(0)).low >= 0;
     return kept_inside ? call(op, call(Op::abs, argument), frozen.operand(1)) : frozen;
   }
 
@@ -159,12 +160,14 @@ std::string first_switch(std::span<const Expr> expressions) {
 }
 
 std::string first_state_jump(std::span<const Expr> expressions) {
-  return first_name(expressions, [](Expr node) { return jumps(node.op()) && node.uses(Op::state); });
+  return first_name(expressions,
+                    [](Expr node) { return jumps(node.op()) && node.uses(Op::state); });
 }
 
 std::string first_branch_point(const System& system) {
   const Ranges ranges(system);
-  return first_name(system.functions(), [&](Expr node) { return ranges.reaches_branch_point(node); });
+  return first_name(system.functions(),
+                    [&](Expr node) { return ranges.reaches_branch_point(node); });
 }
 
 System with_switches(System system, bool walls) {

@@ -17,7 +17,8 @@ System::System(const Problem& problem)
 }
 
 int System::variable_of(Expr leaf) const {
-  const int first = leaf.op() == Op::state ? 0 : (leaf.op() == Op::turns ? states() : first_memory());
+  const int first =
+      leaf.op() == Op::state ? 0 : (leaf.op() == Op::turns ? states() : first_memory());
   return first + leaf.index();
 }
 

@@ -53,8 +53,9 @@ struct System {
   std::vector<Interval> parameters;
   bool driven;
   bool timed_events = false;  ///< An exit or the surface depends on the time, which runs on.
-  int direction = 1;         ///< Of the crossings wanted: 1 up, -1 down, 0 both.
-  bool skips_noise = false;  ///< The surface is a rate's zero, which an orbit at rest jitters about.
+  int direction = 1;          ///< Of the crossings wanted: 1 up, -1 down, 0 both.
+  bool skips_noise =
+      false;  ///< The surface is a rate's zero, which an orbit at rest jitters about.
 };
 
 }  // namespace chaosweep

@@ -54,7 +54,8 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
   for (int v = 0; v < count; ++v) {
     Vector tangent;
     for (int i = 0; i < states; ++i) {
-      tangent.push_back(system.add_state(graph.number((i == v ? 1 : 0) + random.between(0.2, 0.7))));
+      tangent.push_back(
+          system.add_state(graph.number((i == v ? 1 : 0) + random.between(0.2, 0.7))));
     }
     const Vector changes = differentiate(
         rates, [&](Expr leaf) { return leaf.op() == Op::state ? tangent[leaf.index()] : Expr(); });

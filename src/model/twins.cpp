@@ -26,7 +26,8 @@ Expr twin_gap(const System& doubled, int state) {
   if (angle == doubled.angles.end()) {
     return plain;
   }
-  const Expr turns = doubled.graph().leaf(Op::turns, static_cast<int>(angle - doubled.angles.begin()));
+  const Expr turns =
+      doubled.graph().leaf(Op::turns, static_cast<int>(angle - doubled.angles.begin()));
   return plain + 2 * std::numbers::pi * gap(turns);
 }
 

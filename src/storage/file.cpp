@@ -30,7 +30,8 @@ std::optional<File> File::open(const fs::path& path) {
 File File::create_unique(const fs::path& prefix, const std::string& suffix) {
   constexpr mode_t for_all = 0666;
   for (std::random_device random;;) {
-    const fs::path path = fmt::format("{}{:08x}{:08x}{}", prefix.string(), random(), random(), suffix);
+    const fs::path path =
+        fmt::format("{}{:08x}{:08x}{}", prefix.string(), random(), random(), suffix);
     File file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_all), path);
     if (file.descriptor_ >= 0) {
       return file;
@@ -41,7 +42,8 @@ File File::create_unique(const fs::path& prefix, const std::string& suffix) {
   }
 }
 
-File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
 
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);

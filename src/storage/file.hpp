@@ -30,7 +30,8 @@ class File {
   void sync() const;
 
  private:
-  File(int descriptor, std::filesystem::path path) : descriptor_(descriptor), path_(std::move(path)) {}
+  File(int descriptor, std::filesystem::path path)
+      : descriptor_(descriptor), path_(std::move(path)) {}
   [[noreturn]] void fail(const std::string& action) const;
 
   int descriptor_;

@@ -4,14 +4,15 @@
 #include <array>
 #include <bit>
 
-#include <nlohmann/json.hpp>
 #include <xxhash.h>
+#include <nlohmann/json.hpp>
 
 #include "model/grid.hpp"
 
 namespace chaosweep {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalHeader, format, numerics, job, layout, points, tile_size, shards, threads, replaces, began)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JournalHeader, format, numerics, job, layout, points, tile_size,
+                                   shards, threads, replaces, began)
 
 namespace {
 
@@ -36,8 +37,10 @@ struct Frame {
 std::optional<Frame> read_frame(const File& file, std::uint64_t offset) {
   Frame frame{};
   const std::uint64_t size = file.size();
-  const bool sound = offset + sizeof frame <= size && file.read(offset, std::as_writable_bytes(std::span(&frame, 1))) &&
-                     frame.own_sum == frame.checksum() && frame.length <= size - offset - sizeof frame;
+  const bool sound = offset + sizeof frame <= size &&
+                     file.read(offset, std::as_writable_bytes(std::span(&frame, 1))) &&
+                     frame.own_sum == frame.checksum() &&
+                     frame.length <= size - offset - sizeof frame;
   return sound ? std::optional(frame) : std::nullopt;
 }
 
@@ -56,12 +59,15 @@ std::optional<JournalHeader> read_header(const fs::path& path) {
     return std::nullopt;
   }
   try {
-    const auto json = nlohmann::json::parse(std::string_view(reinterpret_cast<const char*>(payload->data()), payload->size()));
+    const auto json = nlohmann::json::parse(
+        std::string_view(reinterpret_cast<const char*>(payload->data()), payload->size()));
     if (json.at("format").get<int>() > journal_format) {
-      throw InputError(path.string() + " was written by a later version of chaosweep; use that one");
+      throw InputError(path.string() +
+                       " was written by a later version of chaosweep; use that one");
     }
     const auto header = json.get<JournalHeader>();
-    const bool sane = header.points > 0 && header.points <= max_points && header.tile_size > 0 && header.shards >= 0 && header.threads > 0;
+    const bool sane = header.points > 0 && header.points <= max_points && header.tile_size > 0 &&
+                      header.shards >= 0 && header.threads > 0;
     return sane ? std::optional(header) : std::nullopt;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
@@ -80,7 +86,8 @@ File create_in(const fs::path& folder) {
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;
-  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator(); next.increment(error)) {
+  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
+       next.increment(error)) {
     paths.push_back(next->path());
   }
   return paths;
@@ -89,22 +96,26 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 }  // namespace
 
 bool JournalHeader::matches(const JournalHeader& other) const {
-  return numerics == other.numerics && job == other.job && layout == other.layout && points == other.points &&
-         tile_size == other.tile_size;
+  return numerics == other.numerics && job == other.job && layout == other.layout &&
+         points == other.points && tile_size == other.tile_size;
 }
 
 fs::path parts_folder(const fs::path& result) {
   return result.string() + ".parts";
 }
 
-JournalWriter::JournalWriter(const fs::path& folder, JournalHeader header) : file_(create_in(folder)) {
-  header.began = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+JournalWriter::JournalWriter(const fs::path& folder, JournalHeader header)
+    : file_(create_in(folder)) {
+  header.began = std::chrono::duration_cast<std::chrono::milliseconds>(
+                     std::chrono::system_clock::now().time_since_epoch())
+                     .count();
   file_.append(std::as_bytes(std::span(magic)));
   const std::string text = nlohmann::json(header).dump();
   append(header_number, std::as_bytes(std::span(text)));
 }
 
-void JournalWriter::append(std::int64_t number, std::span<const std::byte> payload, std::chrono::nanoseconds cost) {
+void JournalWriter::append(std::int64_t number, std::span<const std::byte> payload,
+                           std::chrono::nanoseconds cost) {
   Frame frame{number, payload.size(), cost.count(), XXH3_64bits(payload.data(), payload.size()), 0};
   frame.own_sum = frame.checksum();
   file_.append(std::as_bytes(std::span(&frame, 1)));
@@ -117,7 +128,8 @@ void JournalWriter::append(std::int64_t number, std::span<const std::byte> paylo
 
 Journals::Journals(fs::path folder) : folder_(std::move(folder)) {
   for (const fs::path& path : files_in(folder_)) {
-    if (std::optional<JournalHeader> header = path.extension() == ".journal" ? read_header(path) : std::nullopt) {
+    if (std::optional<JournalHeader> header =
+            path.extension() == ".journal" ? read_header(path) : std::nullopt) {
       journals_.push_back({path, std::move(*header)});
     }
   }
@@ -126,14 +138,18 @@ Journals::Journals(fs::path folder) : folder_(std::move(folder)) {
 
 void Journals::index(const JournalHeader& header, const std::function<bool(std::int64_t)>& verify) {
   for (std::size_t j = 0; j < journals_.size(); ++j) {
-    const std::optional<File> file = journals_[j].header.matches(header) ? File::open(journals_[j].path) : std::nullopt;
+    const std::optional<File> file =
+        journals_[j].header.matches(header) ? File::open(journals_[j].path) : std::nullopt;
     for (std::uint64_t offset = magic.size(); file;) {
       const std::optional<Frame> frame = read_frame(*file, offset);
       if (!frame) {
         break;
       }
-      if (frame->number < header.tiles() && (!verify(frame->number) || read_payload(*file, offset))) {
-        seconds_ += frame->number < 0 || has(frame->number) ? 0 : static_cast<double>(frame->nanoseconds) * 1e-9;
+      if (frame->number < header.tiles() &&
+          (!verify(frame->number) || read_payload(*file, offset))) {
+        seconds_ += frame->number < 0 || has(frame->number)
+                        ? 0
+                        : static_cast<double>(frame->nanoseconds) * 1e-9;
         places_.emplace(frame->number, Place{j, offset});
       }
       offset += sizeof(Frame) + frame->length;
@@ -144,7 +160,8 @@ void Journals::index(const JournalHeader& header, const std::function<bool(std::
 std::optional<Bytes> Journals::read(std::int64_t number) {
   for (auto place = places_.find(number); place != places_.end(); place = places_.find(number)) {
     const std::optional<File> file = File::open(journals_[place->second.journal].path);
-    if (std::optional<Bytes> payload = file ? read_payload(*file, place->second.offset) : std::nullopt) {
+    if (std::optional<Bytes> payload =
+            file ? read_payload(*file, place->second.offset) : std::nullopt) {
       return payload;
     }
     places_.erase(place);

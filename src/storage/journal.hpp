@@ -27,10 +27,10 @@ struct JournalHeader {
   std::string layout;
   std::int64_t points = 0;
   std::int64_t tile_size = 1;
-  int shards = 0;         ///< How many its run was cut into; 0 for none.
+  int shards = 0;  ///< How many its run was cut into; 0 for none.
   int threads = 1;
-  bool replaces = false;  ///< Its run was allowed to replace another result.
-  std::int64_t began = 0; ///< In milliseconds since 1970.
+  bool replaces = false;   ///< Its run was allowed to replace another result.
+  std::int64_t began = 0;  ///< In milliseconds since 1970.
 
   std::int64_t tiles() const { return (points - 1) / tile_size + 1; }
   /// Whether the tiles of the two belong in one result.
@@ -49,7 +49,8 @@ class JournalWriter {
   JournalWriter(const std::filesystem::path& folder, JournalHeader header);
 
   /// Syncs every few seconds.
-  void append(std::int64_t number, std::span<const std::byte> payload, std::chrono::nanoseconds cost = {});
+  void append(std::int64_t number, std::span<const std::byte> payload,
+              std::chrono::nanoseconds cost = {});
   void sync() const { file_.sync(); }
 
  private:

@@ -17,7 +17,8 @@ struct ResultReader::State {
     try {
       return action();
     } catch (const RunError& error) {
-      refuse({name}, std::string("this is not a result of chaosweep, or it is damaged: ") + error.what());
+      refuse({name},
+             std::string("this is not a result of chaosweep, or it is damaged: ") + error.what());
     }
   }
 
@@ -39,7 +40,8 @@ struct ResultReader::State {
   Handle file = {};
 };
 
-ResultReader::ResultReader(const std::filesystem::path& path) : state_(new State{excerpt(path.string())}) {
+ResultReader::ResultReader(const std::filesystem::path& path)
+    : state_(new State{excerpt(path.string())}) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
     refuse({state_->name}, "there is no such file");
   }
@@ -51,7 +53,8 @@ ResultReader::ResultReader(const std::filesystem::path& path) : state_(new State
     refuse({state_->name}, "this is an HDF5 file, but not a result of chaosweep");
   }
   if (number("format_version") > result_format) {
-    refuse({state_->name}, "its format_version is that of a later version of chaosweep; use that one");
+    refuse({state_->name},
+           "its format_version is that of a later version of chaosweep; use that one");
   }
 }
 
@@ -88,23 +91,28 @@ std::vector<std::pair<std::string, std::vector<std::int64_t>>> ResultReader::con
     std::vector<std::pair<std::string, std::vector<std::int64_t>>> found;
     for (hsize_t i = 0; i < info.nlinks; ++i) {
       const auto get = [&](char* out, std::size_t size) {
-        return check(H5Lget_name_by_idx(state_->file, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, i, out, size, H5P_DEFAULT));
+        return check(H5Lget_name_by_idx(state_->file, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, i, out,
+                                        size, H5P_DEFAULT));
       };
       std::string name(get(nullptr, 0), '\0');
       get(name.data(), name.size() + 1);
-      const std::vector<hsize_t> shape = hdf5::shape_of(Handle(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT)));
+      const std::vector<hsize_t> shape =
+          hdf5::shape_of(Handle(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT)));
       found.emplace_back(name, std::vector<std::int64_t>(shape.begin(), shape.end()));
     }
     return found;
   });
 }
 
-void ResultReader::read(const std::string& variable, Type type, std::int64_t first, std::span<std::byte> out) const {
+void ResultReader::read(const std::string& variable, Type type, std::int64_t first,
+                        std::span<std::byte> out) const {
   state_->guarded([&] {
     const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
-    hdf5::for_each_block(dataset, first, out.size() / size_of(type), [&](hid_t memory, hid_t file, hsize_t done) {
-      check(H5Dread(dataset, hdf5::native_type(type), memory, file, H5P_DEFAULT, out.data() + done * size_of(type)));
-    });
+    hdf5::for_each_block(dataset, first, out.size() / size_of(type),
+                         [&](hid_t memory, hid_t file, hsize_t done) {
+                           check(H5Dread(dataset, hdf5::native_type(type), memory, file,
+                                         H5P_DEFAULT, out.data() + done * size_of(type)));
+                         });
   });
 }
 

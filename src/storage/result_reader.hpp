@@ -28,7 +28,8 @@ class ResultReader {
   std::vector<std::pair<std::string, std::vector<std::int64_t>>> contents() const;
 
   /// Reads values from number `first` on, in row-major order, as the given type.
-  void read(const std::string& variable, Type type, std::int64_t first, std::span<std::byte> out) const;
+  void read(const std::string& variable, Type type, std::int64_t first,
+            std::span<std::byte> out) const;
   std::vector<double> read_all(const std::string& variable) const;
 
  private:

@@ -21,8 +21,10 @@ constexpr unsigned creation_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXE
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
 constexpr hsize_t chunk_values = hsize_t{1} << 18U;
 
-void write_attribute(hid_t owner, const std::string& name, Type type, const std::vector<hsize_t>& shape, const void* data) {
-  Handle attribute(H5Acreate2(owner, name.c_str(), hdf5::native_type(type), hdf5::make_space(shape), H5P_DEFAULT, H5P_DEFAULT));
+void write_attribute(hid_t owner, const std::string& name, Type type,
+                     const std::vector<hsize_t>& shape, const void* data) {
+  Handle attribute(H5Acreate2(owner, name.c_str(), hdf5::native_type(type), hdf5::make_space(shape),
+                              H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute, hdf5::native_type(type), data));
   attribute.close();
 }
@@ -50,16 +52,19 @@ Handle dataset_properties(Type type, const std::vector<hsize_t>& shape) {
     chunk[d] = std::min(std::max<hsize_t>(chunk_values / size, 1), shape[d]);
   }
   constexpr hsize_t worth_compressing = 4096;
-  if ((type == Type::integer || type == Type::flag) && size >= worth_compressing && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
+  if ((type == Type::integer || type == Type::flag) && size >= worth_compressing &&
+      H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
     check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
     check(H5Pset_deflate(properties, 1));
   }
   return properties;
 }
 
-void write_values(hid_t dataset, Type type, hsize_t first, hsize_t count, const std::byte* values, std::size_t size) {
+void write_values(hid_t dataset, Type type, hsize_t first, hsize_t count, const std::byte* values,
+                  std::size_t size) {
   hdf5::for_each_block(dataset, first, count, [&](hid_t memory, hid_t file, hsize_t done) {
-    check(H5Dwrite(dataset, hdf5::native_type(type), memory, file, H5P_DEFAULT, values + done * size));
+    check(H5Dwrite(dataset, hdf5::native_type(type), memory, file, H5P_DEFAULT,
+                   values + done * size));
   });
 }
 
@@ -107,9 +112,9 @@ struct ResultWriter::State {
     std::ranges::transform(variable.extents, std::back_inserter(shape), &Extent::size);
     const Handle names(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_char_encoding(names, H5T_CSET_UTF8));
-    const hid_t dataset = datasets[variable.name] =
-        Handle(H5Dcreate2(file, variable.name.c_str(), hdf5::native_type(variable.type), hdf5::make_space(shape), names,
-                          dataset_properties(variable.type, shape), H5P_DEFAULT));
+    const hid_t dataset = datasets[variable.name] = Handle(H5Dcreate2(
+        file, variable.name.c_str(), hdf5::native_type(variable.type), hdf5::make_space(shape),
+        names, dataset_properties(variable.type, shape), H5P_DEFAULT));
     for (const Attribute& attribute : variable.attributes) {
       write_attribute(dataset, attribute);
     }
@@ -155,7 +160,8 @@ ResultWriter::ResultWriter(fs::path target, const fs::path& scratch)
       check(H5Pset_link_creation_order(creation, creation_order));
       check(H5Pset_attr_creation_order(creation, creation_order));
       check(H5Pset_obj_track_times(creation, false));
-      state_->file = Handle(H5Fcreate(state_->temporary.path().c_str(), H5F_ACC_TRUNC, creation, access));
+      state_->file =
+          Handle(H5Fcreate(state_->temporary.path().c_str(), H5F_ACC_TRUNC, creation, access));
     });
     add(Attribute{"format_version", result_format});
     add(Attribute{"chaosweep_version", program_version()});
@@ -181,9 +187,11 @@ void ResultWriter::add(const Table& table) {
     std::vector<const char*> words;
     std::ranges::transform(table.words, std::back_inserter(words), &std::string::c_str);
     if (table.variable.type == Type::text) {
-      write_values(dataset, Type::text, 0, words.size(), std::as_bytes(std::span(words)).data(), sizeof(const char*));
+      write_values(dataset, Type::text, 0, words.size(), std::as_bytes(std::span(words)).data(),
+                   sizeof(const char*));
     } else {
-      write_values(dataset, Type::real, 0, table.numbers.size(), std::as_bytes(std::span(table.numbers)).data(), sizeof(double));
+      write_values(dataset, Type::real, 0, table.numbers.size(),
+                   std::as_bytes(std::span(table.numbers)).data(), sizeof(double));
     }
   });
 }
@@ -195,8 +203,10 @@ void ResultWriter::add(const Problem& problem, const Layout& layout) {
   state_->guarded([&] {
     for (const Dimension& dimension : problem.grid.dimensions()) {
       if (!dimension.is_axis() && dimension.words.empty()) {
-        const Type type = dimension.size > std::numeric_limits<std::int32_t>::max() ? Type::real : Type::integer;
-        state_->add_computed(make_variable(dimension.name, type, "number of the point", "", {{dimension.name, dimension.size}}),
+        const Type type =
+            dimension.size > std::numeric_limits<std::int32_t>::max() ? Type::real : Type::integer;
+        state_->add_computed(make_variable(dimension.name, type, "number of the point", "",
+                                           {{dimension.name, dimension.size}}),
                              [](std::int64_t i) { return static_cast<double>(i); });
       }
       for (const Coordinate& coordinate : dimension.coordinates) {
@@ -208,7 +218,8 @@ void ResultWriter::add(const Problem& problem, const Layout& layout) {
     add(table);
   }
   for (Variable variable : layout.variables) {
-    variable.extents.insert(variable.extents.begin(), layout.dimensions.begin(), layout.dimensions.end());
+    variable.extents.insert(variable.extents.begin(), layout.dimensions.begin(),
+                            layout.dimensions.end());
     state_->guarded([&] { state_->streams.push_back({state_->create(variable), variable.type}); });
   }
 }

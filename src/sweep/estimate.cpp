@@ -37,19 +37,25 @@ Cost estimate_cost(const Job& job, const Sweep& sweep, int threads) {
   // The program itself; and for each thread a tile, its samples, and its record on the way out.
   constexpr double base_bytes = 30e6;
   constexpr double orbit_bytes = 20e3;
-  Cost cost{0, 0, base_bytes + threads * static_cast<double>(job.layout.tile_size) * (4 * point_bytes + orbit_bytes),
+  Cost cost{0, 0,
+            base_bytes + threads * static_cast<double>(job.layout.tile_size) *
+                             (4 * point_bytes + orbit_bytes),
             point_bytes * static_cast<double>(job.layout.points())};
   for (std::size_t part = 0; part < job.parts.size(); ++part) {
     const Analysis& analysis = *job.parts[part].analysis;
     Batch batch;
-    const std::int64_t orbits = std::min(orbits_in_flight(analysis, job.layout.tile_size), trial_orbits);
+    const std::int64_t orbits =
+        std::min(orbits_in_flight(analysis, job.layout.tile_size), trial_orbits);
     for (const std::int64_t point : job.problem->grid.sample(orbits, 1)) {
       batch.starts.push_back(job.problem->start(point));
     }
     const auto count = std::ssize(batch.starts);
-    const double each = seconds_for(analysis, sweep.solver(part).flow, batch) / static_cast<double>(count);
+    const double each =
+        seconds_for(analysis, sweep.solver(part).flow, batch) / static_cast<double>(count);
     cost.point_seconds += each;
-    cost.orbit_seconds += each * static_cast<double>(is_odeint(job.settings.method) ? 1 : std::min(count, usual_lanes));
+    cost.orbit_seconds +=
+        each *
+        static_cast<double>(is_odeint(job.settings.method) ? 1 : std::min(count, usual_lanes));
   }
   return cost;
 }

@@ -70,11 +70,12 @@ class Merge {
         finishers_[part] = std::move(finisher);
       }
     }
-    const bool gathered = finishers_.empty() || for_each_tile([&](std::int64_t tile, TileRecord& record) {
-      for (const auto& [part, finisher] : finishers_) {
-        finisher->gather(tile, record.parts[part]);
-      }
-    });
+    const bool gathered =
+        finishers_.empty() || for_each_tile([&](std::int64_t tile, TileRecord& record) {
+          for (const auto& [part, finisher] : finishers_) {
+            finisher->gather(tile, record.parts[part]);
+          }
+        });
     for (const auto& [part, finisher] : finishers_) {
       finisher->conclude();
     }
@@ -108,11 +109,15 @@ class Merge {
 }  // namespace
 
 JournalHeader header_for(const Job& job) {
-  return {.job = job.text, .layout = job.layout.signature(), .points = job.layout.points(), .tile_size = job.layout.tile_size};
+  return {.job = job.text,
+          .layout = job.layout.signature(),
+          .points = job.layout.points(),
+          .tile_size = job.layout.tile_size};
 }
 
-std::optional<StatusCounts> merge_journals(Job& job, Journals& journals, const std::filesystem::path& result,
-                                           bool partial, const Monitor& monitor) {
+std::optional<StatusCounts> merge_journals(Job& job, Journals& journals,
+                                           const std::filesystem::path& result, bool partial,
+                                           const Monitor& monitor) {
   return Merge(job, journals, partial, monitor).write(result);
 }
 

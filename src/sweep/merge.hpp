@@ -16,7 +16,8 @@ JournalHeader header_for(const Job& job);
 
 /// Writes the result, and unless it is partial removes the journals. Returns nothing, and writes
 /// nothing, if a tile is missing or damaged and `partial` is not set.
-std::optional<StatusCounts> merge_journals(Job& job, Journals& journals, const std::filesystem::path& result,
-                                           bool partial, const Monitor& monitor);
+std::optional<StatusCounts> merge_journals(Job& job, Journals& journals,
+                                           const std::filesystem::path& result, bool partial,
+                                           const Monitor& monitor);
 
 }  // namespace chaosweep

@@ -35,7 +35,8 @@ Wanted parse_places(const Grid& grid, const std::vector<std::string>& at) {
       throw InputError("--at takes NAME=VALUE, not " + quote(text));
     }
     if (std::ranges::count(known, name) == 0) {
-      throw InputError("--at names " + quote(name) + ", which is not swept" + suggestion(name, known));
+      throw InputError("--at names " + quote(name) + ", which is not swept" +
+                       suggestion(name, known));
     }
     wanted[name] = trim(std::string_view(text).substr(equals + 1));
   }
@@ -43,9 +44,12 @@ Wanted parse_places(const Grid& grid, const std::vector<std::string>& at) {
 }
 
 std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wanted& wanted) {
-  const auto number = [&](const std::string& name) { return fixed_number(model, {wanted.at(name), {"--at " + name}}, quote(name)); };
+  const auto number = [&](const std::string& name) {
+    return fixed_number(model, {wanted.at(name), {"--at " + name}}, quote(name));
+  };
   if (!dimension.words.empty()) {
-    const std::string word = wanted.contains(dimension.name) ? wanted.at(dimension.name) : dimension.words[0];
+    const std::string word =
+        wanted.contains(dimension.name) ? wanted.at(dimension.name) : dimension.words[0];
     const auto found = std::ranges::find(dimension.words, word);
     if (found == dimension.words.end()) {
       throw InputError("--at " + dimension.name + " must be one of " + join(dimension.words));
@@ -62,14 +66,16 @@ std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wante
     }
   }
   if (targets.empty() && dimension.size > 1) {
-    throw InputError("the result is swept over " + quote(dimension.name) + "; say where with --at " + dimension.name + "=VALUE");
+    throw InputError("the result is swept over " + quote(dimension.name) +
+                     "; say where with --at " + dimension.name + "=VALUE");
   }
   std::pair<double, std::int64_t> best{std::numeric_limits<double>::infinity(), 0};
   for (std::int64_t i = 0; i < dimension.size; ++i) {
     double distance = 0;
     for (const auto& [coordinate, value] : targets) {
       const double here = coordinate->value(i);
-      distance += coordinate->logarithmic && here / value > 0 ? std::max(here / value, value / here) : std::abs(here - value);
+      distance += coordinate->logarithmic && here / value > 0 ? std::max(here / value, value / here)
+                                                              : std::abs(here - value);
     }
     best = std::min(best, {distance, i});
   }
@@ -96,7 +102,8 @@ std::string point_job(const Job& job, const Start& start, const Value& trajector
   for (const AnalysisKind& kind : analysis_kinds()) {
     document.erase(kind.name);
   }
-  Value& parameters = document.find("parameters") != nullptr ? *document.find("parameters") : document.set("parameters", {});
+  Value& parameters = document.find("parameters") != nullptr ? *document.find("parameters")
+                                                             : document.set("parameters", {});
   for (const Dimension& dimension : job.problem->grid.dimensions()) {
     for (const Coordinate& coordinate : dimension.coordinates) {
       if (coordinate.name != "t" && std::ranges::count(model.states, coordinate.name) == 0) {
@@ -120,7 +127,8 @@ std::string describe_point(const Grid& grid, std::int64_t point) {
   for (std::size_t d = 0; d < grid.dimensions().size(); ++d) {
     const Dimension& dimension = grid.dimensions()[d];
     for (const Coordinate& coordinate : dimension.coordinates) {
-      places.push_back(fmt::format("{} = {}", coordinate.name, coordinate.value(grid.index(point, d))));
+      places.push_back(
+          fmt::format("{} = {}", coordinate.name, coordinate.value(grid.index(point, d))));
     }
     if (!dimension.words.empty()) {
       places.push_back(dimension.name + " = " + dimension.words[grid.index(point, d)]);
@@ -129,7 +137,8 @@ std::string describe_point(const Grid& grid, std::int64_t point) {
   return places.empty() ? "the only point" : join(places);
 }
 
-std::string replay_point(const ResultReader& result, const ReplayOptions& options, Monitor& monitor) {
+std::string replay_point(const ResultReader& result, const ReplayOptions& options,
+                         Monitor& monitor) {
   Job job = result.job();
   Problem& problem = *job.problem;
   const Wanted wanted = parse_places(problem.grid, options.at);
@@ -140,16 +149,20 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
   const std::size_t part = find_part(job, options.analysis);
   const Analysis& analysis = *job.parts[part].analysis;
   const std::optional<Duration> given =
-      options.duration.empty() ? std::nullopt : std::optional(problem.duration({options.duration, {"--duration"}}, "the duration"));
+      options.duration.empty()
+          ? std::nullopt
+          : std::optional(problem.duration({options.duration, {"--duration"}}, "the duration"));
   const Sweep sweep(job, options.engine, monitor);
   Batch batch = starts_of(analysis, sweep.solver(part), {&point, 1});
   const Start& start = batch.starts[0];
   if (!start.valid) {
-    throw InputError("the point at " + describe_point(problem.grid, point) + " is an invalid start, and has no orbit");
+    throw InputError("the point at " + describe_point(problem.grid, point) +
+                     " is an invalid start, and has no orbit");
   }
   Recording recording = analysis.recording(start);
   if (given) {
-    recording = Recording::of(given->in_periods ? given->in_returns(start) : given->in_time(start), given->in_periods);
+    recording = Recording::of(given->in_periods ? given->in_returns(start) : given->in_time(start),
+                              given->in_periods);
   }
   recording.samples = options.samples > 0 ? options.samples : recording.samples;
 
@@ -157,16 +170,22 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
   Tile tile(trajectory.variables, {point});
   trajectory.compute(sweep.solver(part), batch, tile);
   Value table;
-  table.set("duration", recording.in_periods ? text_value(fmt::format("{} periods", recording.duration)) : Value{recording.duration});
+  table.set("duration", recording.in_periods
+                            ? text_value(fmt::format("{} periods", recording.duration))
+                            : Value{recording.duration});
   table.set("samples", whole_value(recording.samples));
   const std::string place = describe_point(problem.grid, point);
   const std::string text = point_job(job, start, table);
   TileRecord record({std::move(tile)}, job.theory->compute({&point, 1}));
 
   problem.grid = Grid();
-  Layout layout = make_layout(problem, std::array<const Analysis*, 1>{&trajectory}, *job.theory, {});
-  layout.attributes.insert(layout.attributes.end(), {{"job", text}, {"analyses", "trajectory"}, {"derived_by", "replay"},
-                                                     {"replay_of", job.parts[part].name + " at " + place}});
+  Layout layout =
+      make_layout(problem, std::array<const Analysis*, 1>{&trajectory}, *job.theory, {});
+  layout.attributes.insert(layout.attributes.end(),
+                           {{"job", text},
+                            {"analyses", "trajectory"},
+                            {"derived_by", "replay"},
+                            {"replay_of", job.parts[part].name + " at " + place}});
   ResultWriter writer(options.output, std::filesystem::absolute(options.output).parent_path());
   writer.add(problem, layout);
   const std::vector<std::span<std::byte>> variables = record.variables();

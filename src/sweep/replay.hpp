@@ -16,7 +16,8 @@ struct ReplayOptions {
 };
 
 /// Writes the orbit, and returns the coordinates of its point as text.
-std::string replay_point(const ResultReader& result, const ReplayOptions& options, Monitor& monitor);
+std::string replay_point(const ResultReader& result, const ReplayOptions& options,
+                         Monitor& monitor);
 
 /// "NAME = VALUE, ..." for a point.
 std::string describe_point(const Grid& grid, std::int64_t point);

@@ -32,22 +32,27 @@ bool check_existing(const Job& job, const RunOptions& options) {
     what = "exists, and is not a readable result of chaosweep";
   }
   if (!options.force) {
-    throw InputError(fmt::format("{} {}; choose another name with -o, or replace it with --force", options.result.string(), what));
+    throw InputError(fmt::format("{} {}; choose another name with -o, or replace it with --force",
+                                 options.result.string(), what));
   }
   return false;
 }
 
 /// Refuses unfinished work that is not this job's. Returns what --force allows to be removed.
-std::vector<fs::path> foreign_journals(const Journals& journals, const JournalHeader& header, const RunOptions& options) {
+std::vector<fs::path> foreign_journals(const Journals& journals, const JournalHeader& header,
+                                       const RunOptions& options) {
   std::vector<fs::path> foreign;
   for (const Journals::Journal& journal : journals.all()) {
     if (journal.header.matches(header)) {
       continue;
     }
     if (!options.force) {
-      throw InputError(fmt::format("{} holds unfinished work of {}. Finish or merge that, choose another name with -o, or discard it with --force",
-                                   parts_folder(options.result).string(),
-                                   journal.header.job == header.job ? "a version of chaosweep that computes other bits" : "another job"));
+      throw InputError(fmt::format(
+          "{} holds unfinished work of {}. Finish or merge that, choose another name with -o, or "
+          "discard it with --force",
+          parts_folder(options.result).string(),
+          journal.header.job == header.job ? "a version of chaosweep that computes other bits"
+                                           : "another job"));
     }
     foreign.push_back(journal.path);
   }
@@ -59,19 +64,24 @@ void check_space(const Job& job, const RunOptions& options, std::int64_t points_
   std::error_code error;
   const fs::space_info space = fs::space(fs::absolute(options.result).parent_path(), error);
   const std::int64_t merged = options.shard.count == 0 ? job.layout.points() : 0;
-  const double needed = static_cast<double>(job.layout.point_bytes()) * static_cast<double>(points_left + merged);
+  const double needed =
+      static_cast<double>(job.layout.point_bytes()) * static_cast<double>(points_left + merged);
   if (!error && needed > static_cast<double>(space.available)) {
-    throw RunError(fmt::format("not enough space on the disk for {}: the journal and the result need {}, and {} is free",
-                               options.result.string(), format_bytes(needed), format_bytes(static_cast<double>(space.available))));
+    throw RunError(fmt::format(
+        "not enough space on the disk for {}: the journal and the result need {}, and {} is free",
+        options.result.string(), format_bytes(needed),
+        format_bytes(static_cast<double>(space.available))));
   }
 }
 
 /// Returns false if it was stopped.
-bool compute_missing(Job& job, const RunOptions& options, const JournalHeader& header, Monitor& monitor, Progress& progress) {
+bool compute_missing(Job& job, const RunOptions& options, const JournalHeader& header,
+                     Monitor& monitor, Progress& progress) {
   const fs::path folder = parts_folder(options.result);
   Journals journals(folder);
   const std::vector<fs::path> foreign = foreign_journals(journals, header, options);
-  journals.index(header, [&](std::int64_t number) { return number < 0 || options.shard.takes(number); });
+  journals.index(header,
+                 [&](std::int64_t number) { return number < 0 || options.shard.takes(number); });
   const std::int64_t stride = std::max(options.shard.count, 1);
   progress.total = progress.resumed = progress.done = 0;
   for (std::int64_t tile = options.shard.index; tile < job.layout.tiles(); tile += stride) {
@@ -101,7 +111,8 @@ bool compute_missing(Job& job, const RunOptions& options, const JournalHeader& h
         while (journals.has(next)) {
           next += stride;
         }
-        return next < job.layout.tiles() ? std::optional(std::exchange(next, next + stride)) : std::nullopt;
+        return next < job.layout.tiles() ? std::optional(std::exchange(next, next + stride))
+                                         : std::nullopt;
       },
       [&](std::int64_t tile, const Bytes& payload, std::chrono::nanoseconds cost) {
         writer.append(tile, payload, cost);
@@ -114,7 +125,8 @@ bool compute_missing(Job& job, const RunOptions& options, const JournalHeader& h
   return finished;
 }
 
-RunReport compute_and_merge(Job& job, const RunOptions& options, Monitor& monitor, Progress& progress) {
+RunReport compute_and_merge(Job& job, const RunOptions& options, Monitor& monitor,
+                            Progress& progress) {
   JournalHeader header = header_for(job);
   header.shards = options.shard.count;
   header.threads = options.threads;
@@ -128,11 +140,13 @@ RunReport compute_and_merge(Job& job, const RunOptions& options, Monitor& monito
   progress.stage = Progress::Stage::merging;
   Journals journals(parts_folder(options.result));
   journals.index(header, [](std::int64_t /*number*/) { return false; });
-  if (std::optional<StatusCounts> counts = merge_journals(job, journals, options.result, false, monitor)) {
+  if (std::optional<StatusCounts> counts =
+          merge_journals(job, journals, options.result, false, monitor)) {
     return {Outcome::complete, std::move(*counts)};
   }
-  throw RunError("a journal in " + parts_folder(options.result).string() +
-                 " was damaged or removed during the run; the same command computes what is missing");
+  throw RunError(
+      "a journal in " + parts_folder(options.result).string() +
+      " was damaged or removed during the run; the same command computes what is missing");
 }
 
 }  // namespace
@@ -149,7 +163,8 @@ bool holds_result(const fs::path& result, const std::string& job) {
 void check_destination(const fs::path& path) {
   std::error_code ignored;
   if (!path.has_filename() || (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))) {
-    throw InputError("the output " + quote(path.string()) + " must be the name of a file, not of a folder or device");
+    throw InputError("the output " + quote(path.string()) +
+                     " must be the name of a file, not of a folder or device");
   }
   if (!fs::is_directory(fs::absolute(path).parent_path(), ignored)) {
     throw InputError("the folder of the output " + quote(path.string()) + " does not exist");
@@ -161,7 +176,9 @@ RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progres
   const Journals before(parts_folder(options.result));
   if (check_existing(job, options)) {
     // A run that was killed just after its merge leaves its journals behind.
-    if (std::ranges::all_of(before.all(), [&](const Journals::Journal& journal) { return journal.header.job == job.text; })) {
+    if (std::ranges::all_of(before.all(), [&](const Journals::Journal& journal) {
+          return journal.header.job == job.text;
+        })) {
       before.remove_all();
     }
     return {Outcome::already_complete};
@@ -169,7 +186,8 @@ RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progres
   const bool was_complete = holds_result(options.result, job.text);
   RunReport report{Outcome::stopped};
   try {
-    with_threads(options.threads, [&] { report = compute_and_merge(job, options, monitor, progress); });
+    with_threads(options.threads,
+                 [&] { report = compute_and_merge(job, options, monitor, progress); });
   } catch (const Cancelled&) {
     return {Outcome::stopped};
   } catch (const RunError&) {

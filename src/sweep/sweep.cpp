@@ -23,9 +23,11 @@ Sweep::Sweep(Job& job, const Engine& engine, Monitor& monitor) : job_(job), moni
   });
 }
 
-Bytes Sweep::prepare(std::size_t part, std::optional<Bytes> stored, std::span<const std::int64_t> points) {
+Bytes Sweep::prepare(std::size_t part, std::optional<Bytes> stored,
+                     std::span<const std::int64_t> points) {
   Analysis& analysis = *job_.parts[part].analysis;
-  Bytes prepared = stored ? std::move(*stored) : analysis.prepare(solver(part), parallel_for, points);
+  Bytes prepared =
+      stored ? std::move(*stored) : analysis.prepare(solver(part), parallel_for, points);
   analysis.adopt(prepared);
   return prepared;
 }
@@ -68,10 +70,11 @@ bool Sweep::run(const Source& next, const Sink& sink) const {
       sink(done.tile, done.payload, done.cost);
     }
   };
-  tbb::parallel_pipeline(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
-                         tbb::make_filter<void, std::int64_t>(tbb::filter_mode::serial_in_order, take) &
-                             tbb::make_filter<std::int64_t, Done>(tbb::filter_mode::parallel, work) &
-                             tbb::make_filter<Done, void>(tbb::filter_mode::serial_out_of_order, keep));
+  tbb::parallel_pipeline(
+      2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+      tbb::make_filter<void, std::int64_t>(tbb::filter_mode::serial_in_order, take) &
+          tbb::make_filter<std::int64_t, Done>(tbb::filter_mode::parallel, work) &
+          tbb::make_filter<Done, void>(tbb::filter_mode::serial_out_of_order, keep));
   return !stopped;
 }
 

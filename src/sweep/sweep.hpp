@@ -12,7 +12,8 @@ class Sweep {
  public:
   /// The next tile to compute, if any. Never called from two threads at once, nor is the sink.
   using Source = std::function<std::optional<std::int64_t>()>;
-  using Sink = std::function<void(std::int64_t tile, const Bytes& payload, std::chrono::nanoseconds cost)>;
+  using Sink =
+      std::function<void(std::int64_t tile, const Bytes& payload, std::chrono::nanoseconds cost)>;
 
   /// Compiles the job's kernels.
   Sweep(Job& job, const Engine& engine, Monitor& monitor);
@@ -20,7 +21,8 @@ class Sweep {
   Solver solver(std::size_t part) const { return {*flows_[part], monitor_}; }
 
   /// Gives an analysis what its tiles share: `stored` if there is that, or else what it returns.
-  Bytes prepare(std::size_t part, std::optional<Bytes> stored = {}, std::span<const std::int64_t> points = {});
+  Bytes prepare(std::size_t part, std::optional<Bytes> stored = {},
+                std::span<const std::int64_t> points = {});
 
   TileRecord compute(const std::vector<std::int64_t>& points) const;
 

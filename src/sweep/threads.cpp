@@ -36,7 +36,9 @@ int quota_of(const fs::path& group) {
     std::ifstream(group / "cpu.cfs_quota_us") >> quota;
     std::ifstream(group / "cpu.cfs_period_us") >> period;
   }
-  return quota > 0 && period > 0 ? static_cast<int>(std::min<std::int64_t>((quota - 1) / period + 1, unlimited)) : unlimited;
+  return quota > 0 && period > 0
+             ? static_cast<int>(std::min<std::int64_t>((quota - 1) / period + 1, unlimited))
+             : unlimited;
 }
 
 /// A quota on any group above ours binds too.
@@ -45,7 +47,8 @@ int from_cgroups() {
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const std::vector<std::string_view> fields = split(line, ':');
-    if (fields.size() < 3 || (!fields[1].empty() && std::ranges::count(split(fields[1], ','), "cpu") == 0)) {
+    if (fields.size() < 3 ||
+        (!fields[1].empty() && std::ranges::count(split(fields[1], ','), "cpu") == 0)) {
       continue;
     }
     fs::path group = fs::path("/sys/fs/cgroup") / fields[1];
@@ -60,8 +63,8 @@ int from_cgroups() {
 }  // namespace
 
 int available_threads() {
-  return std::min({tbb::info::default_concurrency(), from_cgroups(), from_environment("SLURM_CPUS_PER_TASK"),
-                   from_environment("OMP_NUM_THREADS")});
+  return std::min({tbb::info::default_concurrency(), from_cgroups(),
+                   from_environment("SLURM_CPUS_PER_TASK"), from_environment("OMP_NUM_THREADS")});
 }
 
 void with_threads(int threads, const std::function<void()>& work) {

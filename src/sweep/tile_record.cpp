@@ -17,8 +17,9 @@ TileRecord::TileRecord(const Job& job, const std::vector<std::int64_t>& points)
 TileRecord::TileRecord(std::vector<Tile> computed, std::vector<Column> closed_forms)
     : parts(std::move(computed)), theory(std::move(closed_forms)), status(parts[0].status) {
   for (const Tile& part : parts) {
-    std::ranges::transform(status, part.status, status.begin(),
-                           [](Status first, Status next) { return first != Status::ok ? first : next; });
+    std::ranges::transform(status, part.status, status.begin(), [](Status first, Status next) {
+      return first != Status::ok ? first : next;
+    });
   }
 }
 

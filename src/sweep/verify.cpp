@@ -43,7 +43,9 @@ class Verifier {
         own_(own),
         reference_(*analysis.system, std::clamp(own.flow.accuracy() * 1e-3, 1e-18, 1e-12)),
         // What the steps of a sound run add up to. A run that is coarser gets no more allowance.
-        nudge_(100 * std::min(has_fixed_step(own.flow.settings().method) ? 1e-8 : own.flow.accuracy(), 1e-7)) {
+        nudge_(100 *
+               std::min(has_fixed_step(own.flow.settings().method) ? 1e-8 : own.flow.accuracy(),
+                        1e-7)) {
     for (const std::string& name : analysis.final_names) {
       const auto stored = result.contents();
       if (std::ranges::count(stored, name, &decltype(stored)::value_type::first) > 0) {
@@ -79,9 +81,11 @@ class Verifier {
       orbits.plan({.from = length, .in_periods = start.period > 0});
       flow.run(orbits, own_.monitor);
       const double* values = orbits.recorded(0) > 0 ? orbits.sample(0, 0).variables() : nullptr;
-      return values == nullptr ? std::vector<double>() : std::vector<double>(values, values + start.state.size());
+      return values == nullptr ? std::vector<double>()
+                               : std::vector<double>(values, values + start.state.size());
     };
-    const double length = std::min(1.0, analysis_.span(start) / (start.period > 0 ? start.period : 1));
+    const double length =
+        std::min(1.0, analysis_.span(start) / (start.period > 0 ? start.period : 1));
     const std::vector<double> ours = advance(own_.flow, length);
     const std::vector<double> theirs = advance(reference_, length);
     start.state[0] += nudge_;
@@ -99,7 +103,9 @@ class Verifier {
   Tile recompute(std::int64_t point, Start start, int run) const {
     Random random(run);
     for (double& value : start.state) {
-      value += run == 0 ? 0 : (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * nudge_ * std::max(1.0, std::abs(value));
+      value += run == 0 ? 0
+                        : (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * nudge_ *
+                              std::max(1.0, std::abs(value));
     }
     Batch batch{{std::move(start)}, {0}};
     Tile tile(analysis_.variables, {point});
@@ -127,9 +133,11 @@ bool Agreement::passes() const {
   return !too_coarse() && static_cast<double>(differing.size()) <= tolerated_share * compared;
 }
 
-std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOptions& options, Monitor& monitor) {
+std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOptions& options,
+                                     Monitor& monitor) {
   if (!result.text("derived_by").empty()) {
-    throw InputError("this file was written by `" + result.text("derived_by") + "`; verify the result of a run");
+    throw InputError("this file was written by `" + result.text("derived_by") +
+                     "`; verify the result of a run");
   }
   Job job = result.job();
   std::vector<std::int64_t> points = job.problem->grid.sample(options.points, options.seed);
@@ -151,7 +159,8 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
     const Verifier verifier(result, analysis, sweep->solver(part));
     const Batch batch = starts_of(analysis, sweep->solver(part), points);
     std::vector<Tile> stored;
-    std::ranges::transform(points, std::back_inserter(stored), [&](std::int64_t point) { return verifier.stored(point); });
+    std::ranges::transform(points, std::back_inserter(stored),
+                           [&](std::int64_t point) { return verifier.stored(point); });
     std::vector<Verdict> verdicts(points.size());
     std::vector<double> errors(points.size());
     for_each_point(points.size(), options.threads, [&](std::size_t i) {

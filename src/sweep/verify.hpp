@@ -26,6 +26,7 @@ struct Agreement {
 };
 
 /// Recomputes a seeded sample of the result's points in long double.
-std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOptions& options, Monitor& monitor);
+std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOptions& options,
+                                     Monitor& monitor);
 
 }  // namespace chaosweep

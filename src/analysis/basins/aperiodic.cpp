@@ -24,7 +24,8 @@ std::vector<Course> scatter(const Scout& scout, const Course& founder, double sp
   std::vector<Course> courses;
   const std::size_t stride = std::max<std::size_t>(founder.track.size() / 4 / ensemble, 1) | 1U;
   for (std::size_t i = 0; i < ensemble; ++i) {
-    Course& course = courses.emplace_back(scout.course_from(founder, founder.track.back(i * stride % founder.track.size())));
+    Course& course = courses.emplace_back(
+        scout.course_from(founder, founder.track.back(i * stride % founder.track.size())));
     for (double& value : course.start.state) {
       value += spread * random.between(-1, 1);
     }
@@ -58,7 +59,9 @@ bool contracts(const Scout& scout, const Course& founder) {
   scout.solver.run(orbits);
   std::vector<double> means(blocks);
   for (int stop = 0; stop < orbits.recorded(0); ++stop) {
-    means[stop / block_samples] += scout.field.divergence(inputs_at(scout.section.system(), start, orbits.sample(0, stop))) / block_samples;
+    means[stop / block_samples] +=
+        scout.field.divergence(inputs_at(scout.section.system(), start, orbits.sample(0, stop))) /
+        block_samples;
   }
   const Estimate estimate = estimate_mean(means);
   return orbits.status(0) == Status::ok && estimate.mean + 4 * estimate.error < -1e-8 / spacing;
@@ -69,8 +72,10 @@ Estimate largest_exponent(const Scout& scout, const std::vector<Course>& members
   constexpr int settling = 32;
   constexpr int rounds = 256;
   const Space& space = scout.space();
-  const double interval = members[0].start.period > 0 ? members[0].start.period : return_time(members[0].track);
-  const double gap = std::max(1e-7, 0.01 * std::sqrt(scout.accuracy())) * space.scale(members[0].track.back());
+  const double interval =
+      members[0].start.period > 0 ? members[0].start.period : return_time(members[0].track);
+  const double gap =
+      std::max(1e-7, 0.01 * std::sqrt(scout.accuracy())) * space.scale(members[0].track.back());
   std::vector<Start> starts;
   for (std::size_t i = 0; i < ensemble; ++i) {
     starts.push_back(scout.course_from(members[i / 2], members[i / 2].track.back()).start);
@@ -83,14 +88,16 @@ Estimate largest_exponent(const Scout& scout, const std::vector<Course>& members
     Orbits orbits = launch_all(scout.solver, {starts, {}});
     orbits.plan({.from = interval});
     scout.solver.run(orbits);
-    for (std::size_t i = 0; i < ensemble && orbits.recorded(i) + orbits.recorded(i + 1) == 2; i += 2) {
+    for (std::size_t i = 0; i < ensemble && orbits.recorded(i) + orbits.recorded(i + 1) == 2;
+         i += 2) {
       std::vector<double>& first = starts[i].state;
       std::vector<double>& second = starts[i + 1].state;
       std::copy_n(orbits.sample(i, 0).variables(), first.size(), first.begin());
       const double* parted = orbits.sample(i + 1, 0).variables();
       const double growth = std::max(space.distance(first.data(), parted) / gap, 1e-12);
       for (int state = 0; state < space.states(); ++state) {
-        second[state] = first[state] + space.difference(state, parted[state], first[state]) / growth;
+        second[state] =
+            first[state] + space.difference(state, parted[state], first[state]) / growth;
       }
       exponents[i / 2] += round < settling ? 0 : compute(Op::log, growth) / (rounds * interval);
     }
@@ -117,7 +124,8 @@ std::optional<Cells> fit_cells(const Space& space, const std::vector<Course>& me
 /// that leave show how long an orbit can stay in the cells without belonging there.
 bool draws_in(const Scout& scout, const Course& founder, Attractor& attractor) {
   std::size_t returned = 0;
-  for (const Course& probe : run_for(scout, scatter(scout, founder, 2 * attractor.cells.size()), probe_returns)) {
+  for (const Course& probe :
+       run_for(scout, scatter(scout, founder, 2 * attractor.cells.size()), probe_returns)) {
     if (ends_in(attractor, probe)) {
       ++returned;
     } else {
@@ -133,7 +141,8 @@ void describe(const Scout& scout, const std::vector<Course>& members, Attractor&
   for (const Course& member : members) {
     const Track& track = member.track;
     for (std::size_t a = 0; a < space.angles().size(); ++a) {
-      attractor.winding[a] += turns_between(space, track[0], track.back(), a) / static_cast<double>((track.size() - 1) * ensemble);
+      attractor.winding[a] += turns_between(space, track[0], track.back(), a) /
+                              static_cast<double>((track.size() - 1) * ensemble);
     }
   }
   for (std::size_t i = 0; i < kept_points; ++i) {
@@ -142,7 +151,8 @@ void describe(const Scout& scout, const std::vector<Course>& members, Attractor&
   }
   const Estimate exponent = largest_exponent(scout, members);
   attractor.lyapunov = exponent.mean;
-  attractor.kind = exponent.mean > 4 * exponent.error ? Attractor::Kind::chaos : Attractor::Kind::torus;
+  attractor.kind =
+      exponent.mean > 4 * exponent.error ? Attractor::Kind::chaos : Attractor::Kind::torus;
 }
 
 }  // namespace
@@ -158,7 +168,8 @@ int longest_stay(const Cells& cells, const Track& track) {
 }
 
 bool ends_in(const Attractor& attractor, const Course& course) {
-  if (course.fate == Course::Fate::failed || course.choice != attractor.choice || course.track.size() < least_track) {
+  if (course.fate == Course::Fate::failed || course.choice != attractor.choice ||
+      course.track.size() < least_track) {
     return false;
   }
   std::size_t inside = 0;
@@ -168,16 +179,21 @@ bool ends_in(const Attractor& attractor, const Course& course) {
   return 4 * inside >= 3 * least_track;
 }
 
-std::optional<Attractor> find_aperiodic(const Scout& scout, const Course& founder, std::vector<Attractor>& leaked) {
-  if (founder.fate == Course::Fate::failed || founder.track.size() < least_track || !contracts(scout, founder)) {
+std::optional<Attractor> find_aperiodic(const Scout& scout, const Course& founder,
+                                        std::vector<Attractor>& leaked) {
+  if (founder.fate == Course::Fate::failed || founder.track.size() < least_track ||
+      !contracts(scout, founder)) {
     return std::nullopt;
   }
-  const double nudge = std::max(1e-7, 10 * scout.accuracy()) * scout.space().scale(founder.track.back());
-  const std::vector<Course> members = run_for(scout, scatter(scout, founder, nudge), ensemble_returns);
+  const double nudge =
+      std::max(1e-7, 10 * scout.accuracy()) * scout.space().scale(founder.track.back());
+  const std::vector<Course> members =
+      run_for(scout, scatter(scout, founder, nudge), ensemble_returns);
   std::vector<std::size_t> all(members.size());
   std::iota(all.begin(), all.end(), 0);
   bool leaks = std::ranges::any_of(members, [&](const Course& member) {
-    return !member.moving() || member.choice != founder.choice || member.track.size() < ensemble_returns / 2;
+    return !member.moving() || member.choice != founder.choice ||
+           member.track.size() < ensemble_returns / 2;
   });
   for (Find& find : find_periodic(scout, members, all)) {
     const double* end = members[find.course].last.data();

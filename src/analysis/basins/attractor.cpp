@@ -31,19 +31,22 @@ void Attractor::write(Bytes& out) const {
 
 Attractor Attractor::read(ByteReader& in) {
   Attractor a;
-  in.get_all(a.kind, a.period, a.choice, a.lyapunov, a.decay, a.winding, a.points, a.radius, a.stay);
+  in.get_all(a.kind, a.period, a.choice, a.lyapunov, a.decay, a.winding, a.points, a.radius,
+             a.stay);
   a.cells.read(in);
   return a;
 }
 
 bool same_attractor(const Space& space, const Attractor& a, const Attractor& b, double accuracy) {
-  if (a.period != b.period || (a.kind == Attractor::Kind::rest) != (b.kind == Attractor::Kind::rest)) {
+  if (a.period != b.period ||
+      (a.kind == Attractor::Kind::rest) != (b.kind == Attractor::Kind::rest)) {
     return false;
   }
   if (!a.is_periodic()) {
     return mostly_inside(space, a, b) || mostly_inside(space, b, a);
   }
-  return a.distance(space, b.points.data()) <= std::clamp(1000 * accuracy, 1e-7, 0.02) * space.scale(b.points.data());
+  return a.distance(space, b.points.data()) <=
+         std::clamp(1000 * accuracy, 1e-7, 0.02) * space.scale(b.points.data());
 }
 
 void Catalogue::write(Bytes& out) const {
@@ -68,8 +71,8 @@ int next_score(int score, bool inside) {
   return inside ? score + 1 : std::max(score - penalty, 0);
 }
 
-int Capture::see(const Space& space, std::span<const Attractor> attractors, const double* point, bool crossing,
-                 int choice, double strictness) {
+int Capture::see(const Space& space, std::span<const Attractor> attractors, const double* point,
+                 bool crossing, int choice, double strictness) {
   for (int a = 0; a < std::ssize(attractors); ++a) {
     const Attractor& attractor = attractors[a];
     if (attractor.kind != Attractor::Kind::rest && (!crossing || choice != attractor.choice)) {

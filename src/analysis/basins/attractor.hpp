@@ -14,7 +14,9 @@ struct Attractor {
 
   bool is_periodic() const { return period > 0; }
   std::size_t size(const Space& space) const { return points.size() / space.states(); }
-  const double* point(const Space& space, std::size_t i) const { return &points[i * space.states()]; }
+  const double* point(const Space& space, std::size_t i) const {
+    return &points[i * space.states()];
+  }
   /// To the nearest of its points.
   double distance(const Space& space, const double* from) const;
 
@@ -53,8 +55,8 @@ class Capture {
  public:
   /// Takes the orbit's next point, and returns the attractor that now holds it, or -1. Radii are
   /// multiplied by `strictness`, and stays divided by it.
-  int see(const Space& space, std::span<const Attractor> attractors, const double* point, bool crossing,
-          int choice, double strictness = 1);
+  int see(const Space& space, std::span<const Attractor> attractors, const double* point,
+          bool crossing, int choice, double strictness = 1);
 
  private:
   std::vector<int> scores_;

@@ -24,37 +24,51 @@ constexpr std::size_t most_at_once = 2048;
 
 class Basins final : public Analysis {
  public:
-  explicit Basins(const AnalysisInput& input) : Analysis(input.problem), section_(input), field_(input.problem), where_(input.table.where()) {
+  explicit Basins(const AnalysisInput& input)
+      : Analysis(input.problem),
+        section_(input),
+        field_(input.problem),
+        where_(input.table.where()) {
     Reader& table = input.table;
-    duration_ = input.problem.duration(table.get("duration", problem.default_duration(2000, 10000)), table.name("duration"));
+    duration_ = input.problem.duration(table.get("duration", problem.default_duration(2000, 10000)),
+                                       table.name("duration"));
     if (const Value* bound = table.find("bound")) {
       bound_ = input.problem.positive(*bound, table.name("bound"));
     }
     box_ = table.count("box", 5, 1, 1000);
     if (!section_.is_map()) {
-      refuse(where_, "[basins] needs a section on which the state alone says what comes next: the strobe for "
-                     "equations that depend on time, so leave out [section]");
+      refuse(
+          where_,
+          "[basins] needs a section on which the state alone says what comes next: the strobe for "
+          "equations that depend on time, so leave out [section]");
     }
     system = section_.system();
     uses_section = true;
-    variables = {make_variable("basin", Type::integer, "attractor's number; -1 undecided, -2 unbounded, -3 failed"),
-                 make_variable("capture_time", Type::real, "capture time", problem.model.unit_of("t"))};
+    variables = {
+        make_variable("basin", Type::integer,
+                      "attractor's number; -1 undecided, -2 unbounded, -3 failed"),
+        make_variable("capture_time", Type::real, "capture time", problem.model.unit_of("t"))};
     final_names = BasinFinisher::names(problem.model);
   }
 
   void take_grid() override {
     slices_.emplace(problem, *system);
     if (slices_->starting().empty()) {
-      refuse(where_, "[basins] needs an axis over starts, such as a state in [sweep]. Over parameters alone, "
-                     "make a period map: [bifurcation] with keep = 0");
+      refuse(
+          where_,
+          "[basins] needs an axis over starts, such as a state in [sweep]. Over parameters alone, "
+          "make a period map: [bifurcation] with keep = 0");
     }
     if (slices_->count() > most_slices) {
-      refuse(where_, "the axes that change the equations cut the job into " + std::to_string(slices_->count()) +
-                         " slices, more than the limit of 10000 for [basins]. A period map has none: [bifurcation] with keep = 0");
+      refuse(where_, "the axes that change the equations cut the job into " +
+                         std::to_string(slices_->count()) +
+                         " slices, more than the limit of 10000 for [basins]. A period map has "
+                         "none: [bifurcation] with keep = 0");
     }
   }
 
-  Bytes prepare(const Solver& solver, const ParallelFor& for_each, std::span<const std::int64_t> points) const override {
+  Bytes prepare(const Solver& solver, const ParallelFor& for_each,
+                std::span<const std::int64_t> points) const override {
     std::set<std::int64_t> needed;
     for (const std::int64_t point : points) {
       needed.insert(slices_->slice_of(point));
@@ -64,7 +78,8 @@ class Basins final : public Analysis {
       const auto slice = static_cast<std::int64_t>(i);
       std::vector<Course> courses;
       const bool wanted = points.empty() || needed.contains(slice);
-      for (const std::int64_t place : sample_below(slices_->points_each(), wanted ? survey_size : 0, 1)) {
+      for (const std::int64_t place :
+           sample_below(slices_->points_each(), wanted ? survey_size : 0, 1)) {
         courses.push_back(course_of(problem.start(slices_->point(slice, place))));
       }
       survey({section_, field_, solver}, std::move(courses)).write(catalogues[i]);
@@ -94,7 +109,8 @@ class Basins final : public Analysis {
         courses.push_back(course_of(std::move(batch.starts[i])));
         courses.back().glance = catalogues.back()->glance;
       }
-      const std::vector<Classified> results = classify({section_, field_, solver}, std::move(courses), catalogues);
+      const std::vector<Classified> results =
+          classify({section_, field_, solver}, std::move(courses), catalogues);
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Classified& result = results[i];
         const std::size_t row = batch.rows[first + i];
@@ -105,7 +121,9 @@ class Basins final : public Analysis {
           continue;
         }
         const auto same = std::ranges::find_if(finds, [&](const auto& find) {
-          return find.first == catalogues[i] && same_attractor(section_.space(), *find.second, *result.find, solver.flow.accuracy());
+          return find.first == catalogues[i] &&
+                 same_attractor(section_.space(), *find.second, *result.find,
+                                solver.flow.accuracy());
         });
         tile.columns[0].integer(row) = first_find + static_cast<int>(same - finds.begin());
         if (same == finds.end()) {
@@ -143,11 +161,14 @@ class Basins final : public Analysis {
         continue;
       }
       const std::int64_t slice = slices_->slice_of(tile.points[row]);
-      const Attractor& ours = label < first_find ? catalogues_[slice].attractors[label] : finds[label - first_find];
+      const Attractor& ours =
+          label < first_find ? catalogues_[slice].attractors[label] : finds[label - first_find];
       std::pair<double, int> nearest{std::numeric_limits<double>::infinity(), first_find};
       for (std::size_t a = 0; a < count; ++a) {
         if (stored.at("attractor_period").at(slice * count + a) == ours.period) {
-          nearest = std::min(nearest, {set_distance(section_.space(), ours, stored_points(stored, slice * count + a)), static_cast<int>(a)});
+          nearest = std::min(nearest, {set_distance(section_.space(), ours,
+                                                    stored_points(stored, slice * count + a)),
+                                       static_cast<int>(a)});
         }
       }
       label = nearest.second;
@@ -159,7 +180,8 @@ class Basins final : public Analysis {
     Course course(std::move(start), section_.space());
     if (course.start.valid) {
       course.limit = duration_.in_returns(course.start);
-      course.bound = bound_ ? bound_->at(course.start.parameters.data()) : 1e6 * section_.space().scale(course.start.state.data());
+      course.bound = bound_ ? bound_->at(course.start.parameters.data())
+                            : 1e6 * section_.space().scale(course.start.state.data());
     }
     return course;
   }

@@ -18,7 +18,8 @@ constexpr double flattest = 1e-3;
 
 }  // namespace
 
-std::optional<Cells> Cells::fit(int states, const std::vector<double>& earlier, const std::vector<double>& later) {
+std::optional<Cells> Cells::fit(int states, const std::vector<double>& earlier,
+                                const std::vector<double>& later) {
   std::vector<double> all = earlier;
   all.insert(all.end(), later.begin(), later.end());
   std::vector<double> low(all.begin(), all.begin() + states);

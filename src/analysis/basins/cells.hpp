@@ -10,9 +10,10 @@ namespace chaosweep {
 
 class Cells {
  public:
-  /// The finest grid on which the earlier points foretell the later ones, and the later the earlier.
-  /// There is none if the orbits were still drifting.
-  static std::optional<Cells> fit(int states, const std::vector<double>& earlier, const std::vector<double>& later);
+  /// The finest grid on which the earlier points foretell the later ones, and the later the
+  /// earlier. There is none if the orbits were still drifting.
+  static std::optional<Cells> fit(int states, const std::vector<double>& earlier,
+                                  const std::vector<double>& later);
 
   bool contains(const double* point) const;
   /// The longest side of a cell.

@@ -17,14 +17,23 @@ constexpr std::int64_t first_search = 256;
 
 class Classifier {
  public:
-  Classifier(const Scout& scout, std::vector<Course> courses, std::span<const Catalogue* const> catalogues)
-      : scout_(scout), space_(scout.space()), catalogues_(catalogues), returns_(scout.section, scout.solver, std::move(courses)),
-        results_(catalogues.size()), captures_(catalogues.size()), searches_(catalogues.size(), first_search) {}
+  Classifier(const Scout& scout, std::vector<Course> courses,
+             std::span<const Catalogue* const> catalogues)
+      : scout_(scout),
+        space_(scout.space()),
+        catalogues_(catalogues),
+        returns_(scout.section, scout.solver, std::move(courses)),
+        results_(catalogues.size()),
+        captures_(catalogues.size()),
+        searches_(catalogues.size(), first_search) {}
 
   std::vector<Classified> run() {
-    const auto count = [](const Course& course) { return static_cast<int>(std::clamp(course.count / 3 + 1, shortest_round, longest_round)); };
+    const auto count = [](const Course& course) {
+      return static_cast<int>(std::clamp(course.count / 3 + 1, shortest_round, longest_round));
+    };
     const auto visit = [&](std::size_t i, const double* point, bool crossing) {
-      results_[i].label = captures_[i].see(space_, catalogues_[i]->attractors, point, crossing, returns_.courses[i].choice);
+      results_[i].label = captures_[i].see(space_, catalogues_[i]->attractors, point, crossing,
+                                           returns_.courses[i].choice);
       return results_[i].label >= 0;
     };
     std::vector<std::size_t> free(results_.size());
@@ -52,9 +61,11 @@ class Classifier {
   void search_periodic(const std::vector<std::size_t>& which) {
     for (Find& find : find_periodic(scout_, returns_.courses, which)) {
       Course& course = returns_.courses[find.course];
-      const double* end = find.attractor.kind == Attractor::Kind::rest ? course.last.data() : course.track.back();
+      const double* end =
+          find.attractor.kind == Attractor::Kind::rest ? course.last.data() : course.track.back();
       // With no probes to confirm a radius, the orbit must all but lie on what it has found.
-      if (find.attractor.distance(space_, end) < std::max(1e-5, 100 * scout_.accuracy()) * space_.scale(end)) {
+      if (find.attractor.distance(space_, end) <
+          std::max(1e-5, 100 * scout_.accuracy()) * space_.scale(end)) {
         results_[find.course].find = std::make_shared<Attractor>(std::move(find.attractor));
         course.fate = Fate::released;
       }
@@ -85,7 +96,9 @@ class Classifier {
     if (result.label >= 0 || result.find) {
       result.time = course.last.back();
     } else if (course.fate == Fate::failed) {
-      result.label = course.escaped ? unbounded : (course.status == Status::section_not_reached ? undecided : failed_point);
+      result.label = course.escaped ? unbounded
+                                    : (course.status == Status::section_not_reached ? undecided
+                                                                                    : failed_point);
       result.status = course.status;
     }
   }
@@ -102,7 +115,8 @@ class Classifier {
 
 }  // namespace
 
-std::vector<Classified> classify(const Scout& scout, std::vector<Course> courses, std::span<const Catalogue* const> catalogues) {
+std::vector<Classified> classify(const Scout& scout, std::vector<Course> courses,
+                                 std::span<const Catalogue* const> catalogues) {
   return Classifier(scout, std::move(courses), catalogues).run();
 }
 

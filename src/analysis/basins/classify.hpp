@@ -18,6 +18,7 @@ struct Classified {
 };
 
 /// `catalogues` has an entry for each course.
-std::vector<Classified> classify(const Scout& scout, std::vector<Course> courses, std::span<const Catalogue* const> catalogues);
+std::vector<Classified> classify(const Scout& scout, std::vector<Course> courses,
+                                 std::span<const Catalogue* const> catalogues);
 
 }  // namespace chaosweep

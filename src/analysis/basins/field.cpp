@@ -14,8 +14,9 @@ Formula gradients_of(std::span<const Expr> functions, int states) {
   std::vector<Expr> entries(functions.size() * states);
   for (int i = 0; i < states && !functions.empty(); ++i) {
     Graph& graph = functions[0].graph();
-    const std::vector<Expr> column =
-        differentiate(functions, [&](Expr leaf) { return graph.number(leaf == graph.leaf(Op::state, i) ? 1 : 0); });
+    const std::vector<Expr> column = differentiate(functions, [&](Expr leaf) {
+      return graph.number(leaf == graph.leaf(Op::state, i) ? 1 : 0);
+    });
     for (std::size_t row = 0; row < column.size(); ++row) {
       entries[row * states + i] = column[row];
     }
@@ -31,7 +32,8 @@ Field::Field(const Problem& problem)
       jacobian_(gradients_of(problem.model.rates, size_)),
       normals_(gradients_of(problem.model.constraints, size_)) {}
 
-std::optional<Attractor> Field::rest_point(const Space& space, const Start& start, const double* guess) const {
+std::optional<Attractor> Field::rest_point(const Space& space, const Start& start,
+                                           const double* guess) const {
   constexpr int most_iterations = 16;
   std::vector<double> x(guess, guess + size_);
   const Inputs<double> at{start.parameters.data(), x.data(), start.time};
@@ -43,14 +45,19 @@ std::optional<Attractor> Field::rest_point(const Space& space, const Start& star
     }
     std::ranges::transform(x, *step, x.begin(), std::minus());
     space.wrap(x.data());
-    if (std::max(std::ranges::max(*step), -std::ranges::min(*step)) < 1e-12 * space.scale(x.data())) {
+    if (std::max(std::ranges::max(*step), -std::ranges::min(*step)) <
+        1e-12 * space.scale(x.data())) {
       const Spectrum spectrum = spectrum_of(jacobian, size_);
       // The eigenvalues of a conservative system are imaginary but for rounding.
       if (!(spectrum.abscissa < -1e-7 * spectrum.radius)) {
         return std::nullopt;
       }
-      return Attractor{.kind = Attractor::Kind::rest, .period = 1, .lyapunov = spectrum.abscissa,
-                       .decay = -spectrum.abscissa, .winding = std::vector<double>(space.angles().size()), .points = x};
+      return Attractor{.kind = Attractor::Kind::rest,
+                       .period = 1,
+                       .lyapunov = spectrum.abscissa,
+                       .decay = -spectrum.abscissa,
+                       .winding = std::vector<double>(space.angles().size()),
+                       .points = x};
     }
   }
   return std::nullopt;

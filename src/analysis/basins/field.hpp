@@ -11,7 +11,8 @@ class Field {
   explicit Field(const Problem& problem);
 
   /// The attracting rest point that Newton's method reaches from `guess`, if any.
-  std::optional<Attractor> rest_point(const Space& space, const Start& start, const double* guess) const;
+  std::optional<Attractor> rest_point(const Space& space, const Start& start,
+                                      const double* guess) const;
 
   /// The rate at which volumes grow, on the manifold of the model's constraints.
   double divergence(const Inputs<double>& at) const;

@@ -35,7 +35,8 @@ BasinFinisher::BasinFinisher(const Problem& problem, const Space& space, const S
 }
 
 Holding& BasinFinisher::holding_of(std::int64_t tile, std::int64_t point, int label) {
-  return holdings_[slices_.slice_of(point)].at(label < first_find ? label : finds_.at({tile, label}));
+  return holdings_[slices_.slice_of(point)].at(label < first_find ? label
+                                                                  : finds_.at({tile, label}));
 }
 
 void BasinFinisher::gather(std::int64_t tile, const Tile& values) {
@@ -45,7 +46,9 @@ void BasinFinisher::gather(std::int64_t tile, const Tile& values) {
     if (label >= first_find && !finds_.contains({tile, label})) {
       const Attractor& find = finds.at(label - first_find);
       std::vector<Holding>& known = holdings_[slices_.slice_of(values.points[row])];
-      const auto same = std::ranges::find_if(known, [&](const Holding& holding) { return same_attractor(space_, holding.attractor, find, accuracy_); });
+      const auto same = std::ranges::find_if(known, [&](const Holding& holding) {
+        return same_attractor(space_, holding.attractor, find, accuracy_);
+      });
       finds_[{tile, label}] = same - known.begin();
       if (same == known.end()) {
         known.push_back({find});
@@ -71,11 +74,13 @@ void BasinFinisher::relabel(std::int64_t number, Tile& tile) {
   }
 }
 
-Table BasinFinisher::table(const std::string& name, Type type, const std::string& long_name, double absent,
+Table BasinFinisher::table(const std::string& name, Type type, const std::string& long_name,
+                           double absent,
                            const std::function<double(const Holding&)>& value) const {
   std::vector<Extent> extents = slices_.extents();
   extents.push_back({"attractor", count_});
-  Table result{make_variable("attractor_" + name, type, long_name, "", extents), std::vector<double>(holdings_.size() * count_, absent)};
+  Table result{make_variable("attractor_" + name, type, long_name, "", extents),
+               std::vector<double>(holdings_.size() * count_, absent)};
   for (std::size_t slice = 0; slice < holdings_.size(); ++slice) {
     for (const Holding& holding : holdings_[slice]) {
       if (holding.number >= 0) {
@@ -90,13 +95,16 @@ Table BasinFinisher::point_table(int state, const Extent& samples) const {
   std::vector<Extent> extents = slices_.extents();
   extents.insert(extents.end(), {{"attractor", count_}, samples});
   const std::string& name = problem_.model.states[state];
-  Table result{model_variable(problem_.model, name, "attractor_" + name, name + " on the attractor", extents), {}};
+  Table result{model_variable(problem_.model, name, "attractor_" + name, name + " on the attractor",
+                              extents),
+               {}};
   result.numbers.assign(result.variable.width(), std::nan(""));
   for (std::size_t slice = 0; slice < holdings_.size(); ++slice) {
     for (const Holding& holding : holdings_[slice]) {
       const std::size_t count = std::min<std::size_t>(holding.attractor.size(space_), samples.size);
       for (std::size_t i = 0; holding.number >= 0 && i < count; ++i) {
-        result.numbers[(slice * count_ + holding.number) * samples.size + i] = holding.attractor.point(space_, i)[state];
+        result.numbers[(slice * count_ + holding.number) * samples.size + i] =
+            holding.attractor.point(space_, i)[state];
       }
     }
   }
@@ -105,12 +113,15 @@ Table BasinFinisher::point_table(int state, const Extent& samples) const {
 
 std::vector<Table> BasinFinisher::tables() {
   const Model& model = problem_.model;
-  const std::int64_t affordable = std::max<std::int64_t>(most_table_points / (slices_.count() * std::max(count_, 1)), 1);
+  const std::int64_t affordable =
+      std::max<std::int64_t>(most_table_points / (slices_.count() * std::max(count_, 1)), 1);
   Extent samples{"attractor_sample", 1};
   for (const std::vector<Holding>& slice : holdings_) {
     for (const Holding& holding : slice) {
-      const auto size = holding.number < 0 ? 0 : static_cast<std::int64_t>(holding.attractor.size(space_));
-      samples.size = std::max(samples.size, holding.attractor.is_periodic() ? size : std::min(size, affordable));
+      const auto size =
+          holding.number < 0 ? 0 : static_cast<std::int64_t>(holding.attractor.size(space_));
+      samples.size = std::max(samples.size,
+                              holding.attractor.is_periodic() ? size : std::min(size, affordable));
     }
   }
   const double none = std::nan("");
@@ -120,9 +131,12 @@ std::vector<Table> BasinFinisher::tables() {
       counting_coordinate(samples, "number of the attractor's point"),
       table("kind", Type::integer, "0 rest point, 1 cycle, 2 torus, 3 chaos; -1 absent", -1,
             [](const Holding& h) { return static_cast<int>(h.attractor.kind); }),
-      table("period", Type::integer, "period, in section points; 0 aperiodic, -1 absent", -1, [](const Holding& h) { return h.attractor.period; }),
-      table("lyapunov", Type::real, "largest Lyapunov exponent", none, [](const Holding& h) { return h.attractor.lyapunov; }),
-      table("fraction", Type::real, "share of the slice's points", 0, [&](const Holding& h) { return static_cast<double>(h.points) / points; })};
+      table("period", Type::integer, "period, in section points; 0 aperiodic, -1 absent", -1,
+            [](const Holding& h) { return h.attractor.period; }),
+      table("lyapunov", Type::real, "largest Lyapunov exponent", none,
+            [](const Holding& h) { return h.attractor.lyapunov; }),
+      table("fraction", Type::real, "share of the slice's points", 0,
+            [&](const Holding& h) { return static_cast<double>(h.points) / points; })};
   for (std::size_t a = 0; a < model.angles.size(); ++a) {
     const std::string& name = model.states[model.angles[a]];
     tables.push_back(table("winding_" + name, Type::real, "turns of " + name + " per return", none,
@@ -138,8 +152,9 @@ std::vector<Table> BasinFinisher::tables() {
 }
 
 std::vector<std::string> BasinFinisher::names(const Model& model) {
-  std::vector<std::string> names{"attractor", "attractor_sample", "attractor_kind", "attractor_period", "attractor_lyapunov",
-                                 "attractor_fraction", "basin_entropy", "boundary_entropy", "uncertainty_exponent"};
+  std::vector<std::string> names{"attractor",        "attractor_sample",   "attractor_kind",
+                                 "attractor_period", "attractor_lyapunov", "attractor_fraction",
+                                 "basin_entropy",    "boundary_entropy",   "uncertainty_exponent"};
   for (int state = 0; state < std::ssize(model.states); ++state) {
     names.push_back("attractor_" + model.states[state]);
     if (model.angle_index(state) >= 0) {

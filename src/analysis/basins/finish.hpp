@@ -12,8 +12,8 @@ inline constexpr int first_find = 1 << 24;
 
 class BasinFinisher final : public Finisher {
  public:
-  BasinFinisher(const Problem& problem, const Space& space, const Slices& slices, std::span<const Catalogue> catalogues,
-                std::int64_t box);
+  BasinFinisher(const Problem& problem, const Space& space, const Slices& slices,
+                std::span<const Catalogue> catalogues, std::int64_t box);
 
   void gather(std::int64_t tile, const Tile& values) override;
   void conclude() override;

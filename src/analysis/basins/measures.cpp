@@ -16,7 +16,8 @@ bool is_known(int label) {
 
 }  // namespace
 
-BasinMeasures::BasinMeasures(const Slices& slices, std::int64_t box) : slices_(slices), box_(box), sums_(slices.count()) {
+BasinMeasures::BasinMeasures(const Slices& slices, std::int64_t box)
+    : slices_(slices), box_(box), sums_(slices.count()) {
   for (std::size_t axis = 0; axis < 2; ++axis) {
     strides_[axis] = slices.grid().stride(slices.starting()[axis]);
     sizes_[axis] = slices.grid().dimensions()[slices.starting()[axis]].size;
@@ -72,21 +73,26 @@ double BasinMeasures::uncertainty_exponent(const Sums& sums) {
   std::array<double, 4> moments{};  // x, y, x x, x y
   for (std::size_t g = 0; g < gaps.size() && sums.uncertain[g] > 0; ++g, ++count) {
     const double x = compute(Op::log, static_cast<double>(gaps[g]));
-    const double y = compute(Op::log, static_cast<double>(sums.uncertain[g]) / static_cast<double>(sums.pairs[g]));
+    const double y = compute(
+        Op::log, static_cast<double>(sums.uncertain[g]) / static_cast<double>(sums.pairs[g]));
     moments = {moments[0] + x, moments[1] + y, moments[2] + x * x, moments[3] + x * y};
   }
-  return count < 2 ? std::nan("") : (count * moments[3] - moments[0] * moments[1]) / (count * moments[2] - moments[0] * moments[0]);
+  return count < 2 ? std::nan("")
+                   : (count * moments[3] - moments[0] * moments[1]) /
+                         (count * moments[2] - moments[0] * moments[0]);
 }
 
 std::vector<Table> BasinMeasures::tables() const {
   const auto table = [&](const char* name, const char* long_name) {
     return Table{make_variable(name, Type::real, long_name, "", slices_.extents()), {}};
   };
-  std::vector<Table> tables{table("basin_entropy", "basin entropy"), table("boundary_entropy", "boundary basin entropy"),
+  std::vector<Table> tables{table("basin_entropy", "basin entropy"),
+                            table("boundary_entropy", "boundary basin entropy"),
                             table("uncertainty_exponent", "uncertainty exponent")};
   for (const Sums& sums : sums_) {
     tables[0].numbers.push_back(sums.boxes > 0 ? sums.entropy / sums.boxes : std::nan(""));
-    tables[1].numbers.push_back(sums.boxes > 0 ? sums.entropy / std::max(sums.boundary_boxes, 1.0) : std::nan(""));
+    tables[1].numbers.push_back(sums.boxes > 0 ? sums.entropy / std::max(sums.boundary_boxes, 1.0)
+                                               : std::nan(""));
     tables[2].numbers.push_back(uncertainty_exponent(sums));
   }
   return tables;

@@ -18,7 +18,8 @@ auto sort_key(const Space& space, const Attractor& attractor) {
   std::vector<double> least;
   for (std::size_t i = 0; i < attractor.size(space); ++i) {
     std::vector<double> point(space.states());
-    std::transform(attractor.point(space, i), attractor.point(space, i) + space.states(), point.begin(), rounded);
+    std::transform(attractor.point(space, i), attractor.point(space, i) + space.states(),
+                   point.begin(), rounded);
     least = i == 0 ? point : std::min(least, point);
   }
   return std::tuple(attractor.period, winding, least);
@@ -29,8 +30,12 @@ auto sort_key(const Space& space, const Attractor& attractor) {
 bool may_continue(const Attractor& a, const Attractor& b, bool driven) {
   for (std::size_t i = 0; i < a.winding.size(); ++i) {
     const bool exact = driven && a.is_periodic() && b.is_periodic();
-    const auto sense = [](double turns) { return std::abs(turns) < 0.01 ? 0 : (turns > 0 ? 1 : -1); };
-    if (exact ? a.winding[i] != b.winding[i] : (driven ? std::abs(a.winding[i] - b.winding[i]) > 0.25 : sense(a.winding[i]) != sense(b.winding[i]))) {
+    const auto sense = [](double turns) {
+      return std::abs(turns) < 0.01 ? 0 : (turns > 0 ? 1 : -1);
+    };
+    if (exact ? a.winding[i] != b.winding[i]
+              : (driven ? std::abs(a.winding[i] - b.winding[i]) > 0.25
+                        : sense(a.winding[i]) != sense(b.winding[i]))) {
       return false;
     }
   }
@@ -39,7 +44,8 @@ bool may_continue(const Attractor& a, const Attractor& b, bool driven) {
 
 /// Pairs the attractors that are each other's nearest. One that has vanished is nearest to a
 /// survivor, which is nearer still to itself.
-void continue_numbers(const Space& space, const std::vector<Holding>& old, std::vector<Holding>& present, bool driven) {
+void continue_numbers(const Space& space, const std::vector<Holding>& old,
+                      std::vector<Holding>& present, bool driven) {
   std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
   for (std::size_t i = 0; i < old.size(); ++i) {
     for (std::size_t j = 0; old[i].points > 0 && j < present.size(); ++j) {
@@ -78,7 +84,8 @@ double set_distance(const Space& space, const Attractor& a, const Attractor& b) 
   return sum;
 }
 
-int number_attractors(const Space& space, const Slices& slices, std::vector<std::vector<Holding>>& holdings, bool driven) {
+int number_attractors(const Space& space, const Slices& slices,
+                      std::vector<std::vector<Holding>>& holdings, bool driven) {
   int count = 0;
   for (std::int64_t slice = 0; slice < slices.count(); ++slice) {
     if (slices.before(slice) >= 0) {
@@ -90,7 +97,8 @@ int number_attractors(const Space& space, const Slices& slices, std::vector<std:
         fresh.push_back(&holding);
       }
     }
-    std::ranges::stable_sort(fresh, {}, [&](const Holding* holding) { return sort_key(space, holding->attractor); });
+    std::ranges::stable_sort(
+        fresh, {}, [&](const Holding* holding) { return sort_key(space, holding->attractor); });
     for (Holding* holding : fresh) {
       holding->number = count++;
     }

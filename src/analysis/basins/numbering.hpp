@@ -14,8 +14,10 @@ struct Holding {
 };
 
 /// Numbers every holding that has points. One that continues an attractor of the slice before keeps
-/// that number; new ones are numbered by period, winding and least point. Returns how many there are.
-int number_attractors(const Space& space, const Slices& slices, std::vector<std::vector<Holding>>& holdings, bool driven);
+/// that number; new ones are numbered by period, winding and least point. Returns how many there
+/// are.
+int number_attractors(const Space& space, const Slices& slices,
+                      std::vector<std::vector<Holding>>& holdings, bool driven);
 
 /// The mean distance from the points of each to the nearest of the other.
 double set_distance(const Space& space, const Attractor& a, const Attractor& b);

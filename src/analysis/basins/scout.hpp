@@ -34,16 +34,19 @@ struct Find {
 
 /// The attracting rest points and cycles that Newton's method finds from the ends of some courses.
 /// A course need not be bound for what it finds.
-std::vector<Find> find_periodic(const Scout& scout, std::span<const Course> courses, std::span<const std::size_t> which);
+std::vector<Find> find_periodic(const Scout& scout, std::span<const Course> courses,
+                                std::span<const std::size_t> which);
 
 /// The largest radius up to `most` from well beyond which all probes fall onto a periodic
 /// attractor; 0 if there is none. `found_by` gives the parameters and the longest time.
-double confirm_radius(const Scout& scout, const Course& found_by, const Attractor& attractor, double most);
+double confirm_radius(const Scout& scout, const Course& found_by, const Attractor& attractor,
+                      double most);
 
 /// The aperiodic attractor that the end of a course's track lies on, if it is one: it must contract
 /// volumes, keep an ensemble for as long again as the course had, and draw neighbours in. Orbits of
 /// the ensemble that turned out periodic are added to `leaked`.
-std::optional<Attractor> find_aperiodic(const Scout& scout, const Course& founder, std::vector<Attractor>& leaked);
+std::optional<Attractor> find_aperiodic(const Scout& scout, const Course& founder,
+                                        std::vector<Attractor>& leaked);
 
 /// The highest score that a track reaches in some cells.
 int longest_stay(const Cells& cells, const Track& track);

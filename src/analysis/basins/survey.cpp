@@ -17,7 +17,9 @@ constexpr std::size_t longest_history = 4096;
 class Survey {
  public:
   Survey(const Scout& scout, std::vector<Course> courses)
-      : scout_(scout), space_(scout.space()), returns_(scout.section, scout.solver, std::move(courses)),
+      : scout_(scout),
+        space_(scout.space()),
+        returns_(scout.section, scout.solver, std::move(courses)),
         fates_(returns_.courses.size(), -1) {
     catalogue_.accuracy = scout.accuracy();
   }
@@ -30,7 +32,9 @@ class Survey {
       }
     }
     for (const std::size_t i : open_courses()) {
-      catalogue_.doubtful = (!explain(i) && returns_.courses[i].fate == Course::Fate::out_of_time) || catalogue_.doubtful;
+      catalogue_.doubtful =
+          (!explain(i) && returns_.courses[i].fate == Course::Fate::out_of_time) ||
+          catalogue_.doubtful;
     }
     for (int a = 0; a < std::ssize(catalogue_.attractors); ++a) {
       tighten(a);
@@ -51,14 +55,17 @@ class Survey {
 
   void follow() {
     const auto visit = [&](std::size_t i, const double* point, bool crossing) {
-      fates_[i] = Capture().see(space_, catalogue_.attractors, point, crossing, returns_.courses[i].choice, strictness);
+      fates_[i] = Capture().see(space_, catalogue_.attractors, point, crossing,
+                                returns_.courses[i].choice, strictness);
       return fates_[i] >= 0;
     };
     for (int count = 32; returns_.advance(count, visit); count = std::min(2 * count, 256)) {
       std::vector<std::size_t> open = open_courses();
       // Those that have ended are looked at once, below.
       std::erase_if(open, [&](std::size_t i) { return !returns_.courses[i].moving(); });
-      std::ranges::rotate(open, open.begin() + (open.empty() ? 0 : static_cast<std::ptrdiff_t>(tried_ % open.size())));
+      std::ranges::rotate(
+          open,
+          open.begin() + (open.empty() ? 0 : static_cast<std::ptrdiff_t>(tried_ % open.size())));
       open.resize(std::min(open.size(), guesses_per_round));
       tried_ += open.size();
       search(open);
@@ -78,16 +85,20 @@ class Survey {
   }
 
   void admit(Attractor attractor, const Course& found_by) {
-    const auto same = [&](const Attractor& known) { return same_attractor(space_, known, attractor, scout_.accuracy()); };
+    const auto same = [&](const Attractor& known) {
+      return same_attractor(space_, known, attractor, scout_.accuracy());
+    };
     if (std::ranges::any_of(catalogue_.attractors, same)) {
       return;
     }
     if (attractor.is_periodic()) {
       Course like = found_by;
       like.choice = attractor.choice;
-      attractor.radius = confirm_radius(scout_, like, attractor, largest_radius * space_.scale(attractor.points.data()));
+      attractor.radius = confirm_radius(scout_, like, attractor,
+                                        largest_radius * space_.scale(attractor.points.data()));
     }
-    if (attractor.kind == Attractor::Kind::rest && (catalogue_.glance == 0 || 1 / attractor.decay < catalogue_.glance)) {
+    if (attractor.kind == Attractor::Kind::rest &&
+        (catalogue_.glance == 0 || 1 / attractor.decay < catalogue_.glance)) {
       catalogue_.glance = 1 / attractor.decay;
     }
     catalogue_.attractors.push_back(std::move(attractor));
@@ -96,15 +107,18 @@ class Survey {
   /// Gives a course that has ended the attractor that it ended on, if that is known.
   bool explain(std::size_t i) {
     const Course& course = returns_.courses[i];
-    if (course.last.empty() || (course.fate == Course::Fate::failed && course.status != Status::section_not_reached)) {
+    if (course.last.empty() ||
+        (course.fate == Course::Fate::failed && course.status != Status::section_not_reached)) {
       return false;
     }
     for (int a = 0; a < std::ssize(catalogue_.attractors) && fates_[i] < 0; ++a) {
       const Attractor& attractor = catalogue_.attractors[a];
       const bool on_section = attractor.kind == Attractor::Kind::cycle && course.track.size() > 0;
-      const bool there = attractor.is_periodic()
-                             ? attractor.distance(space_, on_section ? course.track.back() : course.last.data()) < attractor.radius
-                             : ends_in(attractor, course);
+      const bool there =
+          attractor.is_periodic()
+              ? attractor.distance(space_, on_section ? course.track.back() : course.last.data()) <
+                    attractor.radius
+              : ends_in(attractor, course);
       fates_[i] = there ? a : -1;
     }
     return fates_[i] >= 0;
@@ -134,12 +148,14 @@ class Survey {
     for (int b = 0; attractor.is_periodic() && b < std::ssize(catalogue_.attractors); ++b) {
       const Attractor& other = catalogue_.attractors[b];
       for (std::size_t i = 0; b != a && i < other.size(space_); ++i) {
-        attractor.radius = std::min(attractor.radius, attractor.distance(space_, other.point(space_, i)) / 4);
+        attractor.radius =
+            std::min(attractor.radius, attractor.distance(space_, other.point(space_, i)) / 4);
       }
     }
     for (std::size_t i = 0; i < fates_.size(); ++i) {
       const Course& course = returns_.courses[i];
-      if (fates_[i] == a || (fates_[i] < 0 && course.fate != Course::Fate::failed) || course.choice != attractor.choice) {
+      if (fates_[i] == a || (fates_[i] < 0 && course.fate != Course::Fate::failed) ||
+          course.choice != attractor.choice) {
         continue;
       }
       if (!attractor.is_periodic()) {
@@ -147,7 +163,8 @@ class Survey {
         continue;
       }
       for (std::size_t p = 0; p < course.track.size(); ++p) {
-        attractor.radius = std::min(attractor.radius, attractor.distance(space_, course.track[p]) / 4);
+        attractor.radius =
+            std::min(attractor.radius, attractor.distance(space_, course.track[p]) / 4);
       }
     }
   }

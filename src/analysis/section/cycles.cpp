@@ -24,7 +24,11 @@ struct Search {
 class Newton {
  public:
   Newton(const Section& section, const Solver& solver)
-      : section_(section), space_(section.space()), solver_(solver), size_(space_.states()), accuracy_(solver.flow.accuracy()) {}
+      : section_(section),
+        space_(section.space()),
+        solver_(solver),
+        size_(space_.states()),
+        accuracy_(solver.flow.accuracy()) {}
 
   void run(std::vector<Search>& searches) const {
     for (int iteration = 0; iteration < most_iterations; ++iteration) {
@@ -44,7 +48,8 @@ class Newton {
  private:
   /// The point itself, and a pair on either side of it along each state.
   void launch(Search& search, std::size_t tag, Orbits& orbits) const {
-    search.spacing = std::max(1e-6, 0.1 * std::sqrt(accuracy_)) * space_.scale(search.start.state.data());
+    search.spacing =
+        std::max(1e-6, 0.1 * std::sqrt(accuracy_)) * space_.scale(search.start.state.data());
     for (int i = -1; i < 2 * size_; ++i) {
       Start start = search.start;
       if (i >= 0) {
@@ -56,8 +61,8 @@ class Newton {
   }
 
   bool returned(const Orbits& orbits, std::size_t orbit, int period) const {
-    return orbits.recorded(orbit) == period &&
-           (section_.kind() == Section::Kind::strobe || orbits.sample(orbit, period - 1).is_crossing());
+    return orbits.recorded(orbit) == period && (section_.kind() == Section::Kind::strobe ||
+                                                orbits.sample(orbit, period - 1).is_crossing());
   }
 
   void iterate(Search& search, const Orbits& orbits, std::size_t first) const {
@@ -78,7 +83,9 @@ class Newton {
     for (int row = 0; row < size_; ++row) {
       residual.push_back(space_.difference(row, ends[0][row], x[row]));
       for (int column = 0; column < size_; ++column) {
-        jacobian.push_back(space_.difference(row, ends[2 * column + 1][row], ends[2 * column + 2][row]) / (2 * search.spacing));
+        jacobian.push_back(
+            space_.difference(row, ends[2 * column + 1][row], ends[2 * column + 2][row]) /
+            (2 * search.spacing));
         shifted.push_back((row == column ? 1 : 0) - jacobian.back());
       }
     }
@@ -86,7 +93,9 @@ class Newton {
     if (!step) {
       return;
     }
-    const auto length = [](const std::vector<double>& v) { return std::max(std::ranges::max(v), -std::ranges::min(v)); };
+    const auto length = [](const std::vector<double>& v) {
+      return std::max(std::ranges::max(v), -std::ranges::min(v));
+    };
     const double scale = space_.scale(x.data());
     if (length(*step) <= std::max(1e-9, 10 * accuracy_) * scale) {
       search.cycle = Cycle{points_of(search, orbits, first), spectrum_of(jacobian, size_).radius};
@@ -120,7 +129,8 @@ class Newton {
 bool is_stable_and_prime(const Space& space, const Cycle& cycle, double accuracy) {
   const double same = std::max(1e-7, 100 * accuracy) * space.scale(cycle.points[0]);
   for (int divisor = 1; divisor < cycle.period(); ++divisor) {
-    if (cycle.period() % divisor == 0 && space.distance(cycle.points[0], cycle.points[divisor]) < same) {
+    if (cycle.period() % divisor == 0 &&
+        space.distance(cycle.points[0], cycle.points[divisor]) < same) {
       return false;
     }
   }
@@ -165,7 +175,8 @@ std::vector<std::optional<Cycle>> find_stable_cycles(const Section& section, con
   Newton(section, solver).run(searches);
   std::vector<std::optional<Cycle>> cycles(guesses.size());
   for (Search& search : searches) {
-    if (!cycles[search.guess] && search.cycle && is_stable_and_prime(space, *search.cycle, solver.flow.accuracy())) {
+    if (!cycles[search.guess] && search.cycle &&
+        is_stable_and_prime(space, *search.cycle, solver.flow.accuracy())) {
       cycles[search.guess] = std::move(search.cycle);
     }
   }

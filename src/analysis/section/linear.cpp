@@ -13,7 +13,8 @@
 namespace chaosweep {
 namespace {
 
-using Rows = Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+using Rows =
+    Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
 }  // namespace
 
@@ -33,7 +34,8 @@ Spectrum spectrum_of(const Matrix& a, int size) {
     return {std::nan(""), std::nan("")};
   }
   const Eigen::EigenSolver<Eigen::MatrixXd> solver(matrix, false);
-  return {std::sqrt(solver.eigenvalues().cwiseAbs2().maxCoeff()), solver.eigenvalues().real().maxCoeff()};
+  return {std::sqrt(solver.eigenvalues().cwiseAbs2().maxCoeff()),
+          solver.eigenvalues().real().maxCoeff()};
 }
 
 double trace_along(const Matrix& a, int size, const std::vector<double>& normals) {

@@ -18,7 +18,8 @@ constexpr int longest_leg = 512;
 Period settled(const Space& space, const Track& track, int length) {
   Period period{length, {}};
   for (std::size_t a = 0; a < space.angles().size(); ++a) {
-    period.winding.push_back(std::round(turns_between(space, track.back(length), track.back(), a)) / length + 0.0);
+    period.winding.push_back(
+        std::round(turns_between(space, track.back(length), track.back(), a)) / length + 0.0);
   }
   return period;
 }
@@ -31,21 +32,24 @@ bool approaches(const Space& space, const Track& track, const Cycle& cycle) {
   for (std::size_t i = 0; i < 3 * third; ++i) {
     distances[i / third] = std::max(distances[i / third], cycle.distance(space, track.back(i)));
   }
-  const double expected = compute(Op::pow, cycle.multiplier, 0.5 * static_cast<double>(third) / cycle.period());
+  const double expected =
+      compute(Op::pow, cycle.multiplier, 0.5 * static_cast<double>(third) / cycle.period());
   return distances[0] <= expected * distances[1] && distances[1] <= expected * distances[2] &&
          distances[0] < 0.05 * space.scale(track.back());
 }
 
 /// Tries Newton's method on the courses with a candidate.
-void confirm(const Section& section, const Solver& solver, Returns& returns, const std::vector<CycleGuess>& guesses,
-             std::vector<Period>& periods) {
+void confirm(const Section& section, const Solver& solver, Returns& returns,
+             const std::vector<CycleGuess>& guesses, std::vector<Period>& periods) {
   const Space& space = section.space();
   const std::vector<std::optional<Cycle>> cycles = find_stable_cycles(section, solver, guesses);
   for (std::size_t g = 0; g < guesses.size(); ++g) {
     const auto i = static_cast<std::size_t>(guesses[g].course - returns.courses.data());
     Course& course = returns.courses[i];
-    const double reached = std::max(1e-8, 100 * solver.flow.accuracy()) * space.scale(course.track.back());
-    if (cycles[g] && (cycles[g]->distance(space, course.track.back()) < reached || approaches(space, course.track, *cycles[g]))) {
+    const double reached =
+        std::max(1e-8, 100 * solver.flow.accuracy()) * space.scale(course.track.back());
+    if (cycles[g] && (cycles[g]->distance(space, course.track.back()) < reached ||
+                      approaches(space, course.track, *cycles[g]))) {
       periods[i] = settled(space, cycles[g]->points, cycles[g]->period());
       course.fate = Course::Fate::released;
     }
@@ -54,14 +58,17 @@ void confirm(const Section& section, const Solver& solver, Returns& returns, con
 
 }  // namespace
 
-std::vector<Period> find_periods(const Section& section, const Solver& solver, Returns& returns, int max_period) {
+std::vector<Period> find_periods(const Section& section, const Solver& solver, Returns& returns,
+                                 int max_period) {
   const Space& space = section.space();
   std::vector<Period> periods(returns.courses.size());
   for (int extension = first_extension;; extension *= 2) {
     std::vector<CycleGuess> guesses;
     for (std::size_t i = 0; i < periods.size(); ++i) {
       Course& course = returns.courses[i];
-      const Recurrence found = course.moving() ? find_recurrence(space, course.track, max_period, solver.flow.accuracy()) : Recurrence();
+      const Recurrence found =
+          course.moving() ? find_recurrence(space, course.track, max_period, solver.flow.accuracy())
+                          : Recurrence();
       if (found.period > 0) {
         periods[i] = settled(space, course.track, found.period);
       } else if (found.candidate > 0) {
@@ -78,7 +85,8 @@ std::vector<Period> find_periods(const Section& section, const Solver& solver, R
       break;
     }
     for (Course& course : returns.courses) {
-      course.track.keep_last(course.moving() ? std::max<std::size_t>(extension, recurrence_window(max_period)) : 1);
+      course.track.keep_last(
+          course.moving() ? std::max<std::size_t>(extension, recurrence_window(max_period)) : 1);
     }
   }
   for (std::size_t i = 0; i < periods.size(); ++i) {

@@ -12,6 +12,7 @@ struct Period {
 
 /// Looks at the track of each moving course, and runs on those that are still on their way.
 /// Releases them all.
-std::vector<Period> find_periods(const Section& section, const Solver& solver, Returns& returns, int max_period);
+std::vector<Period> find_periods(const Section& section, const Solver& solver, Returns& returns,
+                                 int max_period);
 
 }  // namespace chaosweep

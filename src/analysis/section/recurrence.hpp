@@ -6,9 +6,9 @@
 namespace chaosweep {
 
 struct Recurrence {
-  int period = 0;        ///< It has settled on a cycle of this period. Else the rest applies.
-  int candidate = 0;     ///< It nearly repeats after this many returns, and ever more closely.
-  bool changing = false; ///< It is still on its way, so that more returns may decide.
+  int period = 0;         ///< It has settled on a cycle of this period. Else the rest applies.
+  int candidate = 0;      ///< It nearly repeats after this many returns, and ever more closely.
+  bool changing = false;  ///< It is still on its way, so that more returns may decide.
 };
 
 /// The number of points that `find_recurrence` wants.

@@ -28,7 +28,8 @@ Returns::Returns(const Section& section, const Solver& solver, std::vector<Cours
 
 void Returns::launch(std::size_t course) {
   kernel::Orbit& record = solver_.flow.launch(orbits_, courses[course].start, course);
-  record.bound = courses[course].bound > 0 ? std::min(courses[course].bound, record.bound) : record.bound;
+  record.bound =
+      courses[course].bound > 0 ? std::min(courses[course].bound, record.bound) : record.bound;
 }
 
 bool Returns::advance(int count, const Visitor& visit) {
@@ -49,12 +50,15 @@ bool Returns::advance(const std::function<int(const Course&)>& count, const Visi
   for (std::size_t place = 0; place < orbits_.size(); ++place) {
     const Course& course = courses[orbits_.tags[place]];
     Absence& absence = absences_[orbits_.tags[place]];
-    Leg leg = absence.fresh ? section_.first_leg(course.start, absence.choices == 0 ? course.transient : 0, count(course))
-                            : section_.next_leg(course.start, orbits_.records[place], count(course));
+    Leg leg = absence.fresh
+                  ? section_.first_leg(course.start, absence.choices == 0 ? course.transient : 0,
+                                       count(course))
+                  : section_.next_leg(course.start, orbits_.records[place], count(course));
     absence.fresh = absence.fresh && leg.stops == 0;
     leg.until = course.limit - absence.origin;
     if (leg.watch == Watch::time && leg.stops > 0) {
-      leg.stops = static_cast<int>(std::clamp<double>(std::floor(course.limit) - leg.from + 1, 1, leg.stops));
+      leg.stops = static_cast<int>(
+          std::clamp<double>(std::floor(course.limit) - leg.from + 1, 1, leg.stops));
     } else if (course.glance > 0) {
       leg.spacing = std::min(course.glance, leg.spacing);
       leg.patient = true;
@@ -124,15 +128,19 @@ bool Returns::review_absence(Course& course, Absence& absence) const {
     if (absence.waits++ > 0) {
       moved = space.distance(absence.checkpoint.data(), point);
       for (std::size_t a = 0; a < space.angles().size(); ++a) {
-        moved = std::max(moved, std::abs(turns_between(space, absence.checkpoint.data(), point, a)));
+        moved =
+            std::max(moved, std::abs(turns_between(space, absence.checkpoint.data(), point, a)));
       }
     }
     if (moved <= std::max(1e-8, 100 * solver_.flow.accuracy()) * space.scale(point)) {
       course.fate = Fate::at_rest;
       return false;
     }
-    choice = absence.waits == 1 ? -1 : section_.next_choice(course.choice, absence.checkpoint.data(), point);
-    const bool slowing = absence.waits == 1 || (moved < absence.moved / 2 && (absence.waits > 2 || moved < 1));
+    choice = absence.waits == 1
+                 ? -1
+                 : section_.next_choice(course.choice, absence.checkpoint.data(), point);
+    const bool slowing =
+        absence.waits == 1 || (moved < absence.moved / 2 && (absence.waits > 2 || moved < 1));
     absence.checkpoint = course.last;
     absence.moved = moved;
     absence.since = course.last.back();

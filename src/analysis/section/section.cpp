@@ -30,8 +30,10 @@ Section::Section(const AnalysisInput& input)
     return;
   }
   if (!problem.driven() && (problem.depends_on_time() || problem.model.period)) {
-    problem.refuse_undriven(input.table.where(),
-                            input.table.name() + " strobes equations that depend on time (unless [section] gives a surface)");
+    problem.refuse_undriven(
+        input.table.where(),
+        input.table.name() +
+            " strobes equations that depend on time (unless [section] gives a surface)");
   }
   wait_ = problem.duration(whole_value(default_wait), "`wait`");
   if (problem.driven()) {
@@ -59,7 +61,8 @@ void Section::read_surface(Problem& problem, Reader& table) {
   } else {
     system_->add_surface(model.continuous(sides.left - sides.right));
   }
-  is_map_ = std::ranges::none_of(system_->functions(), [](Expr function) { return function.uses(Op::time); });
+  is_map_ = std::ranges::none_of(system_->functions(),
+                                 [](Expr function) { return function.uses(Op::time); });
 }
 
 /// One surface serves all choices, as a sum in which each orbit switches one term on.
@@ -113,9 +116,14 @@ int Section::next_choice(int choice, const double* from, const double* to) const
 Leg Section::first_leg(const Start& start, double from, int count) const {
   if (kind_ == Kind::strobe) {
     // A transient that is a whole number of periods but for rounding ends on that strobe.
-    return {.from = std::ceil(from * (1 - 1e-14)), .spacing = 1, .stops = count, .in_periods = true};
+    return {
+        .from = std::ceil(from * (1 - 1e-14)), .spacing = 1, .stops = count, .in_periods = true};
   }
-  return {.from = from, .spacing = wait(start), .stops = count, .watch = Watch::surface, .in_periods = start.period > 0};
+  return {.from = from,
+          .spacing = wait(start),
+          .stops = count,
+          .watch = Watch::surface,
+          .in_periods = start.period > 0};
 }
 
 Leg Section::next_leg(const Start& start, const kernel::Orbit& orbit, int count) const {

@@ -32,7 +32,8 @@ class Space {
 /// Successive points of an orbit: each is the wrapped state, the turns of each angle, and the time.
 class Track {
  public:
-  explicit Track(const Space& space) : states_(space.states()), stride_(states_ + space.angles().size() + 1) {}
+  explicit Track(const Space& space)
+      : states_(space.states()), stride_(states_ + space.angles().size() + 1) {}
 
   std::size_t size() const { return values_.size() / stride_; }
   std::size_t stride() const { return stride_; }

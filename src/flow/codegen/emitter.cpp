@@ -31,12 +31,16 @@ int Emitter::emit_node(Expr node) {
     return emit(node.op() == Op::time ? Instruction{Code::argument}
                                       : Instruction{Code::variable, system_.variable_of(node)});
   }
-  const auto operand = [&](int i) { return i < arity(node.op()) ? values_.at(node.operand(i)) : 0; };
+  const auto operand = [&](int i) {
+    return i < arity(node.op()) ? values_.at(node.operand(i)) : 0;
+  };
   const auto is_angle = [&](Expr e) {
     return e.op() == Op::state && std::ranges::count(system_.angles, e.index()) > 0;
   };
   const Expr first = node.operand(0);
-  const bool wrapped = is_angle(first) || (first.op() == Op::subtract && is_angle(first.operand(0)) && is_angle(first.operand(1)));
+  const bool wrapped =
+      is_angle(first) ||
+      (first.op() == Op::subtract && is_angle(first.operand(0)) && is_angle(first.operand(1)));
   return emit({Code::compute, operand(0), operand(1), operand(2), node.op(), wrapped ? 1.0 : 0.0});
 }
 

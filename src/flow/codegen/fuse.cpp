@@ -75,7 +75,8 @@ class Fuser {
     const Expr core = a.core * b.core;
     const bool convolution = for_series_ && a.core.varies() && b.core.varies();
     const bool fusable = a.core.is(1) ? b.fusable : (b.core.is(1) ? a.fusable : !convolution);
-    return {a.factor * b.factor, core, fusable && (core.op() == Op::multiply || core.op() == Op::square)};
+    return {a.factor * b.factor, core,
+            fusable && (core.op() == Op::multiply || core.op() == Op::square)};
   }
 
   /// How many operations are saved when the term is the product of a fused multiply-add.
@@ -94,8 +95,11 @@ class Fuser {
     if (saving(a) > saving(b)) {
       std::swap(a, b);
     }
-    // A minus sign on the first term moves outside, where the next operation takes it up.
-    const bool negated = a.factor.is(-1);
+    if (saving(b) == 0 && a.factor.is(-1) && !b.factor.is(-1)) {
+      std::swap(a, b);
+    }
+    // The sign of -x - y moves outside, where the next operation takes it up.
+    const bool negated = a.factor.is(-1) && saving(b) == 0;
     const Expr first = negated ? a.core : a.whole();
     const Expr factor = negated ? -b.factor : b.factor;
     Expr core;

@@ -13,12 +13,16 @@ using kernel::EventKind;
 /// Whether the function is a linear combination of the states, their rates and the time. Its
 /// dense output is then as good as theirs.
 bool is_linear(Expr function, const System& system) {
-  const auto given = [&](Expr node) { return !node.varies() || std::ranges::count(system.rates, node) > 0; };
+  const auto given = [&](Expr node) {
+    return !node.varies() || std::ranges::count(system.rates, node) > 0;
+  };
   return std::ranges::all_of(walk({&function, 1}, given), [&](Expr node) {
     const Op op = node.op();
-    const bool scaled = (op == Op::multiply && !(node.operand(0).varies() && node.operand(1).varies())) ||
-                        (op == Op::divide && !node.operand(1).varies());
-    return given(node) || arity(op) == 0 || op == Op::add || op == Op::subtract || op == Op::negate || scaled;
+    const bool scaled =
+        (op == Op::multiply && !(node.operand(0).varies() && node.operand(1).varies())) ||
+        (op == Op::divide && !node.operand(1).varies());
+    return given(node) || arity(op) == 0 || op == Op::add || op == Op::subtract ||
+           op == Op::negate || scaled;
   });
 }
 
@@ -31,7 +35,8 @@ void describe_events(const System& system, Program& program) {
     program.seamless = program.seamless && !level && event.kind != EventKind::sign;
     const bool controls = event.kind != EventKind::gate && !is_linear(event.function, system);
     program.events.push_back({event.kind, system.first_memory() + event.side,
-                              level ? system.first_memory() + event.target : event.target, controls});
+                              level ? system.first_memory() + event.target : event.target,
+                              controls});
   }
 }
 
@@ -54,7 +59,8 @@ double cost(const Routine& routine, int order) {
     if (instruction.code == Code::compute) {
       sum += instruction.op > Op::sqrt && instruction.op < Op::abs ? 20 : 1;
     } else if (instruction.code >= Code::product && instruction.code <= Code::chain) {
-      sum += instruction.code == Code::square || instruction.code == Code::root_terms ? order / 4.0 : order / 2.0;
+      sum += instruction.code == Code::square || instruction.code == Code::root_terms ? order / 4.0
+                                                                                      : order / 2.0;
     } else if (instruction.code >= Code::over) {
       sum += 1;
     }
@@ -89,7 +95,8 @@ Program lower(const System& system, const Settings& settings) {
   } else {
     const std::vector<Expr> functions = system.functions();
     lower_outputs(system, program, program.rates, system.rates);
-    lower_outputs(system, program, program.event_values, {functions.begin() + system.states(), functions.end()});
+    lower_outputs(system, program, program.event_values,
+                  {functions.begin() + system.states(), functions.end()});
   }
   return program;
 }

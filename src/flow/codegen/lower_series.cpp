@@ -46,7 +46,8 @@ std::vector<Link> links_of(Expr node) {
   std::vector<Link> links;
   for (int i = 0; function && !frequency_of(node) && i < arity(op); ++i) {
     if (node.operand(i).varies()) {
-      const Expr factor = op == Op::pow ? node.operand(1) * (node / node.operand(0)) : partial(node, i);
+      const Expr factor =
+          op == Op::pow ? node.operand(1) * (node / node.operand(0)) : partial(node, i);
       const bool negative = factor.op() == Op::negate;
       links.push_back({node.operand(i), negative ? factor.operand(0) : factor, negative});
     }
@@ -57,7 +58,10 @@ std::vector<Link> links_of(Expr node) {
 class SeriesLowering {
  public:
   SeriesLowering(const System& system, Program& program)
-      : system_(system), program_(program), order_(program.settings.order), open_(system, program, program.open) {
+      : system_(system),
+        program_(program),
+        order_(program.settings.order),
+        open_(system, program, program.open) {
     const std::vector<Expr> functions = fuse(system.functions(), true);
     rates_.assign(functions.begin(), functions.begin() + system.states());
     for (int i = 0; i < system.states(); ++i) {
@@ -191,7 +195,8 @@ class SeriesLowering {
     }
     const int factor = held(out, a.varies() ? b : a);
     const int series = term(a.varies() ? a : b);
-    return c == zero ? out.compute(Op::multiply, factor, series) : out.compute(Op::fma, factor, series, c);
+    return c == zero ? out.compute(Op::multiply, factor, series)
+                     : out.compute(Op::fma, factor, series, c);
   }
 
   int emit_term(Emitter& out, Expr node) {
@@ -199,7 +204,8 @@ class SeriesLowering {
     const Expr b = node.operand(1);
     switch (node.op()) {
       case Op::state:
-        return out.emit({Code::over, out.emit({Code::load_term, program_.rate_slots[node.index()] - 1})});
+        return out.emit(
+            {Code::over, out.emit({Code::load_term, program_.rate_slots[node.index()] - 1})});
       case Op::time:
         return out.emit({Code::time_term});
       case Op::negate:
@@ -213,7 +219,8 @@ class SeriesLowering {
       case Op::square:
         return out.emit({Code::square, slots_.at(a)});
       case Op::divide: {
-        const int known = b.varies() ? out.emit({Code::quotient_terms, slots_.at(b), slots_.at(node)}) : zero;
+        const int known =
+            b.varies() ? out.emit({Code::quotient_terms, slots_.at(b), slots_.at(node)}) : zero;
         const int rest = add(out, term(a), known, true);
         return out.compute(Op::multiply, rest, held(out, 1 / b));
       }
@@ -229,7 +236,8 @@ class SeriesLowering {
   int emit_function(Emitter& out, Expr node) {
     if (const Expr frequency = frequency_of(node)) {
       const int slope = held(out, partial(node, 0) * frequency);
-      return out.emit({Code::harmonic, slots_.at(node), slope, held(out, call(Op::square, frequency))});
+      return out.emit(
+          {Code::harmonic, slots_.at(node), slope, held(out, call(Op::square, frequency))});
     }
     int sum = zero;
     for (const Link& link : links_of(node)) {
@@ -249,6 +257,7 @@ class SeriesLowering {
       if (frequency && seen.insert(frequency).second) {
         step = out.compute(Op::min, held(out, longest_swing / call(Op::abs, frequency)), step);
       } else if (node.op() == Op::exp || node.op() == Op::tanh) {
+        program_.limit_slots.push_back(slots_.at(node.operand(0)));
         const auto size = [&](int k) {
           return out.compute(Op::abs, out.emit({Code::load, slots_.at(node.operand(0)) + k}));
         };
@@ -256,7 +265,8 @@ class SeriesLowering {
         const int half = out.literal(0.5);
         const int room = out.compute(Op::fma, value, half, out.literal(flat_margin));
         step = out.compute(Op::min, out.compute(Op::divide, room, size(1)), step);
-        step = out.compute(Op::min, out.compute(Op::sqrt, out.compute(Op::divide, room, size(2))), step);
+        step = out.compute(Op::min, out.compute(Op::sqrt, out.compute(Op::divide, room, size(2))),
+                           step);
       }
     }
     out.emit({Code::output, step, 0});

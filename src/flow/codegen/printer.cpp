@@ -1,5 +1,6 @@
 #include "flow/codegen/printer.hpp"
 
+#include <algorithm>
 #include <cassert>
 
 #include <fmt/core.h>
@@ -59,8 +60,10 @@ std::string print_value(const Instruction& in) {
   // clang-format on
 }
 
-std::string print_routine(const std::string& signature, const Routine& routine) {
-  std::string text = "\n  " + signature + " const {\n";
+std::string print_routine(const std::string& signature, const Routine& routine,
+                          const std::string& pack = "") {
+  std::string text =
+      "\n  " + signature + " const {\n" + (pack.empty() ? "" : "    using P = " + pack + ";\n");
   for (std::size_t i = 0; i < routine.size(); ++i) {
     const Instruction& in = routine[i];
     if (in.code == Code::output || in.code == Code::store) {
@@ -74,11 +77,13 @@ std::string print_routine(const std::string& signature, const Routine& routine) 
   return text + "  }\n";
 }
 
-std::string print_table(std::string_view type, std::string_view name, std::vector<std::string> items) {
+std::string print_table(std::string_view type, std::string_view name,
+                        std::vector<std::string> items) {
   items.emplace_back("{}");  // An array may not be empty.
-  return fmt::format("  static constexpr {0} {1}_table[] = {{{2}}};\n"
-                     "  static constexpr {0} {1}(int i) {{ return {1}_table[i]; }}\n",
-                     type, name, join(items));
+  return fmt::format(
+      "  static constexpr {0} {1}_table[] = {{{2}}};\n"
+      "  static constexpr {0} {1}(int i) {{ return {1}_table[i]; }}\n",
+      type, name, join(items));
 }
 
 std::string print_table(std::string_view name, const std::vector<int>& numbers) {
@@ -93,37 +98,94 @@ std::string print_table(std::string_view name, const std::vector<int>& numbers) 
 std::string print_sizes(const Program& program) {
   std::string text;
   for (const auto& [name, size] : std::initializer_list<std::pair<const char*, std::size_t>>{
-           {"states", program.states}, {"variables", program.variables}, {"angles", program.angles.size()},
-           {"constants", program.constants.size()}, {"events", program.events.size()}, {"slots", program.slots}}) {
+           {"states", program.states},
+           {"variables", program.variables},
+           {"angles", program.angles.size()},
+           {"constants", program.constants.size()},
+           {"events", program.events.size()},
+           {"slots", program.slots}}) {
     text += fmt::format("  static constexpr Fixed<{}> {}{{}};\n", size, name);
   }
   std::vector<std::string> events;
   for (const kernel::EventShape& event : program.events) {
-    events.push_back(fmt::format("{{EventKind({}), {}, {}, {}}}", static_cast<int>(event.kind), event.side, event.target, event.controls));
+    events.push_back(fmt::format("{{EventKind({}), {}, {}, {}}}", static_cast<int>(event.kind),
+                                 event.side, event.target, event.controls));
   }
   return text +
-         fmt::format("  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
-                     "  static constexpr bool seamless = {};\n",
-                     program.surface, program.periodic, program.seamless) +
+         fmt::format(
+             "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
+             "  static constexpr bool seamless = {};\n",
+             program.surface, program.periodic, program.seamless) +
          print_table("angle", program.angles) + print_table("velocity_of", program.velocities) +
          print_table("EventShape", "event", events);
 }
 
-std::string print_series(const Program& program, bool unrolled) {
+/// The orders from 1 up, for a few vectors at a time. Their series then stay in registers, and only
+/// those that the stepper reads go back to memory.
+std::string print_unrolled(const Program& program, const Shape& shape) {
+  const int order = program.settings.order;
+  std::string text = fmt::format(
+      "    using Part = Pack<P::Real, {}, {}>;\n    CHAOSWEEP_ROLL for (int i = 0; i < {}; i += "
+      "{}) {{\n"
+      "      Part some_c[constants + 1], some_w[slots];\n",
+      shape.width, shape.together, shape.vectors, shape.together);
+  for (std::size_t i = 0; i < program.constants.size(); ++i) {
+    text += fmt::format("      some_c[{0}] = Part::part_of(c[{0}], i);\n", i);
+  }
+  std::vector<char> written(program.slots);
+  for (const Instruction& in : program.raise) {
+    for (int k = 1; in.code == Code::store_term && k <= in.c; ++k) {
+      written[in.b + k] = 1;
+    }
+  }
+  for (int slot = 0; slot < program.slots; ++slot) {
+    const bool opened = std::ranges::any_of(program.open, [&](const Instruction& in) {
+      return in.code == Code::store && in.b == slot;
+    });
+    if (written[slot] == 0) {
+      text += fmt::format("      some_w[{}] = {};\n", slot,
+                          opened ? fmt::format("Part::part_of(w[{}], i)", slot) : "Part::of(0)");
+    }
+  }
+  std::vector<char> wanted(program.slots);
+  for (const std::vector<int>* slots :
+       {&program.state_slots, &program.rate_slots, &program.event_slots, &program.limit_slots}) {
+    for (const int slot : *slots) {
+      wanted[slot] = 1;
+    }
+  }
+  for (int k = 1; k <= order; ++k) {
+    text += fmt::format("      {}(some_c, some_w, {});\n", k < order ? "raise" : "close", k);
+    for (int slot = 0; slot < program.slots; ++slot) {
+      if (wanted[slot] != 0 && written[slot + k] != 0) {
+        text += fmt::format("      some_w[{0}].put_into(w[{0}], i);\n", slot + k);
+      }
+    }
+  }
+  return text + "    }\n";
+}
+
+std::string print_series(const Program& program, const Shape& shape) {
   const int order = program.settings.order;
   const std::string arrays = "const P* __restrict c, P* __restrict w";
-  std::string orders = "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) raise(c, w, k);\n";
-  for (int k = 1; unrolled && k < order; ++k) {
-    orders = (k == 1 ? "" : orders) + fmt::format("    raise(c, w, {});\n", k);
-  }
-  return fmt::format("  using S = Series<{}>;\n  static constexpr int order = {};\n", unrolled, order) +
-         print_table("state_slot", program.state_slots) + print_table("rate_slot", program.rate_slots) +
+  const std::string orders = shape.unrolled ? print_unrolled(program, shape)
+                                            : "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) "
+                                              "raise(c, w, k);\n    close(c, w, order);\n";
+  const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE void ";
+  return fmt::format("  using S = Series<{}>;\n  static constexpr int order = {};\n",
+                     shape.unrolled, order) +
+         print_table("state_slot", program.state_slots) +
+         print_table("rate_slot", program.rate_slots) +
          print_table("event_slot", program.event_slots) +
-         print_routine("[[gnu::noinline]] void open_series(const P* __restrict x, const P& t, " + arrays + ")", program.open) +
-         print_routine("CHAOSWEEP_INLINE void raise(" + arrays + ", int k)", program.raise) +
-         print_routine("CHAOSWEEP_INLINE void close(" + arrays + ", int k)", program.close) +
-         "\n  [[gnu::noinline]] void raise_series(" + arrays + ") const {\n" + orders + "    close(c, w, order);\n  }\n" +
-         print_routine("CHAOSWEEP_INLINE void limit_step(const P* c, const P* w, const P& t, P* out)", program.limit);
+         print_routine("[[gnu::noinline]] void open_series(const P* __restrict x, const P& t, " +
+                           arrays + ")",
+                       program.open) +
+         print_routine(any_pack + "raise(const Q* c, Q* w, int k)", program.raise, "Q") +
+         print_routine(any_pack + "close(const Q* c, Q* w, int k)", program.close, "Q") +
+         "\n  [[gnu::noinline]] void raise_series(" + arrays + ") const {\n" + orders + "  }\n" +
+         print_routine(
+             "CHAOSWEEP_INLINE void limit_step(const P* c, const P* w, const P& t, P* out)",
+             program.limit);
 }
 
 std::string print_samplers(const Program& program) {
@@ -133,13 +195,16 @@ std::string print_samplers(const Program& program) {
 }
 
 std::string print_model(const Program& program, const Shape& shape, std::string_view header) {
-  return fmt::format("#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
-                     "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
-                     "  using P = Pack<{}, {}, {}>;\n  Library library;\n",
-                     header, program.settings.single ? "float" : "double", shape.width, shape.vectors) +
+  return fmt::format(
+             "#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
+             "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
+             "  using P = Pack<{}, {}, {}>;\n  Library library;\n",
+             header, program.settings.single ? "float" : "double", shape.width, shape.vectors) +
          print_sizes(program) +
-         (program.settings.method == Method::taylor ? print_series(program, shape.unrolled) : print_samplers(program)) +
-         print_routine("CHAOSWEEP_INLINE void settle(const P* x, const P& t, const P* c, P* out)", program.settle) +
+         (program.settings.method == Method::taylor ? print_series(program, shape)
+                                                    : print_samplers(program)) +
+         print_routine("CHAOSWEEP_INLINE void settle(const P* x, const P& t, const P* c, P* out)",
+                       program.settle) +
          "};\n\n}  // namespace\n\n";
 }
 
@@ -149,16 +214,19 @@ std::string print_kernel(const Program& program, const Shape& shape) {
   const Method method = program.settings.method;
   std::string stepper = name_of(method);
   stepper[0] = static_cast<char>(std::toupper(stepper[0]));
-  const char* header = method == Method::taylor ? "taylor" : (has_fixed_step(method) ? "fixed_step" : "runge_kutta");
+  const char* header =
+      method == Method::taylor ? "taylor" : (has_fixed_step(method) ? "fixed_step" : "runge_kutta");
   return print_model(program, shape, header) +
-         fmt::format("extern \"C\" unsigned long chaosweep_kernel(Call* call, void* memory) {{\n"
-                     "  return enter<Model, {}>(call, memory);\n}}\n\n}}  // namespace chaosweep::kernel\n",
-                     stepper);
+         fmt::format(
+             "extern \"C\" unsigned long chaosweep_kernel(Call* call, void* memory) {{\n"
+             "  return enter<Model, {}>(call, memory);\n}}\n\n}}  // namespace chaosweep::kernel\n",
+             stepper);
 }
 
 std::string print_rates(const Program& program) {
   return print_model(program, {}, "math") +
-         "extern \"C\" void chaosweep_rates(const Model::P* x, double t, const Model::P* c, Model::P* out,\n"
+         "extern \"C\" void chaosweep_rates(const Model::P* x, double t, const Model::P* c, "
+         "Model::P* out,\n"
          "                                Library library) {\n"
          "  Model{library}.rates(x, Model::P::of(t), c, out);\n"
          "}\n\n}  // namespace chaosweep::kernel\n";

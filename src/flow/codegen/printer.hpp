@@ -12,6 +12,8 @@ struct Shape {
   int width = 1;
   int vectors = 1;
   bool unrolled = true;
+  int together =
+      1;  ///< The vectors whose unrolled series are computed at once; it divides `vectors`.
 };
 
 /// A kernel that exports `chaosweep_kernel`, which is `kernel::enter`.

@@ -1,4 +1,5 @@
-// A system lowered to flat lists of operations. One back end prints them, the other interprets them.
+// A system lowered to flat lists of operations. One back end prints them, the other interprets
+// them.
 #pragma once
 
 #include <vector>
@@ -10,25 +11,25 @@ namespace chaosweep {
 /// `a`, `b` and `c` are earlier instructions of the routine unless said otherwise. `w` is the array
 /// of series, and `k` the order being computed.
 enum class Code : std::uint8_t {
-  literal,         ///< value
-  constant,        ///< constants[a]
-  variable,        ///< variables[a]
-  argument,        ///< The routine's time or step.
-  compute,         ///< op(a, b, c); for sin and cos, `value` is 1 if a is a wrapped angle.
-  output,          ///< out[b] = a
-  load,            ///< w[a]
-  store,           ///< w[b] = a
-  load_term,       ///< w[a + k]
-  store_term,      ///< w[b + k] = a, while k <= c
-  time_term,       ///< 1 if k is 1, else 0
-  over,            ///< a / k
-  times,           ///< a * k
-  product,         ///< These five are in kernels/series.hpp, on the series at w + a and w + b.
+  literal,     ///< value
+  constant,    ///< constants[a]
+  variable,    ///< variables[a]
+  argument,    ///< The routine's time or step.
+  compute,     ///< op(a, b, c); for sin and cos, `value` is 1 if a is a wrapped angle.
+  output,      ///< out[b] = a
+  load,        ///< w[a]
+  store,       ///< w[b] = a
+  load_term,   ///< w[a + k]
+  store_term,  ///< w[b + k] = a, while k <= c
+  time_term,   ///< 1 if k is 1, else 0
+  over,        ///< a / k
+  times,       ///< a * k
+  product,     ///< These five are in kernels/series.hpp, on the series at w + a and w + b.
   square,
   quotient_terms,
   root_terms,
   chain,
-  harmonic,        ///< The series at w + a, with the slope b and the squared frequency c.
+  harmonic,  ///< The series at w + a, with the slope b and the squared frequency c.
 };
 
 struct Instruction {
@@ -63,10 +64,11 @@ struct Program {
   std::vector<int> state_slots;
   std::vector<int> rate_slots;
   std::vector<int> event_slots;
-  Routine open;   ///< Order 0.
-  Routine raise;  ///< Each order from 1 to the last but one.
-  Routine close;  ///< The last order, which only states and events need.
-  Routine limit;  ///< Shortens a step that could pass over a pulse.
+  std::vector<int> limit_slots;  ///< The other series that `limit` reads.
+  Routine open;                  ///< Order 0.
+  Routine raise;                 ///< Each order from 1 to the last but one.
+  Routine close;                 ///< The last order, which only states and events need.
+  Routine limit;                 ///< Shortens a step that could pass over a pulse.
 };
 
 /// `settings` must be resolved, and the system's switches frozen if the method is adaptive.

@@ -9,7 +9,8 @@ OdeintFlow::OdeintFlow(System system, const Settings& settings)
     : OdeintFlow(std::move(system), settings, false) {}
 
 OdeintFlow::OdeintFlow(System system, double tolerance)
-    : OdeintFlow(std::move(system), {.method = Method::odeint_rkf78, .tolerance = tolerance}, true) {}
+    : OdeintFlow(std::move(system), {.method = Method::odeint_rkf78, .tolerance = tolerance},
+                 true) {}
 
 OdeintFlow::OdeintFlow(System system, const Settings& settings, bool extended)
     : Flow(std::move(system), settings),
@@ -33,7 +34,8 @@ void OdeintFlow::compile() {
   code_ = load_kernel(source(), choose_isa("scalar"), "chaosweep_rates");
   using Rates = void (*)(const double*, double, const double*, double*, kernel::Library);
   model_.compiled_rates = [rates = reinterpret_cast<Rates>(code_.function)](
-                              const double* variables, double time, const double* constants, double* out) {
+                              const double* variables, double time, const double* constants,
+                              double* out) {
     rates(variables, time, constants, out, scalar_library);
   };
 }

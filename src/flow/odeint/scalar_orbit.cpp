@@ -23,7 +23,8 @@ class ScalarOrbit {
  public:
   using Vector = std::vector<T>;
 
-  ScalarOrbit(const ScalarModel& model, const Settings& settings, kernel::Call& call, std::size_t constants)
+  ScalarOrbit(const ScalarModel& model, const Settings& settings, kernel::Call& call,
+              std::size_t constants)
       : model_(model),
         system_(model.system),
         call_(call),
@@ -49,7 +50,8 @@ class ScalarOrbit {
       step(due.periods == orbit_.periods ? due.phase : orbit_.period);
       ++taken;
       ++orbit_.steps;
-      if (!orbit_.finished && (orbit_.steps % kernel::stall_window == 0 || orbit_.steps >= call_.max_steps)) {
+      if (!orbit_.finished &&
+          (orbit_.steps % kernel::stall_window == 0 || orbit_.steps >= call_.max_steps)) {
         review_steps(orbit_, static_cast<double>(elapsed()), call_.max_steps);
       }
       call_.useful_steps = call_.lane_steps = taken;
@@ -103,7 +105,8 @@ class ScalarOrbit {
     const Vector at_start = model_.events(inputs(start_.data(), time()));
     start_.insert(start_.end(), at_start.begin(), at_start.begin() + events());
     const T natural = orbit_.next_step;
-    const T grid = fixed_ ? (std::floor(phase_ / natural + T(sliver)) + 1) * natural : phase_ + natural;
+    const T grid =
+        fixed_ ? (std::floor(phase_ / natural + T(sliver)) + 1) * natural : phase_ + natural;
     const T end = grid > limit - natural * T(sliver) ? limit : grid;
     const T length = end - phase_;
     end_ = start_;
@@ -112,7 +115,8 @@ class ScalarOrbit {
     const bool finite = std::ranges::all_of(end_, [](T value) { return std::isfinite(value); });
     if (!fixed_) {
       const bool clipped = accepted && end == limit;
-      orbit_.next_step = static_cast<double>(!finite ? length / 4 : (clipped ? std::max(next, natural) : next));
+      orbit_.next_step =
+          static_cast<double>(!finite ? length / 4 : (clipped ? std::max(next, natural) : next));
     }
     if (!accepted || !finite || length <= 0) {
       stepper_->forget();
@@ -153,7 +157,8 @@ class ScalarOrbit {
     if (!system_.memory.empty()) {
       stepper_->forget();
     }
-    if (std::any_of(variables_.begin(), variables_.begin() + system_.states(), [&](T x) { return std::abs(x) > orbit_.bound; })) {
+    if (std::any_of(variables_.begin(), variables_.begin() + system_.states(),
+                    [&](T x) { return std::abs(x) > orbit_.bound; })) {
       orbit_.escaped = true;
       fail(Status::not_finite);
     }
@@ -172,10 +177,14 @@ class ScalarOrbit {
     const auto function = [&](T length) {
       return side * model_.events(inputs(state_after(length).data(), time() + length))[output];
     };
-    const auto close = [&](T low, T high) { return high - low <= 8 * std::numeric_limits<T>::epsilon() * end; };
+    const auto close = [&](T low, T high) {
+      return high - low <= 8 * std::numeric_limits<T>::epsilon() * end;
+    };
     std::uintmax_t iterations = 200;
     const T positive = std::max(at_start, -at_end * std::numeric_limits<T>::epsilon());
-    return boost::math::tools::toms748_solve(function, T(0), end, positive, at_end, close, iterations).second;
+    return boost::math::tools::toms748_solve(function, T(0), end, positive, at_end, close,
+                                             iterations)
+        .second;
   }
 
   Root first_root(const Vector& before, T length, T natural) {
@@ -183,7 +192,8 @@ class ScalarOrbit {
     Root first{length};
     for (int e = 0; e < events(); ++e) {
       const Event& event = system_.events[e];
-      if (event.kind == EventKind::gate || (event.kind == EventKind::exit && orbit_.leg.watch != kernel::Watch::exits)) {
+      if (event.kind == EventKind::gate ||
+          (event.kind == EventKind::exit && orbit_.leg.watch != kernel::Watch::exits)) {
         continue;
       }
       const T side = memory(event.side);
@@ -224,26 +234,32 @@ class ScalarOrbit {
     } else {
       memory(event.side) = root.side;
     }
-    if (event.kind != EventKind::surface || !records_crossings(orbit_) || root.side * call_.direction < 0) {
+    if (event.kind != EventKind::surface || !records_crossings(orbit_) ||
+        root.side * call_.direction < 0) {
       return;
     }
     T size = 1;
     for (int i = 0; i < system_.states(); ++i) {
       size = std::max(size, std::abs(variables_[i]));
     }
-    const T bend = (std::abs(values[events() + root.event]) * natural + std::abs(values[root.event])) * natural;
+    const T bend =
+        (std::abs(values[events() + root.event]) * natural + std::abs(values[root.event])) *
+        natural;
     if (bend >= call_.least_bend * size && (event.target < 0 || values[event.target] > 0)) {
       record(root.side > 0 ? kernel::mark_rise : kernel::mark_fall);
-      orbit_.last_stop = static_cast<double>(elapsed()) / (orbit_.leg.in_periods ? orbit_.period : 1);
+      orbit_.last_stop =
+          static_cast<double>(elapsed()) / (orbit_.leg.in_periods ? orbit_.period : 1);
     }
   }
 
   void record(int mark) {
-    double* sample = call_.samples + call_.first * call_.sample_stride +
-                     static_cast<long long>(orbit_.recorded) * (kernel::sample_header + system_.variables());
+    double* sample =
+        call_.samples + call_.first * call_.sample_stride +
+        static_cast<long long>(orbit_.recorded) * (kernel::sample_header + system_.variables());
     sample[0] = static_cast<double>(elapsed());
     sample[1] = mark;
-    std::ranges::transform(variables_, sample + kernel::sample_header, [](T value) { return static_cast<double>(value); });
+    std::ranges::transform(variables_, sample + kernel::sample_header,
+                           [](T value) { return static_cast<double>(value); });
     orbit_.finished = ++orbit_.recorded == orbit_.leg.stops || orbit_.finished;
   }
 
@@ -281,11 +297,14 @@ ScalarModel::ScalarModel(const System& source) : system(source), rates(source.ra
 }
 
 template <class T>
-void advance_scalar(const ScalarModel& model, const Settings& settings, kernel::Call& call, std::size_t constants) {
+void advance_scalar(const ScalarModel& model, const Settings& settings, kernel::Call& call,
+                    std::size_t constants) {
   ScalarOrbit<T>(model, settings, call, constants).run();
 }
 
-template void advance_scalar<double>(const ScalarModel&, const Settings&, kernel::Call&, std::size_t);
-template void advance_scalar<long double>(const ScalarModel&, const Settings&, kernel::Call&, std::size_t);
+template void advance_scalar<double>(const ScalarModel&, const Settings&, kernel::Call&,
+                                     std::size_t);
+template void advance_scalar<long double>(const ScalarModel&, const Settings&, kernel::Call&,
+                                          std::size_t);
 
 }  // namespace chaosweep

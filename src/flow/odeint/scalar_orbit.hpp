@@ -11,14 +11,16 @@ struct ScalarModel {
 
   const System& system;
   Formula rates;
-  Formula events;       ///< The event functions, and then their time derivatives.
+  Formula events;  ///< The event functions, and then their time derivatives.
   Formula settle;
   /// If set, these stand for `rates`. They find their constants after the parameters.
-  std::function<void(const double* variables, double time, const double* constants, double* out)> compiled_rates;
+  std::function<void(const double* variables, double time, const double* constants, double* out)>
+      compiled_rates;
 };
 
 /// Works on the call's first orbit, in the number type T.
 template <class T>
-void advance_scalar(const ScalarModel& model, const Settings& settings, kernel::Call& call, std::size_t constants);
+void advance_scalar(const ScalarModel& model, const Settings& settings, kernel::Call& call,
+                    std::size_t constants);
 
 }  // namespace chaosweep

@@ -114,15 +114,18 @@ std::unique_ptr<ScalarStepper<double>> make_stepper(const Settings& settings, do
     case Method::odeint_rk4:
       return std::make_unique<Classical>();
     case Method::odeint_dopri5:
-      return adaptive(odeint::make_controlled(tolerance, tolerance, odeint::runge_kutta_dopri5<Doubles>()));
+      return adaptive(
+          odeint::make_controlled(tolerance, tolerance, odeint::runge_kutta_dopri5<Doubles>()));
     case Method::odeint_bs:
       return adaptive(odeint::bulirsch_stoer<Doubles>(tolerance, tolerance));
     default:
-      return adaptive(odeint::make_controlled(tolerance, tolerance, odeint::runge_kutta_fehlberg78<Doubles>()));
+      return adaptive(
+          odeint::make_controlled(tolerance, tolerance, odeint::runge_kutta_fehlberg78<Doubles>()));
   }
 }
 
-std::unique_ptr<ScalarStepper<long double>> make_stepper(const Settings& settings, long double /*type*/) {
+std::unique_ptr<ScalarStepper<long double>> make_stepper(const Settings& settings,
+                                                         long double /*type*/) {
   return std::make_unique<Doubling>(settings.tolerance);
 }
 

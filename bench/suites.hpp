@@ -1,0 +1,23 @@
+// Each file of benchmarks registers its own.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <benchmark/benchmark.h>
+
+namespace chaosweep::bench {
+
+void add_steppers();
+void add_odeint();
+void add_math();
+void add_peak();
+void add_analyses();
+
+benchmark::internal::Benchmark* add(const std::string& name,
+                                    const std::function<void(benchmark::State&)>& body);
+
+/// Reports the time that each of `count` things an iteration took, in seconds, as `cost`.
+void report_cost(benchmark::State& state, double count);
+
+}  // namespace chaosweep::bench

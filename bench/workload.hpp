@@ -1,0 +1,48 @@
+// What is timed, and how its error is measured. docs/performance.md gives the method.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "flow/engine.hpp"
+#include "job/job.hpp"
+
+namespace chaosweep::bench {
+
+class Workload {
+ public:
+  /// `job` has one analysis, whose system is the one timed.
+  Workload(std::string label, const std::string& job, double length);
+
+  const System& system() const { return *job_.parts[0].analysis->system; }
+  /// The orbits that are timed, for `length` periods or units of time.
+  const std::vector<Start>& starts() const { return starts_; }
+  /// Those whose error is measured, and what a reference in long double makes of them.
+  const std::vector<Start>& probes() const { return probes_; }
+  const std::vector<std::vector<double>>& answers() const { return answers_; }
+  bool has_exits() const { return !system().events.empty(); }
+
+  void run(const Flow& flow, Monitor& monitor) const;
+  /// What a flow makes of the probes: their states one period or unit later, or their exit times.
+  std::vector<std::vector<double>> outcomes(const Flow& flow) const;
+  /// The worst absolute error.
+  double error(const std::vector<std::vector<double>>& results) const;
+
+  const std::string name;
+  const double length;
+
+ private:
+  Job job_;
+  std::vector<Start> starts_;
+  std::vector<Start> probes_;
+  std::vector<std::vector<double>> answers_;
+};
+
+const std::vector<std::string>& workload_names();
+/// Built on first use.
+const Workload& workload(const std::string& name);
+
+/// A workload as JSON, for the peers that run in Python.
+std::string export_workload(const Workload& workload);
+
+}  // namespace chaosweep::bench

@@ -1,0 +1,13 @@
+"""Prints the Python packages that pyproject.toml lists, with those of the named extras."""
+
+import sys
+from pathlib import Path
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())["project"]
+extras = [name for extra in sys.argv[1:] for name in project["optional-dependencies"][extra]]
+print("\n".join([*project["dependencies"], *extras]))

@@ -1,0 +1,92 @@
+#include "sweep/compare.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+
+namespace chaosweep::cli {
+namespace {
+
+struct Arguments {
+  JobArguments job;
+  MachineArguments machine;
+  std::string output;
+  double error = 1e-8;
+  std::int64_t points = CompareOptions().points;
+  bool force = false;
+};
+
+/// As [integrator] takes it.
+std::string setting_of(const Settings& settings) {
+  if (!has_fixed_step(settings.method)) {
+    return fmt::format("tolerance = {:g}", settings.tolerance);
+  }
+  return fmt::format("step = \"1/{:.0f}{}\"", 1 / settings.step,
+                     settings.step_in_periods ? " periods" : "");
+}
+
+void print_latest(const Contest& contest) {
+  if (contest.methods.size() == 1) {
+    fmt::print("Error and cost are for one orbit over one {}.\n{:<15}{:<26}{:>9}{:>13}{}\n",
+               contest.unit, "method", "setting", "error", "cost, ns",
+               contest.has_energy ? "  energy drift" : "");
+  }
+  for (const Trial& trial : contest.methods.back()) {
+    fmt::print("{:<15}{:<26}{:>9.1e}{:>13.1f}{}\n", name_of(trial.settings.method),
+               setting_of(trial.settings), trial.error, trial.nanoseconds,
+               contest.has_energy ? fmt::format("{:>14.1e}", trial.energy_drift) : "");
+  }
+  std::fflush(stdout);
+}
+
+int compare(const Arguments& arguments) {
+  if (!(arguments.error > 0)) {
+    throw InputError("--error must be above 0");
+  }
+  const CompareOptions options{
+      .points = count_of(whole_value(arguments.points), "--points", 1, 65536),
+      .threads = arguments.machine.thread_count(),
+      .engine = arguments.machine.engine()};
+  const Job job = arguments.job.load();
+  const std::filesystem::path output = arguments.job.output(arguments.output, "-compare.h5");
+  check_replaceable(output, "compare", arguments.force);
+  const Contest contest = compare_methods(job, options, stoppable(), print_latest);
+  for (const std::string& reason : contest.left_out) {
+    fmt::print("Left out: {}.\n", reason);
+  }
+  if (const Trial* best = contest.cheapest(arguments.error)) {
+    fmt::print(
+        "\nRecommended for an error of {:g}, as the cheapest that reaches "
+        "it:\n[integrator]\nmethod = \"{}\"\n{}\n",
+        arguments.error, name_of(best->settings.method), setting_of(best->settings));
+    if (const std::string warning = method_warning(best->settings.method, System(*job.problem));
+        !warning.empty()) {
+      warn(warning);
+    }
+  } else {
+    fmt::print("\nNo setting reached an error of {:g}.\n", arguments.error);
+  }
+  write_contest(job, contest, output);
+  say("wrote " + output.string());
+  return done;
+}
+
+}  // namespace
+
+Command compare_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {"compare", "Measure work against precision for every integrator, on the job's model",
+          joined({arguments->job.declare(),
+                  {{"-o,--output", "OUT.h5", "Where to write the table (default: JOB-compare.h5)",
+                    &arguments->output},
+                   {"--error", "E", "The error to recommend a setting for (default: 1e-8)",
+                    &arguments->error},
+                   {"--points", "N", "How many of the job's points to use (default: 64)",
+                    &arguments->points},
+                   {"--force", "", "Replace a file that is not an earlier comparison",
+                    &arguments->force}},
+                  arguments->machine.declare()}),
+          [arguments] { return compare(*arguments); }};
+}
+
+}  // namespace chaosweep::cli

@@ -1,0 +1,109 @@
+// The interpreter runs these, which puts the steppers under the sanitizers. same_bits_test.cpp
+// shows that compiled kernels give its bits.
+#include <cmath>
+#include <numbers>
+
+#include <gtest/gtest.h>
+
+#include "flow/odeint/odeint_flow.hpp"
+#include "support/orbits.hpp"
+
+namespace chaosweep::testing {
+namespace {
+
+double worst_error(const Job& job, const Settings& settings, const Leg& leg) {
+  const Orbits exact = run_leg(OdeintFlow(system_of(job), 1e-18), job, leg);
+  const Orbits ours = run_leg(*Engine::build(system_of(job), settings), job, leg);
+  double worst = 0;
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    EXPECT_EQ(ours.recorded(i), leg.stops);
+    for (int stop = 0; stop < ours.recorded(i); ++stop) {
+      for (int state = 0; state < system_of(job).states(); ++state) {
+        worst = std::max(worst, std::abs(ours.sample(i, stop).variables()[state] -
+                                         exact.sample(i, stop).variables()[state]));
+      }
+    }
+  }
+  return worst;
+}
+
+class SmoothFunction : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(SmoothFunction, HasAnErrorThatFallsWithTheTolerance) {
+  const Job job = job_with(
+      std::string("x'' = -x - x'/5 + ") + GetParam(),
+      "parameters.u = '0.7*sin(x + t)'\nobservables.seen = 'u'\nsweep.x = [-1, 0, 0.3, 1.1]");
+  for (const Method method : {Method::taylor, Method::dop853, Method::dopri5}) {
+    double before = HUGE_VAL;
+    for (const double tolerance : {1e-5, 1e-8, 1e-11}) {
+      const double error = worst_error(job, {.method = method, .tolerance = tolerance},
+                                       {.from = 0.7, .spacing = 0.7, .stops = 6});
+      EXPECT_LT(error, 200 * tolerance) << name_of(method);
+      EXPECT_LT(error, before / 10) << name_of(method);
+      before = error;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Language, SmoothFunction,
+                         ::testing::Values("sin(x)", "cos(x*x')", "tan(u)", "asin(u)", "acos(u)",
+                                           "atan(x)", "atan2(x, 2 + u)", "sinh(u)", "cosh(u)",
+                                           "tanh(2*x)", "exp(-x^2)", "log(2 + x^2)",
+                                           "sqrt(1 + x^2)", "(2 + u)^-1.5", "(2 + u)^u", "2^u",
+                                           "x/(2 + u)", "-x^5", "(2 + u)^-3", "t*cos(3*t + 1)/4",
+                                           "sin(t^2)"),
+                         [](const auto& each) { return std::to_string(each.index); });
+
+TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
+  const Job job = job_with("x'' = -x^3", "sweep.x = [0, 1e-14]\ninitial.x_dot = 1");
+  for (int order = 5; order <= 22; ++order) {
+    const Orbits orbits = run_leg(
+        *Engine::build(system_of(job), {.tolerance = 1e-12, .order = order}), job, {.from = 10});
+    for (std::size_t i = 0; i < orbits.size(); ++i) {
+      EXPECT_NEAR(orbits.sample(i, 0).variables()[0], -0.6399287095, 1e-9) << order;
+      EXPECT_NEAR(orbits.sample(i, 0).variables()[1], -0.9571579235, 1e-9) << order;
+    }
+  }
+}
+
+TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
+  const Job job = job_with("x' = x^2*cos(t)", "sweep.x = [0.1, 0.5, 2, -0.5]");
+  for (const Method method : {Method::taylor, Method::dop853, Method::odeint_dopri5}) {
+    const Orbits orbits =
+        run_leg(*Engine{}.make(system_of(job), {.method = method, .tolerance = 1e-13}, 4), job,
+                {.from = 1000});
+    EXPECT_NEAR(orbits.sample(0, 0).variables()[0], 0.1090141577, 1e-8);
+    EXPECT_NEAR(orbits.sample(1, 0).variables()[0], 0.8524273803, 1e-8);
+    EXPECT_NEAR(orbits.sample(3, 0).variables()[0], -0.3537469445, 1e-8);
+    EXPECT_EQ(orbits.status(2), Status::not_finite);
+    EXPECT_NEAR(orbits.records[2].phase, std::numbers::pi / 6, 1e-8);
+  }
+}
+
+TEST(Flow, StopsAtTheStepLimit) {
+  const Job job = job_with("x'' = -x", "initial.x = 1");
+  for (const Method method : {Method::taylor, Method::dopri5, Method::rk4, Method::odeint_rkf78}) {
+    const Orbits orbits =
+        run_leg(*Engine::build(system_of(job), {.method = method, .step = 0.1, .max_steps = 77}),
+                job, {.from = 1000});
+    EXPECT_EQ(orbits.status(0), Status::step_limit);
+    EXPECT_EQ(orbits.records[0].steps, 77);
+  }
+}
+
+TEST(FixedStep, ConvergesAtItsOrder) {
+  const Job job = job_with("x'' = -sin(x) + cos(2*t)/3", "sweep.x = [0.5, 2]");
+  for (const auto& [method, order] : {std::pair{Method::verlet, 2},
+                                      {Method::rk4, 4},
+                                      {Method::odeint_rk4, 4},
+                                      {Method::yoshida6, 6}}) {
+    const double coarse = worst_error(job, {.method = method, .step = 0.1}, {.from = 4});
+    const double fine = worst_error(job, {.method = method, .step = 0.05}, {.from = 4});
+    EXPECT_NEAR(std::log2(coarse / fine), order, 0.25) << name_of(method);
+    EXPECT_LT(worst_error(job, {.method = method, .step = 0.05}, {.from = 4.02}), 3 * fine + 1e-9)
+        << name_of(method);
+  }
+}
+
+}  // namespace
+}  // namespace chaosweep::testing

@@ -1,0 +1,164 @@
+// An orbit depends on its own inputs alone.
+#include <algorithm>
+#include <fstream>
+
+#include <gtest/gtest.h>
+
+#include "flow/compiler.hpp"
+#include "flow/kernel_flow.hpp"
+#include "flow/process.hpp"
+#include "support/orbits.hpp"
+
+namespace chaosweep::testing {
+namespace {
+
+struct Case {
+  const char* name;
+  const char* job;
+  Leg leg;
+};
+
+void PrintTo(const Case& each, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+  *out << each.name;
+}
+
+#define PENDULUM \
+  "model.name = 'forced-pendulum'\nsweep.F_d = { from = 1.1, to = 1.5, points = 45 }\n"
+constexpr Leg strobes{.from = 3, .spacing = 0.75, .stops = 24, .in_periods = true};
+
+const auto cases = std::to_array<Case>({
+    {"pendulum", PENDULUM "[trajectory]", strobes},
+    {"single", PENDULUM "integrator.precision = 'single'\n[trajectory]", strobes},
+    {"functions",
+     PENDULUM
+     "parameters.forcing = 'sign(cos(omega_f*t)) - tanh(phi_dot)*abs(phi_dot)/9'\n[trajectory]",
+     strobes},
+    {"dop853",
+     PENDULUM "integrator.method = 'dop853'\n[divergence]\noffset = 1e-3",
+     {.from = 20, .watch = Watch::exits, .in_periods = true}},
+    {"rk4", PENDULUM "integrator = { method = 'rk4', step = 0.1 }\n[trajectory]", strobes},
+    {"crossings",
+     "model.name = 'lorenz'\nsweep.rho = { from = 15, to = 40, points = 45 }\n[bifurcation]",
+     {.from = 5, .spacing = 0.9, .stops = 24, .watch = Watch::surface, .patient = true}},
+});
+
+class SameBits : public ::testing::TestWithParam<Case> {
+ protected:
+  std::vector<std::vector<std::uint64_t>> run(std::int64_t budget = 0) const {
+    return bits_of(run_leg(flow, job, GetParam().leg, budget));
+  }
+
+  Job job = parse_job(GetParam().job, "test");
+  KernelFlow flow{system_of(job), resolve(job.settings, system_of(job))};
+  /// From the interpreter.
+  const std::vector<std::vector<std::uint64_t>> expected = run();
+};
+
+TEST_P(SameBits, ForEveryInstructionSetLaneBatchAndBudget) {
+  ASSERT_GT(expected[7].size(), 1U);
+  for (const Isa& isa : known_isas()) {
+    const Shape shape = flow.shape_for(isa, 1000);
+    if (!isa.runs_here) {
+      EXPECT_NO_THROW(store_kernel(flow.source(shape), isa));
+      continue;
+    }
+    flow.compile(isa, shape);
+    EXPECT_EQ(run(), expected) << isa.name;
+  }
+  for (const std::int64_t budget : {1, 7, 100}) {
+    EXPECT_EQ(run(budget), expected) << budget;
+  }
+  for (const std::vector<std::int64_t>& points :
+       {std::vector<std::int64_t>{7}, {44, 7, 3, 7, 20}}) {
+    Orbits orbits = launch_points(flow, job, points);
+    orbits.plan(GetParam().leg);
+    Monitor monitor;
+    flow.run(orbits, monitor);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      EXPECT_EQ(bits_of(orbits, i), expected[points[i]]);
+    }
+  }
+}
+
+TEST_P(SameBits, WhenALegIsCutIntoSingleStops) {
+  Orbits orbits = launch_points(flow, job, {7});
+  std::vector<std::uint64_t> bits;
+  Monitor monitor;
+  for (int stop = 0; stop < GetParam().leg.stops; ++stop) {
+    Leg leg = GetParam().leg;
+    leg.from += leg.watch == Watch::surface ? 0 : leg.spacing * stop;
+    leg.stops = 1;
+    orbits.plan(leg);
+    flow.run(orbits, monitor);
+    const std::vector<std::uint64_t> one = bits_of(orbits, 0);
+    bits.insert(bits.end(), one.begin(), one.end() - (stop + 1 < GetParam().leg.stops ? 1 : 0));
+  }
+  EXPECT_EQ(bits, expected[7]);
+}
+
+TEST_P(SameBits, FromClangWithRolledLoopsAndEightGenericLanes) {
+  if (!run_program({"clang++", "--version"}, true)) {
+    GTEST_SKIP() << "clang++ is not installed";
+  }
+  const ScratchFolder cache(std::filesystem::temp_directory_path());
+  const std::string usual = cache_folder();
+  // NOLINTBEGIN(concurrency-mt-unsafe)
+  setenv("CHAOSWEEP_CACHE", cache.path().c_str(), 1);
+  setenv("CHAOSWEEP_CXX", "clang++", 1);
+  flow.compile(choose_isa(""), flow.shape_for(choose_isa(""), 1000));
+  EXPECT_EQ(run(), expected);
+  flow.compile(choose_isa("scalar"), {.width = 8, .vectors = 1, .unrolled = false});
+  EXPECT_EQ(run(), expected);
+  unsetenv("CHAOSWEEP_CXX");
+  setenv("CHAOSWEEP_CACHE", usual.c_str(), 1);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, SameBits, ::testing::ValuesIn(cases),
+                         [](const auto& each) { return each.param.name; });
+
+class OnNeon : public SameBits {};
+
+TEST_P(OnNeon, UnderEmulation) {
+  if (!run_program({"aarch64-linux-gnu-g++", "--version"}, true) ||
+      !run_program({"qemu-aarch64", "--version"}, true)) {
+    GTEST_SKIP() << "the cross compiler or qemu is not installed";
+  }
+  const ScratchFolder folder(std::filesystem::temp_directory_path());
+  const std::string stem = folder.path() / "neon";
+  std::ofstream(stem + ".cpp") << flow.source({.width = job.settings.single ? 4 : 2, .vectors = 2});
+  const std::string root = CHAOSWEEP_SOURCE_DIR;
+  const Finished built =
+      *run_program({"aarch64-linux-gnu-g++", "-std=c++20", "-O2", "-ffp-contract=off", "-static",
+                    "-I", root, stem + ".cpp", root + "/tests/flow/foreign_cpu.cpp", "-o", stem},
+                   true);
+  ASSERT_EQ(built.status, 0) << built.output;
+
+  Orbits orbits = launch_points(flow, job, job.problem->grid.sample(max_points, 1));
+  orbits.plan(GetParam().leg);
+  Orbits results = run_leg(flow, job, GetParam().leg);
+  std::ranges::fill(results.samples, 0);
+  const std::vector<double> sizes{
+      static_cast<double>(orbits.size()), static_cast<double>(orbits.variables.size()),
+      static_cast<double>(orbits.constants.size()), static_cast<double>(results.sample_stride),
+      job.settings.tolerance};
+  std::ofstream input(stem + ".in", std::ios::binary);
+  const auto write = [&](const auto& values) {
+    input.write(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes());
+  };
+  write(sizes);
+  write(orbits.records);
+  write(orbits.variables);
+  write(orbits.constants);
+  input.close();
+  const Finished ran = *run_program({"qemu-aarch64", stem, stem + ".in"}, true);
+  ASSERT_EQ(ran.output.size(), results.samples.size() * sizeof(double));
+  std::memcpy(results.samples.data(), ran.output.data(), ran.output.size());
+  EXPECT_EQ(bits_of(results), expected);
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, OnNeon, ::testing::Values(cases[0], cases[1], cases[3]),
+                         [](const auto& each) { return each.param.name; });
+
+}  // namespace
+}  // namespace chaosweep::testing
