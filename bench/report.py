@@ -58,9 +58,8 @@ def print_workload(folder: Path, name: str) -> None:
     if name == "pendulum":
         curves["scipy-rk45"] = list(scipy_curve(work))
     ours = [cost_at(curves["chaosweep"], error) for error in ERRORS]
-    print(
-        f"\n{name}: ns per orbit per {'period' if work.period else 'unit of time'} (and ratio to ours)"
-    )
+    unit = "period" if work.period else "unit of time"
+    print(f"\n{name}: ns per orbit per {unit} (and ratio to ours)")
     print(f"{'at error':<24}" + "".join(f"{error:>22g}" for error in ERRORS) + "  geometric mean")
     for code, curve in curves.items():
         costs = [cost_at(curve, error) for error in ERRORS]
@@ -95,9 +94,8 @@ def print_runs(folder: Path) -> None:
         keys = ("kernel_seconds", "overhead", "useful", "capture_periods", "periods")
         facts = ", ".join(f"{key} {row[key]:.3g}" for key in keys if key in row)
         print(f"{name:<24}{row['real_time'] / 1e3:7.2f} s, {facts}")
-    print(
-        f"two threads against one: {rows['run/diagram/1']['cost'] / rows['run/diagram/2']['cost']:.2f}"
-    )
+    gain = rows["run/diagram/1"]["cost"] / rows["run/diagram/2"]["cost"]
+    print(f"two threads against one: {gain:.2f}")
 
 
 def timed(command: list[Any], cache: str) -> tuple[float, float]:

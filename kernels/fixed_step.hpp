@@ -8,6 +8,7 @@ namespace chaosweep::kernel {
 
 /// The classical Runge-Kutta method.
 struct Rk4Scheme {
+  static constexpr int order = 4;
   static constexpr bool second_order_form = false;
 
   template <class Model, class P>
@@ -44,6 +45,7 @@ struct Rk4Scheme {
 /// The last kick needs the rates at the end, which the next step needs too: `finish` gives it.
 template <class Weights>
 struct Composition {
+  static constexpr int order = Weights::order;
   static constexpr bool second_order_form = true;
 
   template <class Model, class P>
@@ -87,12 +89,14 @@ struct Composition {
 };
 
 struct VerletWeights {
+  static constexpr int order = 2;
   static constexpr int count = 1;
   static constexpr double of[count] = {1};
 };
 
 /// Solution A of Yoshida, Physics Letters A 150 (1990).
 struct Yoshida6Weights {
+  static constexpr int order = 6;
   static constexpr int count = 7;
   static constexpr double of[count] = {0.78451361047755726382,  0.23557321335935813368,
                                        -1.17767998417887100695, 1.31518632068391121889,
@@ -221,6 +225,12 @@ class FixedStep : public DenseOutput<Model, Scheme::second_order_form ? 5 : 3> {
     a[3] = value * Real(10) - slope * Real(4) + bend;
     a[4] = slope * Real(7) - value * Real(15) - bend * Real(2);
     a[5] = value * Real(6) - slope * Real(3) + bend;
+    if constexpr (Scheme::order < 4) {
+      // Differentiating would magnify the positions' error, which a cubic of its own does not.
+      change_[velocity] = lanes_.trial.variables[velocity] - lanes_.now.variables[velocity];
+      cubic(velocity);
+      return;
+    }
     P* v = this->polynomial_of(velocity);
     v[0] = lanes_.now.variables[velocity];
     for (int k = 1; k < 5; ++k) {

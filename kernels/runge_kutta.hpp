@@ -98,7 +98,8 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   static constexpr int last = Tableau::stages;  ///< The row of the slope at the step's end.
   static constexpr Real safety = Real(0.85);
   static constexpr Real least_factor = Real(0.2);
-  static constexpr Real greatest_factor = 5;
+  /// An estimate can vanish by chance, and a long step on that ground would be poorly judged too.
+  static constexpr Real greatest_factor = Tableau::has_coarse_error ? Real(1.6) : 5;
 
   P* slope(int row) { return &slopes_[row * model_.states]; }
 

@@ -5,7 +5,8 @@ namespace chaosweep {
 Slices::Slices(const Problem& problem, const System& system) : grid_(problem.grid) {
   for (std::size_t d = 0; d < grid_.dimensions().size(); ++d) {
     const Dimension& dimension = grid_.dimensions()[d];
-    const bool starts = problem.sets_only_starts(dimension) && !Problem::affects(dimension, system.functions());
+    const bool starts =
+        problem.sets_only_starts(dimension) && !Problem::affects(dimension, system.functions());
     (starts ? starting_ : cutting_).push_back(d);
   }
 }

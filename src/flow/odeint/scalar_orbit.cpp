@@ -120,7 +120,7 @@ class ScalarOrbit {
     }
     if (!accepted || !finite || length <= 0) {
       stepper_->forget();
-      if (fixed_ || time() + orbit_.next_step == time()) {
+      if (fixed_ || length <= 0 || !(phase_ + orbit_.next_step < end)) {
         fail(Status::not_finite);
       }
       return;
