@@ -187,11 +187,8 @@ class Bifurcation final : public Analysis {
     for (std::size_t c = 1; course.fate == Fate::at_rest && c < first_section_; ++c) {
       tile.columns[c].real(row) = 0;
     }
-    std::copy_n(course.last.begin(), start.state.size(), start.state.begin());
-    if (start.period > 0 && section_.kind() != Section::Kind::strobe) {
-      start.phase += course.last.back() / start.period;
-      start.phase -= std::floor(start.phase);
-    }
+    const bool mid_period = start.period > 0 && section_.kind() != Section::Kind::strobe;
+    leave_at(start, course.last.data(), mid_period ? course.last.back() / start.period : 0);
   }
 
   Section section_;

@@ -1,6 +1,7 @@
 #include "analysis/follow.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -70,6 +71,11 @@ std::vector<std::vector<std::int64_t>> line_runs(const Grid& grid, Follow follow
   }
   first.insert(first.end(), second.rbegin(), second.rend());
   return {first};
+}
+
+void leave_at(Start& start, const double* state, double periods) {
+  std::copy_n(state, start.state.size(), start.state.begin());
+  start.phase += periods - std::floor(start.phase + periods);
 }
 
 void hand_over(const Start& ended, Start& next) {

@@ -20,6 +20,9 @@ std::int64_t line_length(const Grid& grid);
 /// The runs through a line, each a list of places in the line in the order in which to take them.
 std::vector<std::vector<std::int64_t>> line_runs(const Grid& grid, Follow follow);
 
+/// Leaves in `start` the state that its orbit had so many periods later.
+void leave_at(Start& start, const double* state, double periods);
+
 /// Makes `next` begin with the state and at the drive's phase that `ended` was left with.
 void hand_over(const Start& ended, Start& next);
 

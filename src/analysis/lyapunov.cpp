@@ -16,6 +16,7 @@ constexpr auto keys = std::to_array<Key>({
     {"transient", "time to pass first"},
     {"duration", "time to average over"},
     {"exponents", "how many of the largest to compute"},
+    follow_key,
 });
 
 constexpr int blocks = 20;
@@ -62,6 +63,7 @@ class Lyapunov final : public Analysis {
              "the state, as that of " +
                  quote(jump) + " here does; smooth it, for example with tanh");
     }
+    follow = read_follow(table, input.job, input.problem);
     system = with_tangents(System(problem), count_, model.constraints);
     const Extent extent{"exponent", count_};
     const std::string unit = model.unit_of("t").empty() ? "" : "1/" + model.unit_of("t");
@@ -91,6 +93,9 @@ class Lyapunov final : public Analysis {
       const std::vector<Estimate> spectrum = spectrum_of(solver.flow, orbits, i, batch.starts[i]);
       std::ranges::transform(spectrum, tile.columns[0].row<double>(row).begin(), &Estimate::mean);
       std::ranges::transform(spectrum, tile.columns[1].row<double>(row).begin(), &Estimate::error);
+      Start& start = batch.starts[i];
+      leave_at(start, orbits.sample(i, blocks).variables(),
+               transient_.in_returns(start) + duration_.in_returns(start));
       if (tile.columns.size() > 2) {
         tile.columns[2].real(row) = kaplan_yorke(spectrum);
       }

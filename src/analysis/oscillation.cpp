@@ -3,9 +3,11 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "analysis/kinds.hpp"
 #include "expression/derivative.hpp"
+#include "model/switches.hpp"
 
 namespace chaosweep {
 namespace {
@@ -28,13 +30,23 @@ struct Extremes {
   double last_maximum = 0;
   int maxima = 0;
 
-  void add(double value, Sample sample) {
+  double previous = std::numeric_limits<double>::quiet_NaN();  ///< The last extreme.
+  double unconfirmed = -1;  ///< The time of the last maximum, until a swing shows that it is real.
+
+  /// An orbit at rest jitters by up to `noise`, and those maxima are no cycles.
+  void add(double value, Sample sample, double noise) {
     low = std::min(low, value);
     high = std::max(high, value);
-    if (sample.is_fall()) {
-      first_maximum = maxima++ == 0 ? sample.time() : first_maximum;
-      last_maximum = sample.time();
+    if (!sample.is_crossing()) {
+      previous = std::isnan(previous) ? value : previous;
+      return;
     }
+    unconfirmed = sample.is_fall() ? sample.time() : unconfirmed;
+    if (unconfirmed >= 0 && std::abs(value - previous) > noise * std::max(1.0, std::abs(value))) {
+      first_maximum = maxima++ == 0 ? unconfirmed : first_maximum;
+      last_maximum = std::exchange(unconfirmed, -1);
+    }
+    previous = value;
   }
 };
 
@@ -48,6 +60,10 @@ class Oscillation final : public Analysis {
     if (!quantity.uses(Op::state)) {
       refuse(name.where, "`of` in [oscillation] must depend on a state");
     }
+    if (const std::string jump = first_jump(quantity); !jump.empty()) {
+      refuse(name.where,
+             "`of` in [oscillation] jumps, through `" + jump + "`, so it has no maxima to locate");
+    }
     transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 0)),
                                         table.name("transient"), true);
     duration_ = input.problem.duration(table.get("duration", problem.default_duration(32, 100)),
@@ -56,7 +72,6 @@ class Oscillation final : public Analysis {
     quantity_ = Formula(quantity);
     system.emplace(problem);
     system->direction = 0;
-    system->skips_noise = true;
     system->timed_events = quantity.uses(Op::time);
     system->add_surface(time_derivative(quantity, model.rates));
     const std::string& of = *name.as<std::string>();
@@ -118,6 +133,8 @@ class Oscillation final : public Analysis {
 
   /// The orbits stand at the end of the transient, with their sample of it.
   std::vector<Extremes> find_extremes(const Solver& solver, Batch& batch, Orbits& orbits) const {
+    // The same for the reference as for the job, so that both count the same maxima.
+    const double noise = std::clamp(100 * solver.flow.accuracy(), 1e-8, 1e-3);
     std::vector<Extremes> extremes(orbits.size());
     for (bool first = true, more = true; more; first = false) {
       more = false;
@@ -125,15 +142,13 @@ class Oscillation final : public Analysis {
         Start& start = batch.starts[i];
         const int recorded = orbits.recorded(i);
         for (int stop = 0; stop < recorded; ++stop) {
-          extremes[i].add(value_at(start, orbits.sample(i, stop)), orbits.sample(i, stop));
+          extremes[i].add(value_at(start, orbits.sample(i, stop)), orbits.sample(i, stop), noise);
         }
         const bool goes_on =
             recorded > 0 && (first || orbits.sample(i, recorded - 1).is_crossing());
         const double end = transient_.in_returns(start) + duration_.in_returns(start);
         if (recorded > 0 && !goes_on) {
-          std::copy_n(orbits.sample(i, recorded - 1).variables(), start.state.size(),
-                      start.state.begin());
-          start.phase += end - std::floor(start.phase + end);
+          leave_at(start, orbits.sample(i, recorded - 1).variables(), end);
         }
         orbits.plan(i, {.spacing = end + 1,
                         .until = end,

@@ -216,7 +216,8 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
   for (const std::string& candidate : known) {
     const std::size_t distance =
         edit_distance(name, std::string_view(candidate).substr(0, longest));
-    if (distance < least && distance < std::max(name.size(), candidate.size())) {
+    const bool breaks_tie = nearest != nullptr && distance == least && name.starts_with(candidate);
+    if ((distance < least || breaks_tie) && distance < std::max(name.size(), candidate.size())) {
       least = distance;
       nearest = &candidate;
     }

@@ -185,6 +185,11 @@ void Model::read_conditions(const Reader& table) {
     Requirement requirement{{at_start(written.left), written.relation, at_start(written.right)},
                             "the model requires " + quote(text),
                             value.where};
+    if (written.relation.size() == 2) {
+      // I_p >= m*d^2 must hold for I_p = 0.01 and d = 0.1, though 0.1^2 is rounded up.
+      Expr& limit = requirement.comparison.right;
+      limit = limit + (written.relation == ">=" ? -1e-15 : 1e-15) * call(Op::abs, limit);
+    }
     std::vector<std::string> facts;
     for (const Token& token : scope.tokens({text, value.where})) {
       const Expr meaning =

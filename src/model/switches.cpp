@@ -159,6 +159,16 @@ std::string first_switch(std::span<const Expr> expressions) {
   return first_name(expressions, switches);
 }
 
+std::string first_jump(Expr expression) {
+  // atan2(y, x) with y >= 0 never meets its cut.
+  const auto above_cut = [](Expr node) {
+    return node.op() == Op::atan2 && node.operand(0).op() == Op::sqrt;
+  };
+  return first_name({&expression, 1}, [&](Expr node) {
+    return jumps(node.op()) && node.varies() && !above_cut(node);
+  });
+}
+
 std::string first_state_jump(std::span<const Expr> expressions) {
   return first_name(expressions,
                     [](Expr node) { return jumps(node.op()) && node.uses(Op::state); });

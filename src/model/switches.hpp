@@ -10,6 +10,9 @@ namespace chaosweep {
 /// The name of a function in the expressions that has a jump or a kink, or "".
 std::string first_switch(std::span<const Expr> expressions);
 
+/// The name of a function in the expression that may jump, or "".
+std::string first_jump(Expr expression);
+
 /// The name of a function in the expressions that jumps as the state changes, or "".
 std::string first_state_jump(std::span<const Expr> expressions);
 

@@ -47,7 +47,6 @@ int System::add_event(EventKind kind, Expr function, Expr side, int target) {
 }
 
 void System::add_surface(Expr function, Expr gate) {
-  timed_events = timed_events || (function.uses(Op::time) && !skips_noise);
   const int gate_event = gate ? add_event(EventKind::gate, gate, graph().number(1)) : -1;
   add_event(EventKind::surface, function, call(Op::sign, function), gate_event);
 }

@@ -124,10 +124,6 @@ class Verifier {
 
 }  // namespace
 
-bool Agreement::too_coarse() const {
-  return short_error > 3 * same_result;
-}
-
 bool Agreement::passes() const {
   const auto compared = static_cast<double>(agreeing + std::ssize(differing));
   return !too_coarse() && static_cast<double>(differing.size()) <= tolerated_share * compared;
@@ -168,6 +164,8 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
       errors[i] = verifier.short_error(batch.starts[i]);
     });
     Agreement& agreement = agreements.emplace_back(Agreement{job.parts[part].name});
+    // Errors add up over the returns, so one return gets only a part of what results may differ by.
+    agreement.short_limit = same_result * (job.settings.single ? 3 : 0.2);
     for (std::size_t i = 0; i < points.size(); ++i) {
       agreement.short_error = std::max(agreement.short_error, errors[i]);
       if (verdicts[i] == Verdict::differs) {

@@ -20,8 +20,9 @@ struct Agreement {
   std::int64_t not_comparable = 0;
   /// The job's integrator against the reference, over one period or unit of time.
   double short_error = 0;
+  double short_limit = 0;
 
-  bool too_coarse() const;
+  bool too_coarse() const { return short_error > short_limit; }
   bool passes() const;
 };
 

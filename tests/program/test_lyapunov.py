@@ -60,3 +60,11 @@ def test_a_limit_cycle_has_dimension_one(solve):
 def test_kinks_and_jumps_in_time_are_allowed(solve):
     job = equations("x'' = -0.4*x' - x - abs(x)/2 + sign(cos(t))", period="2*pi")
     assert solve(job + SPECTRUM).lyapunov.sum() == approx(-0.4, abs=1e-7)
+
+
+def test_exponents_follow_the_line_of_the_diagram_beside_them(solve):
+    job = equations("x' = a + x - x^3") + table("sweep", a=[-1, 0.3, 1])
+    result = solve(job + table("bifurcation", follow="both") + table("lyapunov", duration=100))
+    rest = result.section_x[..., -1]
+    assert rest[1, 0] < 0 < rest[1, 1]
+    assert result.lyapunov[..., 0].values == approx(1 - 3 * rest.values**2, abs=1e-6)

@@ -63,9 +63,10 @@ class Survey {
       std::vector<std::size_t> open = open_courses();
       // Those that have ended are looked at once, below.
       std::erase_if(open, [&](std::size_t i) { return !returns_.courses[i].moving(); });
-      std::ranges::rotate(
-          open,
-          open.begin() + (open.empty() ? 0 : static_cast<std::ptrdiff_t>(tried_ % open.size())));
+      std::rotate(
+          open.begin(),
+          open.begin() + (open.empty() ? 0 : static_cast<std::ptrdiff_t>(tried_ % open.size())),
+          open.end());
       open.resize(std::min(open.size(), guesses_per_round));
       tried_ += open.size();
       search(open);

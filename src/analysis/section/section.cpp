@@ -54,6 +54,7 @@ void Section::read_surface(Problem& problem, Reader& table) {
   const std::size_t crossing = table.choice("crossing", {"up", "down", "both"});
   wait_ = problem.duration(table.get("wait", whole_value(default_wait)), table.name("wait"));
   system_.emplace(problem);
+  system_->timed_events = (sides.left - sides.right).uses(Op::time);
   system_->direction = std::array{1, -1, 0}[crossing];
   if (sides.left.op() == Op::state && model.angle_index(sides.left.index()) >= 0) {
     const Expr angle = sides.left - model.continuous(sides.right);
