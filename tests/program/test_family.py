@@ -107,6 +107,13 @@ def test_a_strong_drive_shifts_the_peak_and_shows_hysteresis(solve):
     assert abs(down - up).sel(Omega=slice(3, 4)).max() < 1e-6
 
 
+def test_exponents_follow_the_line_of_the_diagram(solve):
+    line = settings("sweep.I.points=7", "lyapunov.duration=2000")
+    largest = solve(example("hysteresis"), *line).lyapunov.isel(I=3, exponent=0)
+    # At rest on the way up, and still turning on the way down.
+    np.testing.assert_allclose(largest, [-0.1, 0], atol=2e-3)
+
+
 def test_each_normal_mode_has_its_frequency(solve):
     result = solve(example("normal-modes"))
     linear = [result.theory_in_phase_frequency[0], result.theory_anti_phase_frequency[1]]
