@@ -45,7 +45,10 @@ class Point:
 
 def load(program: str, name: str) -> Workload:
     text = subprocess.run([program, "--export", name], check=True, capture_output=True).stdout
-    fields = {k: np.array(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}
+    fields: dict[str, Any] = {
+        key: np.array(value) if isinstance(value, list) else value
+        for key, value in json.loads(text).items()
+    }
     return Workload(name, **fields)
 
 

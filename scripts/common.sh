@@ -44,10 +44,10 @@ install_packages() {
   return 1
 }
 
-# Installs into build/venv what pyproject.toml lists for the package and for the named extras.
+# Installs into build/venv what pyproject.toml lists for the package, and for an extra unless it is "base".
 install_python() {
   local stamp
-  stamp=$venv/installed-$(cksum <"$root/pyproject.toml" | tr ' ' -)-${1:-base}
+  stamp=$venv/installed-$(cksum <"$root/pyproject.toml" | tr ' ' -)-$1
   [[ -e $stamp ]] && "$venv/bin/python" -c '' 2>/dev/null && return 0
   say "Installing Python packages into $venv"
   if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
@@ -56,7 +56,7 @@ install_python() {
     python3 -m venv "${options[@]}" "$venv"
   fi
   "$venv/bin/python" -c 'import tomllib' 2>/dev/null || "$venv/bin/python" -m pip install -q tomli >&2
-  "$venv/bin/python" "$root/scripts/requirements.py" "$@" >"$venv/requirements.txt"
+  "$venv/bin/python" "$root/scripts/requirements.py" "$1" >"$venv/requirements.txt"
   "$venv/bin/python" -m pip install -q --disable-pip-version-check --prefer-binary \
     -r "$venv/requirements.txt" >&2
   touch "$stamp"

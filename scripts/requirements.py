@@ -1,4 +1,4 @@
-"""Prints the Python packages that pyproject.toml lists, with those of the named extras."""
+"""Prints the Python packages that pyproject.toml lists, with those of the named extra if there is one."""
 
 import sys
 from pathlib import Path
@@ -9,5 +9,5 @@ else:
     import tomli as tomllib
 
 project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())["project"]
-extras = [name for extra in sys.argv[1:] for name in project["optional-dependencies"][extra]]
+extras = project["optional-dependencies"].get(sys.argv[1], [])
 print("\n".join([*project["dependencies"], *extras]))

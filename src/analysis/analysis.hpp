@@ -9,6 +9,7 @@
 
 #include "analysis/bytes.hpp"
 #include "analysis/follow.hpp"
+#include "analysis/offsets.hpp"
 #include "analysis/variable.hpp"
 #include "flow/flow.hpp"
 
@@ -110,8 +111,8 @@ class Analysis {
   Follow follow = Follow::none;
   bool uses_section = false;
   bool has_twin = false;
-  bool ends_early = false;       ///< Orbits end at very different times.
-  std::optional<double> offset;  ///< The smallest between twins.
+  bool ends_early = false;  ///< Orbits end at very different times.
+  OffsetSize offset;        ///< Between twins.
 };
 
 /// What an analysis is read from.

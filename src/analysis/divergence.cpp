@@ -45,7 +45,7 @@ class Divergence final : public FirstExit {
     const Comparison parted{squared, ">=", twins.graph().number(1)};
     watch(std::move(twins), {parted});
     has_twin = true;
-    offset = offsets.smallest;
+    offset = offsets.size;
     variables = {
         make_variable("divergence_time", Type::real, "divergence time", model.unit_of("t"))};
   }

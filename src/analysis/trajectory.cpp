@@ -33,7 +33,7 @@ Trajectory::Trajectory(const AnalysisInput& input) : Analysis(input.problem) {
   if (const Value* given = table.find("offset")) {
     const Offsets offsets = read_offsets(input.problem, *given, table.name("offset"));
     system = with_twin(System(problem), offsets.by_state);
-    offset = offsets.smallest;
+    offset = offsets.size;
     has_twin = true;
   } else {
     system.emplace(problem);
@@ -65,6 +65,7 @@ void Trajectory::declare() {
   coordinate.numbers.push_back(duration_);
 
   std::vector<NamedExpr> quantities;
+  quantities.reserve(model.states.size() + model.observables.size());
   for (int i = 0; i < std::ssize(model.states); ++i) {
     quantities.push_back({model.states[i], model.continuous(system->graph().leaf(Op::state, i))});
   }

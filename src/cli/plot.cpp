@@ -9,6 +9,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Unlike -m, this does not search the current folder for modules.
+constexpr const char* launcher = R"(
+import runpy, sys
+sys.path[0] = sys.argv.pop(1)
+try:
+    runpy.run_module("chaosweep.figures", run_name="__main__")
+except ModuleNotFoundError as error:
+    sys.exit(f"chaosweep: error: figures need the Python package {error.name}, which {sys.executable} "
+             "lacks; run scripts/build, or name another Python in CHAOSWEEP_PYTHON")
+)";
+
 /// The first of these places, relative to the program's folder, that exists.
 fs::path beside_program(std::initializer_list<const char*> places) {
   std::error_code ignored;
@@ -28,12 +39,8 @@ int plot(const std::vector<std::string>& arguments) {
   if (python.empty()) {
     python = beside_program({"../../venv/bin/python", "python3"});
   }
-  std::vector<std::string> command{
-      python.empty() ? "python3" : python, "-c",
-      // The current folder must not be searched for modules, as -m would.
-      "import runpy, sys; sys.path[0] = sys.argv.pop(1); "
-      "runpy.run_module('chaosweep.figures', run_name='__main__')",
-      beside_program({"../share/chaosweep/python", "."})};
+  std::vector<std::string> command{python.empty() ? "python3" : python, "-c", launcher,
+                                   beside_program({"../share/chaosweep/python", "."})};
   command.insert(command.end(), arguments.begin(), arguments.end());
   const std::optional<Finished> finished = run_program(command, false);
   if (!finished) {

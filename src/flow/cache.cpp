@@ -77,7 +77,7 @@ fs::path cached(const std::string& source, const Isa& isa) {
   if (folder.empty()) {
     return {};
   }
-  const fs::path entry = folder / entry_name(source, isa);
+  fs::path entry = folder / entry_name(source, isa);
   if (is_sound(entry)) {
     return entry;
   }

@@ -1,6 +1,7 @@
 #include "job/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -18,6 +19,8 @@ namespace {
 /// An integration error grows just as the offset between twins does, so it must begin this much
 /// smaller.
 constexpr double error_per_offset = 1e-5;
+/// With a smaller one, relative to its state, no double has that margin.
+constexpr double least_offset = 1e-11;
 
 /// In the order in which a stored job has them, but for the analyses, which keep their own.
 std::vector<std::string> known_tables() {
@@ -55,26 +58,29 @@ std::vector<Job::Part> read_analyses(Value& document, Problem& problem) {
 }
 
 void read_integrator(Value& document, Job& job) {
-  double wanted = 1;
+  OffsetSize offset;
   for (const Job::Part& part : job.parts) {
-    // Written with 15 digits, so that 1e-5 times 1e-5 is 1e-10.
-    wanted = std::min(
-        wanted,
-        std::stod(fmt::format(
-            "{:.14e}", error_per_offset * std::max(part.analysis->offset.value_or(1e5), 1e-100))));
+    offset = {std::min(offset.absolute, part.analysis->offset.absolute),
+              std::min(offset.relative, part.analysis->offset.relative)};
   }
+  // Written with 15 digits, so that 1e-5 times 1e-5 is 1e-10.
+  const double wanted = std::stod(
+      fmt::format("{:.14e}", error_per_offset * std::clamp(offset.absolute, 1e-100, 1e100)));
   Value* given = document.find("integrator");
   Value& table =
       given != nullptr ? *given : document.set("integrator", {.data = {}, .where = document.where});
   job.settings =
       read_settings(table, *job.problem, std::clamp(wanted, least_tolerance, default_tolerance));
-  if (wanted < 1 && (wanted < least_tolerance || job.settings.tolerance > wanted ||
-                     has_fixed_step(job.settings.method))) {
+  const std::string verdict = ": single times are then only statistically right";
+  if (offset.relative < least_offset) {
     job.warnings.push_back(
-        fmt::format("twins with an offset of {:g} need a tolerance of {:g}, which this job {}: "
-                    "single times are then only statistically right",
-                    wanted / error_per_offset, wanted,
-                    wanted < least_tolerance ? "cannot reach" : "does not keep"));
+        fmt::format("the twins' offset is {:g} of their state, so close to rounding{}",
+                    offset.relative, verdict));
+  } else if (std::isfinite(offset.absolute) &&
+             (job.settings.tolerance > wanted || has_fixed_step(job.settings.method))) {
+    job.warnings.push_back(fmt::format(
+        "twins with an offset of {:g} need a tolerance of {:g}, which this job does not keep{}",
+        offset.absolute, wanted, verdict));
   }
   for (const Job::Part& part : job.parts) {
     const System& system = *part.analysis->system;

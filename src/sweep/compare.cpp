@@ -59,8 +59,8 @@ class Racetrack {
     const std::vector<std::int64_t> points = problem.grid.sample(options.points, 1);
     std::vector<std::optional<Probe>> found(options.points);
     parallel_for(found.size(), [&](std::size_t i) {
-      found[i] = probe(problem.start(points[i % points.size()]),
-                       static_cast<double>(i / points.size()) / 4);
+      const std::size_t repeat = i / points.size();
+      found[i] = probe(problem.start(points[i % points.size()]), static_cast<double>(repeat) / 4);
     });
     for (std::optional<Probe>& probe : found) {
       if (probe) {

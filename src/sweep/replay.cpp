@@ -174,7 +174,7 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
                             ? text_value(fmt::format("{} periods", recording.duration))
                             : Value{recording.duration});
   table.set("samples", whole_value(recording.samples));
-  const std::string place = describe_point(problem.grid, point);
+  std::string place = describe_point(problem.grid, point);
   const std::string text = point_job(job, start, table);
   TileRecord record({std::move(tile)}, job.theory->compute({&point, 1}));
 

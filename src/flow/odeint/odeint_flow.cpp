@@ -18,6 +18,7 @@ OdeintFlow::OdeintFlow(System system, const Settings& settings, bool extended)
       program_(extended ? Program() : lower(this->system(), settings)),
       extended_(extended) {
   std::vector<Expr> constants;
+  constants.reserve(this->system().parameters.size() + program_.constants.size());
   for (int i = 0; i < std::ssize(this->system().parameters); ++i) {
     constants.push_back(this->system().graph().leaf(Op::parameter, i));
   }
