@@ -76,15 +76,18 @@ void add_run(const std::string& name, const std::string& job, int threads) {
 }  // namespace
 
 void add_analyses() {
-  add_run("diagram", diagram(32768), 1);
-  add_run("diagram", diagram(32768), 2);
-  add_run("long-diagram", diagram(262144), 1);
+  add_run("diagram", diagram(16384), 1);
+  add_run("diagram", diagram(16384), 2);
+  add_run("long-diagram", diagram(81920), 1);
+  for (const int threads : {1, 2}) {
+    add_run("winding-map", diagram(16384) + "\nkeep = 0\nmax_period = 0", threads);
+  }
   add_run("basins", pendulum_map(1.35, 1024, "[basins]"), 2);
   add_run("divergence", pendulum_map(1.15, 256, "[divergence]"), 2);
   add_run("lyapunov", pendulum_map(1.15, 48, "[lyapunov]"), 2);
   add_run("flips",
-          "model.name = 'double-pendulum'\nsweep.theta1 = { from = -3, to = 3, points = 192 }\n"
-          "sweep.theta2 = { from = -3, to = 3, points = 192 }\n"
+          "model.name = 'double-pendulum'\nsweep.theta1 = { from = -3, to = 3, points = 128 }\n"
+          "sweep.theta2 = { from = -3, to = 3, points = 128 }\n"
           "escape.when = ['theta1 > pi', 'theta1 < -pi', 'theta2 > pi', 'theta2 < -pi']",
           2);
 }

@@ -112,14 +112,14 @@ def advance(work: Workload, solver: Any, starts: Array, swept: Array, duration: 
             ends.append(solver.state[:size].T.copy())
             continue
         solver.reset_cooldowns()
-        targets = np.full(batch, duration)
+        targets = np.full(batch, float(duration))
         while (solver.time < targets).any():
-            solver.propagate_until(targets)
+            solver.propagate_until(targets.tolist())
             flipped = [-5 < int(result[0]) < 0 for result in solver.propagate_res]
             if any(flipped):
                 targets[flipped] = solver.time[flipped]
                 solver.state[:, flipped] = 0
-                solver.set_time(solver.time.copy())
+                solver.set_time(solver.time.tolist())
         ends.append(targets[:, None])
     return np.vstack(ends)
 

@@ -38,13 +38,14 @@ def benchmarks(folder: Path, pattern: str, repeats: int) -> dict[str, dict[str, 
 
 
 def cost_at(curve: list[Point], error: float) -> float:
-    """Interpolated on log scales, among the points that no other beats; NaN beyond them."""
+    """Interpolated on log scales, among the points that no other beats; NaN outside the curve."""
     front: list[Point] = []
     for point in sorted(curve, key=lambda point: point.error):
         if math.isfinite(point.error) and (not front or point.cost < front[-1].cost):
             front.append(point)
     errors, costs = np.log([[point.error, point.cost] for point in front]).T
-    return float(np.exp(np.interp(math.log(error), errors, costs, left=math.nan, right=math.nan)))
+    looser = costs[-1] if any(point.error >= error for point in curve) else math.nan
+    return float(np.exp(np.interp(math.log(error), errors, costs, left=math.nan, right=looser)))
 
 
 def print_workload(folder: Path, name: str) -> None:
@@ -94,8 +95,9 @@ def print_runs(folder: Path) -> None:
         keys = ("kernel_seconds", "overhead", "useful", "capture_periods", "periods")
         facts = ", ".join(f"{key} {row[key]:.3g}" for key in keys if key in row)
         print(f"{name:<24}{row['real_time'] / 1e3:7.2f} s, {facts}")
-    gain = rows["run/diagram/1"]["cost"] / rows["run/diagram/2"]["cost"]
-    print(f"two threads against one: {gain:.2f}")
+    for name in ("diagram", "winding-map"):
+        gain = rows[f"run/{name}/1"]["cost"] / rows[f"run/{name}/2"]["cost"]
+        print(f"{name}, two threads against one: {gain:.2f}")
 
 
 def timed(command: list[Any], cache: str) -> tuple[float, float]:

@@ -48,7 +48,7 @@ class Driver {
     for (int i = model_.states, n = model_.variables; i < n; ++i) {
       trial.variables[i] = lanes_.now.variables[i];
     }
-    stepper_.attempt();
+    stepper_.attempt(live_);
     trial.periods = lanes_.now.periods;
     trial.phase = lanes_.end;
     // A frozen branch holds only up to the step's end, not across a wrap.

@@ -123,7 +123,7 @@ class FixedStep : public DenseOutput<Model, Scheme::second_order_form ? 5 : 3> {
     return (phase / lanes_.next_step + rounder<Real>)-rounder<Real>;
   }
 
-  void attempt() {
+  void attempt(LaneSet /*live*/) {
     const P h = lanes_.next_step;
     const P end = (steps_to(lanes_.now.phase) + Real(1)) * h;
     lanes_.end = select(lanes_.period < fma(h, P::of(Real(0.5)), end), lanes_.period, end);

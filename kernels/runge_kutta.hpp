@@ -25,7 +25,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   void restart() { evaluate(lanes_.now.variables.data(), lanes_.time(lanes_.now), 0); }
 
-  void attempt() {
+  void attempt(LaneSet /*live*/) {
     lanes_.aim(lanes_.next_step);
     for (int i = model_.states; i < model_.variables; ++i) {
       point_[i] = lanes_.now.variables[i];

@@ -33,8 +33,8 @@ class Taylor {
 
   CHAOSWEEP_INLINE void restart() { open(lanes_.now); }
 
-  CHAOSWEEP_INLINE void attempt() {
-    model_.raise_series(lanes_.constants.data(), work_.data());
+  CHAOSWEEP_INLINE void attempt(LaneSet live) {
+    model_.raise_series(lanes_.constants.data(), work_.data(), live);
     lanes_.aim(choose_step());
     const P step = lanes_.step;
     CHAOSWEEP_UNROLL

@@ -65,7 +65,7 @@ class InterpretedModel {
     run(program_.limit, {nullptr, &step, c, w, out});
   }
 
-  void raise_series(const P* c, P* w) const {
+  void raise_series(const P* c, P* w, LaneSet /*live*/) const {
     for (int k = 1; k <= order; ++k) {
       run(k < order ? program_.raise : program_.close, {nullptr, nullptr, c, w, w, k});
     }

@@ -15,6 +15,8 @@ constexpr std::int64_t lanes = 96;
 /// make that a small part of it.
 constexpr std::int64_t uneven_tile = 64 * lanes;
 constexpr std::int64_t largest_tile = 256 * lanes;
+/// A tile's results and samples should stay in a core's cache.
+constexpr std::int64_t usual_tile_bytes = std::int64_t{3} << 19;
 constexpr std::int64_t most_tile_bytes = std::int64_t{32} << 20;
 /// The index of a run's tiles is in memory.
 constexpr std::int64_t most_tiles = std::int64_t{1} << 22;
@@ -45,6 +47,7 @@ std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* 
   // Enough tiles for many cores, if the grid allows.
   std::int64_t size =
       std::min(static_cast<std::int64_t>(std::min<double>(affordable, largest_tile)), points / 64);
+  size = std::min(size, usual_tile_bytes / point_bytes);
   if (std::ranges::any_of(analyses, &Analysis::ends_early)) {
     size = std::max(size, std::min(uneven_tile, points / 8));
   }

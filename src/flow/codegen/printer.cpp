@@ -121,14 +121,15 @@ std::string print_sizes(const Program& program) {
 }
 
 /// The orders from 1 up, for a few vectors at a time. Their series then stay in registers, and only
-/// those that the stepper reads go back to memory.
+/// those that the stepper reads go back to memory. Vectors with no orbit are passed over.
 std::string print_unrolled(const Program& program, const Shape& shape) {
   const int order = program.settings.order;
   std::string text = fmt::format(
-      "    using Part = Pack<P::Real, {}, {}>;\n    CHAOSWEEP_ROLL for (int i = 0; i < {}; i += "
-      "{}) {{\n"
+      "    using Part = Pack<P::Real, {0}, {1}>;\n"
+      "    CHAOSWEEP_ROLL for (int i = 0; i < {2}; i += {1}) {{\n"
+      "      if ((live >> i * {0} & ((LaneSet{{1}} << Part::lanes) - 1)) == 0) continue;\n"
       "      Part some_c[constants + 1], some_w[slots];\n",
-      shape.width, shape.together, shape.vectors, shape.together);
+      shape.width, shape.together, shape.vectors);
   for (std::size_t i = 0; i < program.constants.size(); ++i) {
     text += fmt::format("      some_c[{0}] = Part::part_of(c[{0}], i);\n", i);
   }
@@ -182,7 +183,8 @@ std::string print_series(const Program& program, const Shape& shape) {
                        program.open) +
          print_routine(any_pack + "raise(const Q* c, Q* w, int k)", program.raise, "Q") +
          print_routine(any_pack + "close(const Q* c, Q* w, int k)", program.close, "Q") +
-         "\n  [[gnu::noinline]] void raise_series(" + arrays + ") const {\n" + orders + "  }\n" +
+         "\n  [[gnu::noinline]] void raise_series(" + arrays + ", LaneSet live) const {\n" +
+         orders + "  }\n" +
          print_routine(
              "CHAOSWEEP_INLINE void limit_step(const P* c, const P* w, const P& t, P* out)",
              program.limit);
