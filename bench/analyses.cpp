@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flow/compiler.hpp"
 #include "storage/result_reader.hpp"

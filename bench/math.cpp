@@ -1,7 +1,7 @@
 // The functions that kernels borrow from SLEEF, for each instruction set.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flow/isa.hpp"
 #include "flow/library.hpp"

@@ -1,7 +1,7 @@
 // Cost against error for our own methods, as a job gets them.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flow/kernel_flow.hpp"
 #include "suites.hpp"

@@ -1,6 +1,6 @@
 #include "sweep/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/console.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <mutex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "input/text.hpp"
 #include "storage/result_reader.hpp"

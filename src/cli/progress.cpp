@@ -3,7 +3,7 @@
 #include <cmath>
 #include <condition_variable>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "cli/console.hpp"

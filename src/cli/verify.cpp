@@ -1,6 +1,6 @@
 #include "sweep/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/console.hpp"
 #include "sweep/replay.hpp"

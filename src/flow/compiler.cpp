@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flow/flow.hpp"
 #include "flow/process.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "input/text.hpp"
 #include "input/toml.hpp"
@@ -28,9 +28,10 @@ const Value::Table& table_of(const Value& value, const std::string& name) {
   return value.entries();
 }
 
-const std::string& text_of(const Value& value, const std::string& name) {
+const std::string& text_of(const Value& value, std::string_view name) {
   if (value.as<std::string>() == nullptr) {
-    refuse(value.where, name + " must be text in quotes, not " + quote(print_value(value)));
+    refuse(value.where,
+           std::string(name) + " must be text in quotes, not " + quote(print_value(value)));
   }
   return *value.as<std::string>();
 }

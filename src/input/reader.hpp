@@ -21,7 +21,7 @@ void check_keys(const Value& table, const std::string& name, const std::vector<s
                 std::string_view what = "key");
 
 const Value::Table& table_of(const Value& value, const std::string& name);
-const std::string& text_of(const Value& value, const std::string& name);
+const std::string& text_of(const Value& value, std::string_view name);
 
 /// A list; a single value counts as a list of one.
 Value::Array list_of(const Value& value);

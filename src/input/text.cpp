@@ -7,7 +7,7 @@
 #include <numeric>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 
 #include "input/value.hpp"

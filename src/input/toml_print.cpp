@@ -1,7 +1,7 @@
 // toml++ sorts keys when it prints, and a job's order of axes and states has meaning.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "input/text.hpp"
 #include "input/toml.hpp"

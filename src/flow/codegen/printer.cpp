@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cassert>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "input/text.hpp"
 
