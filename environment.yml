@@ -18,6 +18,7 @@ dependencies:
   - gtest
   - hdf5
   - libboost-devel
+  - libiconv
   - nlohmann_json
   - sleef
   - tbb-devel

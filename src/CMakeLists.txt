@@ -29,7 +29,7 @@ function(embed target function header pattern)
   target_sources(${target} PRIVATE "${output}")
 endfunction()
 
-add_layer(input LIBRARIES tomlplusplus::tomlplusplus)
+add_layer(input LIBRARIES tomlplusplus::tomlplusplus Iconv::Iconv)
 target_include_directories(chaosweep_input PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
 add_layer(expression USES input LIBRARIES PkgConfig::sleef)

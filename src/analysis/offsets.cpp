@@ -10,7 +10,8 @@ Offsets read_offsets(Problem& problem, const Value& value, const std::string& na
   Offsets offsets{std::vector<Expr>(model.states.size(), model.scope.graph().number(0)), {}};
   OffsetSize& size = offsets.size;
   const auto* table = value.as<Value::Table>();
-  for (const Entry& entry : table != nullptr ? *table : Value::Table{{model.states[0], value}}) {
+  const Value::Table on_first_state{{model.states[0], value}};
+  for (const Entry& entry : table != nullptr ? *table : on_first_state) {
     const int state = model.state_index(entry.key, entry.value.where, name);
     offsets.by_state[state] = problem.finite(entry.value, name).expression;
   }

@@ -21,9 +21,9 @@ void check_keys(const Value& table, const std::string& name, const std::vector<s
   }
 }
 
-const Value::Table& table_of(const Value& value, const std::string& name) {
+const Value::Table& table_of(const Value& value, std::string_view name) {
   if (value.as<Value::Table>() == nullptr) {
-    refuse(value.where, name + " must be a table, not " + quote(print_value(value)));
+    refuse(value.where, std::string(name) + " must be a table, not " + quote(print_value(value)));
   }
   return value.entries();
 }

@@ -20,7 +20,7 @@ struct Key {
 void check_keys(const Value& table, const std::string& name, const std::vector<std::string>& known,
                 std::string_view what = "key");
 
-const Value::Table& table_of(const Value& value, const std::string& name);
+const Value::Table& table_of(const Value& value, std::string_view name);
 const std::string& text_of(const Value& value, std::string_view name);
 
 /// A list; a single value counts as a list of one.
