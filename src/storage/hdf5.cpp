@@ -67,7 +67,9 @@ Handle file_access() {
 
 Handle native_type(Type type) {
   if (type != Type::text) {
-    return Handle(H5Tcopy(type == Type::real ? H5T_NATIVE_DOUBLE : (type == Type::integer ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT8)));
+    return Handle(H5Tcopy(type == Type::real
+                              ? H5T_NATIVE_DOUBLE
+                              : (type == Type::integer ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT8)));
   }
   Handle text(H5Tcopy(H5T_C_S1));
   check(H5Tset_size(text, H5T_VARIABLE));
@@ -76,7 +78,9 @@ Handle native_type(Type type) {
 }
 
 Handle make_space(const std::vector<hsize_t>& sizes) {
-  return Handle(sizes.empty() ? H5Screate(H5S_SCALAR) : H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+  return Handle(sizes.empty()
+                    ? H5Screate(H5S_SCALAR)
+                    : H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
 }
 
 std::vector<hsize_t> shape_of(hid_t dataset) {
@@ -90,7 +94,8 @@ void for_each_block(hid_t dataset, hsize_t first, hsize_t count,
                     const std::function<void(hid_t memory, hid_t file, hsize_t done)>& transfer) {
   const std::vector<hsize_t> shape = shape_of(dataset);
   const Handle file(H5Dget_space(dataset));
-  if (count > 0 && first + count > static_cast<hsize_t>(check(H5Sget_simple_extent_npoints(file)))) {
+  if (count > 0 &&
+      first + count > static_cast<hsize_t>(check(H5Sget_simple_extent_npoints(file)))) {
     throw RunError("a variable is smaller than its job says");
   }
   for (hsize_t done = 0; done < count;) {
@@ -106,7 +111,8 @@ void for_each_block(hid_t dataset, hsize_t first, hsize_t count,
       size *= block[d];
     }
     if (!shape.empty()) {
-      check(H5Sselect_hyperslab(file, H5S_SELECT_SET, corner.data(), nullptr, block.data(), nullptr));
+      check(
+          H5Sselect_hyperslab(file, H5S_SELECT_SET, corner.data(), nullptr, block.data(), nullptr));
     }
     transfer(make_space(block), file, done);
     done += size;
