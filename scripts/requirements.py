@@ -1,4 +1,4 @@
-"""Prints the Python packages that pyproject.toml lists, with those of the named extra if there is one."""
+"""Prints the Python packages that pyproject.toml lists, with those of the named extra."""
 
 import sys
 from pathlib import Path

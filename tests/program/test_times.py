@@ -35,7 +35,11 @@ def test_twins_that_straddle_the_wrap_of_an_angle_have_not_parted(solve):
 
 @pytest.mark.parametrize(
     "tables",
-    [table("divergence", offset=1e-13), table("divergence") + table("initial", phi=1e9), table("divergence") + table("integrator", tolerance=1e-6)],
+    [
+        table("divergence", offset=1e-13),
+        table("divergence") + table("initial", phi=1e9),
+        table("divergence") + table("integrator", tolerance=1e-6),
+    ],
 )
 def test_twins_that_the_tolerance_cannot_resolve_get_a_warning(cli, tmp_path, tables):
     (tmp_path / "job.toml").write_text(pendulum() + tables)
