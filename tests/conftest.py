@@ -3,6 +3,7 @@
 import itertools
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,25 +17,25 @@ def program():
     return Path(os.environ.get("CHAOSWEEP_PROGRAM", ROOT / "build/release/bin/chaosweep"))
 
 
+def run_program(program, folder, *arguments, status=0, env=None, **options):
+    done = subprocess.run(
+        [program, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+        **options,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
 @pytest.fixture
 def cli(program, tmp_path):
     """Runs the program in the test's folder, and checks its exit status."""
-
-    def run(*arguments, status=0, env=None, **options):
-        done = subprocess.run(
-            [program, *map(str, arguments)],
-            cwd=tmp_path,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-            **options,
-        )
-        assert done.returncode == status, done.stdout + done.stderr
-        return done
-
-    return run
+    return partial(run_program, program, tmp_path)
 
 
 @pytest.fixture(scope="session")
@@ -46,16 +47,7 @@ def run_job(program, tmp_path_factory):
     def run(text, *arguments, env=None):
         job = folder / f"job{next(numbers)}.toml"
         job.write_text(text, encoding="utf-8")
-        done = subprocess.run(
-            [program, "run", job, "--quiet", *map(str, arguments)],
-            cwd=folder,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-        )
-        assert done.returncode == 0, done.stderr
+        run_program(program, folder, "run", job, "--quiet", *arguments, env=env)
         return job.with_suffix(".h5")
 
     return run

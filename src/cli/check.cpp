@@ -70,7 +70,7 @@ int check(Arguments arguments) {
       isas.push_back(&isa);
     }
   }
-  if (isas.size() > 1 || !isas[0]->runs_here || arguments.machine.isa == "all") {
+  if (arguments.machine.isa == "all" || !isas[0]->runs_here) {
     arguments.machine.isa.clear();
   }
   const Engine engine = arguments.machine.engine();

@@ -173,9 +173,9 @@ void check_destination(const fs::path& path) {
 
 RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progress& progress) {
   check_destination(options.result);
-  const Journals before(parts_folder(options.result));
   if (check_existing(job, options)) {
     // A run that was killed just after its merge leaves its journals behind.
+    const Journals before(parts_folder(options.result));
     if (std::ranges::all_of(before.all(), [&](const Journals::Journal& journal) {
           return journal.header.job == job.text;
         })) {

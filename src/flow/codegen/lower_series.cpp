@@ -63,14 +63,13 @@ class SeriesLowering {
         order_(program.settings.order),
         open_(system, program, program.open) {
     const std::vector<Expr> functions = fuse(system.functions(), true);
-    rates_.assign(functions.begin(), functions.begin() + system.states());
     for (int i = 0; i < system.states(); ++i) {
       const Expr state = system.graph().leaf(Op::state, i);
       program.state_slots.push_back(slot(state));
       demand(state, order_);
     }
     for (std::size_t i = 0; i < functions.size(); ++i) {
-      const bool rate = i < rates_.size();
+      const bool rate = i < system.rates.size();
       (rate ? program.rate_slots : program.event_slots).push_back(slot(functions[i]));
       demand(functions[i], rate ? order_ - 1 : order_);
     }
@@ -276,7 +275,6 @@ class SeriesLowering {
   Program& program_;
   int order_;
   Emitter open_;
-  std::vector<Expr> rates_;
   std::vector<Expr> needed_;
   std::vector<Expr> nodes_;  ///< Those that vary, each after its operands.
   std::vector<Expr> kept_;
