@@ -67,6 +67,9 @@ target_link_libraries(chaosweep PRIVATE chaosweep_sweep CLI11::CLI11 fmt::fmt nl
 # These two only parse arguments and print, and optimising their libraries is slow.
 set_source_files_properties(cli/main.cpp cli/info.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+include(api/targets.cmake OPTIONAL)
+include(explorer/targets.cmake OPTIONAL)
+
 # `plot` looks for the Python package here, relative to the program.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/chaosweep")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/python" "${PROJECT_BINARY_DIR}/share/chaosweep/python" SYMBOLIC)

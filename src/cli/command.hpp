@@ -35,6 +35,7 @@ Command verify_command();
 Command replay_command();
 Command compare_command();
 Command models_command();
+Command explore_command();
 
 /// `plot` is a Python program, which reads its own arguments.
 int plot(const std::vector<std::string>& arguments);

@@ -32,7 +32,7 @@ int dispatch(int count, char** words) {
   }
   const std::vector<Command> commands{run_command(),     check_command(),  info_command(),
                                       merge_command(),   verify_command(), replay_command(),
-                                      compare_command(), models_command()};
+                                      compare_command(), models_command(), explore_command()};
   CLI::App app(
       "Sweeps dynamical systems over parameters and starts, on all cores and vector lanes.",
       "chaosweep");
