@@ -6,13 +6,13 @@
 namespace chaosweep {
 
 /// A job, file or argument is wrong. The message says where, what, and how to mend it.
-class InputError : public std::runtime_error {
+class [[gnu::visibility("default")]] InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// The work could not be done: a full disk, a compiler that fails.
-class RunError : public std::runtime_error {
+class [[gnu::visibility("default")]] RunError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

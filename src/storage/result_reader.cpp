@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <hdf5_hl.h>
+
 #include "input/text.hpp"
 #include "storage/hdf5.hpp"
 #include "storage/result_writer.hpp"
@@ -23,12 +25,14 @@ struct ResultReader::State {
   }
 
   /// Leaves `out` alone if there is no such attribute.
-  void read_attribute(const std::string& attribute_name, Type type, void* out) const {
+  void read_attribute(const std::string& owner, const std::string& attribute_name, Type type,
+                      void* out) const {
     guarded([&] {
-      if (check(H5Aexists(file, attribute_name.c_str())) == 0) {
+      if (check(H5Aexists_by_name(file, owner.c_str(), attribute_name.c_str(), H5P_DEFAULT)) == 0) {
         return;
       }
-      const Handle attribute(H5Aopen(file, attribute_name.c_str(), H5P_DEFAULT));
+      const Handle attribute(
+          H5Aopen_by_name(file, owner.c_str(), attribute_name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
       if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
         throw RunError("the attribute " + attribute_name + " is not a single value");
       }
@@ -63,8 +67,12 @@ ResultReader& ResultReader::operator=(ResultReader&& other) noexcept = default;
 ResultReader::~ResultReader() = default;
 
 std::string ResultReader::text(const std::string& name) const {
+  return text(".", name);
+}
+
+std::string ResultReader::text(const std::string& variable, const std::string& name) const {
   char* letters = nullptr;
-  state_->read_attribute(name, Type::text, static_cast<void*>(&letters));
+  state_->read_attribute(variable, name, Type::text, static_cast<void*>(&letters));
   std::string value = letters == nullptr ? "" : letters;
   H5free_memory(letters);
   return value;
@@ -72,7 +80,7 @@ std::string ResultReader::text(const std::string& name) const {
 
 int ResultReader::number(const std::string& name) const {
   int value = 0;
-  state_->read_attribute(name, Type::integer, &value);
+  state_->read_attribute(".", name, Type::integer, &value);
   return value;
 }
 
@@ -99,6 +107,43 @@ std::vector<std::pair<std::string, std::vector<std::int64_t>>> ResultReader::con
       const std::vector<hsize_t> shape =
           hdf5::shape_of(Handle(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT)));
       found.emplace_back(name, std::vector<std::int64_t>(shape.begin(), shape.end()));
+    }
+    return found;
+  });
+}
+
+std::vector<std::string> ResultReader::dimensions(const std::string& variable) const {
+  return state_->guarded([&] {
+    const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
+    if (check(H5DSis_scale(dataset)) > 0) {
+      return std::vector{variable};
+    }
+    const auto take = [](hid_t /*dataset*/, unsigned /*axis*/, hid_t scale, void* out) -> herr_t {
+      std::string& name = *static_cast<std::string*>(out);
+      name.resize(std::max<ssize_t>(H5DSget_scale_name(scale, nullptr, 0), 0));
+      return H5DSget_scale_name(scale, name.data(), name.size() + 1) < 0 ? -1 : 1;
+    };
+    std::vector<std::string> names(hdf5::shape_of(dataset).size());
+    for (unsigned d = 0; d < names.size(); ++d) {
+      check(H5DSiterate_scales(dataset, d, nullptr, take, &names[d]));
+    }
+    return names;
+  });
+}
+
+std::vector<std::string> ResultReader::words(const std::string& variable) const {
+  return state_->guarded([&] {
+    const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
+    std::vector<std::string> found;
+    if (H5Tget_class(Handle(H5Dget_type(dataset))) == H5T_STRING) {
+      std::vector<char*> letters(
+          check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
+      check(H5Dread(dataset, hdf5::native_type(Type::text), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                    static_cast<void*>(letters.data())));
+      for (char* word : letters) {
+        found.emplace_back(word == nullptr ? "" : word);
+        H5free_memory(word);
+      }
     }
     return found;
   });

@@ -27,6 +27,13 @@ class ResultReader {
   /// Each variable's name and shape, in the file's order.
   std::vector<std::pair<std::string, std::vector<std::int64_t>>> contents() const;
 
+  /// The names of a variable's dimensions.
+  std::vector<std::string> dimensions(const std::string& variable) const;
+  /// A variable's attribute that holds text, or "" if it has none.
+  std::string text(const std::string& variable, const std::string& name) const;
+  /// The values of a variable that holds text; empty if it holds numbers.
+  std::vector<std::string> words(const std::string& variable) const;
+
   /// Reads values from number `first` on, in row-major order, as the given type.
   void read(const std::string& variable, Type type, std::int64_t first,
             std::span<std::byte> out) const;
