@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "input/number.hpp"
 #include "input/text.hpp"
 #include "input/toml.hpp"
 
@@ -28,6 +29,11 @@ const Value::Table& table_of(const Value& value, std::string_view name) {
   return value.entries();
 }
 
+Value::Table entries_of(const Value& document, const std::string& name) {
+  const Value* table = document.find(name);
+  return table == nullptr ? Value::Table() : table_of(*table, "[" + name + "]");
+}
+
 const std::string& text_of(const Value& value, std::string_view name) {
   if (value.as<std::string>() == nullptr) {
     refuse(value.where,
@@ -44,18 +50,30 @@ Value::Array list_of(const Value& value) {
 std::int64_t count_of(const Value& value, const std::string& name, std::int64_t least,
                       std::int64_t most) {
   const auto* whole = value.as<std::int64_t>();
-  const auto* real = value.as<double>();
-  if (whole == nullptr && (real == nullptr || *real != std::floor(*real))) {
+  const auto* text = value.as<std::string>();
+  std::optional<double> size;
+  if (whole != nullptr) {
+    size = static_cast<double>(*whole);
+  } else if (value.as<double>() != nullptr) {
+    size = *value.as<double>();
+  } else if (text != nullptr && (text->find_first_of(".,") == std::string::npos ||
+                                 read_number(trim(*text), ',') == std::nullopt)) {
+    // In quotes, "1.000" and "1,000" may each mean one or a thousand.
+    size = read_number(trim(*text));
+  }
+  if (!size || *size != std::floor(*size)) {
     refuse(value.where, name + " must be a whole number, not " + quote(print_value(value)));
   }
-  const double size = whole != nullptr ? static_cast<double>(*whole) : *real;
-  if (size < static_cast<double>(least)) {
-    refuse(value.where, fmt::format("{} must be at least {}, not {}", name, least, size));
+  if (*size < static_cast<double>(least)) {
+    refuse(value.where, fmt::format("{} must be at least {}, not {}", name, least, *size));
   }
-  if (size > static_cast<double>(most)) {
-    refuse(value.where, fmt::format("{} is {}, more than the limit of {}", name, size, most));
+  // Past 2^53 a real has lost digits.
+  const double limit = std::min(static_cast<double>(most), whole != nullptr ? 0x1p63 : 0x1p53);
+  if (*size > limit) {
+    refuse(value.where, fmt::format("{} is {}, more than the limit of {}", name, *size,
+                                    std::min(most, std::int64_t{1} << 53)));
   }
-  return whole != nullptr ? *whole : static_cast<std::int64_t>(*real);
+  return whole != nullptr ? *whole : static_cast<std::int64_t>(*size);
 }
 
 Reader::Reader(Value& table, std::string name, std::span<const Key> keys)
@@ -78,6 +96,10 @@ Value Reader::require(std::string_view key) const {
   return *find(key);
 }
 
+Value::Array Reader::items(std::string_view key) const {
+  return find(key) == nullptr ? Value::Array() : list_of(*find(key));
+}
+
 Value Reader::get(std::string_view key, Value fallback) {
   if (find(key) == nullptr) {
     fallback.where = where();
@@ -89,7 +111,11 @@ Value Reader::get(std::string_view key, Value fallback) {
 
 std::int64_t Reader::count(std::string_view key, std::int64_t fallback, std::int64_t least,
                            std::int64_t most) {
-  return count_of(get(key, whole_value(fallback)), name(key), least, most);
+  const std::int64_t number = count_of(get(key, whole_value(fallback)), name(key), least, most);
+  if (find(key)->as<std::string>() != nullptr) {
+    table_.find(key)->data = number;
+  }
+  return number;
 }
 
 std::size_t Reader::choice(std::string_view key, const std::vector<std::string>& choices) {
@@ -105,10 +131,13 @@ std::size_t Reader::choice(std::string_view key, const std::vector<std::string>&
 
 bool Reader::flag(std::string_view key, bool fallback) {
   const Value value = get(key, {fallback});
-  if (value.as<bool>() == nullptr) {
+  const auto* text = value.as<std::string>();
+  if (text != nullptr && (*text == "true" || *text == "false")) {
+    table_.find(key)->data = *text == "true";
+  } else if (value.as<bool>() == nullptr) {
     refuse(value.where, name(key) + " must be true or false, not " + quote(print_value(value)));
   }
-  return *value.as<bool>();
+  return *find(key)->as<bool>();
 }
 
 /// Two jobs that differ only in the order of such keys are the same job.

@@ -21,6 +21,8 @@ void check_keys(const Value& table, const std::string& name, const std::vector<s
                 std::string_view what = "key");
 
 const Value::Table& table_of(const Value& value, std::string_view name);
+/// The entries of a table in a document; none if it has no such table.
+Value::Table entries_of(const Value& document, const std::string& name);
 const std::string& text_of(const Value& value, std::string_view name);
 
 /// A list; a single value counts as a list of one.
@@ -41,6 +43,8 @@ class Reader {
 
   const Value* find(std::string_view key) const { return table_.find(key); }
   Value require(std::string_view key) const;
+  /// The key's list; empty if it is not given.
+  Value::Array items(std::string_view key) const;
   Value get(std::string_view key, Value fallback);
 
   std::int64_t count(std::string_view key, std::int64_t fallback, std::int64_t least,

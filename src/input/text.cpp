@@ -2,71 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
 #include <numeric>
-#include <system_error>
 
 #include <fmt/format.h>
-#include <iconv.h>
-
-#include "input/value.hpp"
 
 namespace chaosweep {
 namespace {
-
-constexpr char32_t replacement = 0xFFFD;
-
-bool is_utf8(std::string_view text) {
-  for (std::size_t position = 0; position < text.size();) {
-    const std::size_t start = position;
-    if (next_code_point(text, position) == replacement && position == start + 1) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// The encoding of `bytes`, or null for UTF-8.
-const char* guess_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || (bytes.size() >= 2 && bytes[0] != 0 && bytes[1] == 0)) {
-    return "UTF-16LE";
-  }
-  if (bytes.starts_with("\xFE\xFF") || (bytes.size() >= 2 && bytes[0] == 0 && bytes[1] != 0)) {
-    return "UTF-16BE";
-  }
-  return is_utf8(bytes) ? nullptr : "CP1252";
-}
-
-bool convert_to_utf8(std::string& bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    return false;
-  }
-  std::string text(3 * bytes.size(), '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  text.resize(text.size() - out_left);
-  bytes = std::move(text);
-  return in_left == 0;
-}
-
-std::string with_plain_line_ends(std::string_view text) {
-  std::string plain;
-  plain.reserve(text.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\r') {
-      plain += text[i];
-    } else if (i + 1 == text.size() || text[i + 1] != '\n') {
-      plain += '\n';
-    }
-  }
-  return plain;
-}
 
 char lower(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -94,37 +35,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string read_text(const std::filesystem::path& path, std::size_t limit_mib) {
-  const Where where{excerpt(path.string())};
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    refuse(where, "this is a folder, not a file");
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    refuse(where, "cannot be read: " + std::generic_category().message(errno));
-  }
-  std::string bytes;
-  std::vector<char> block(1U << 16U);
-  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
-    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    if (bytes.starts_with("\x89HDF")) {
-      refuse(where, "this is an HDF5 file, not text; `chaosweep info --job` prints a result's job");
-    }
-    if (bytes.size() > limit_mib << 20U) {
-      refuse(where, fmt::format("the file is larger than the limit of {} MiB", limit_mib));
-    }
-  }
-  const char* encoding = guess_encoding(bytes);
-  if ((encoding != nullptr && !convert_to_utf8(bytes, encoding)) ||
-      bytes.find('\0') != std::string::npos) {
-    refuse(where, "this is not a text file; save it as plain text in UTF-8");
-  }
-  const std::string_view mark = "\xEF\xBB\xBF";
-  return with_plain_line_ends(
-      std::string_view(bytes).substr(bytes.starts_with(mark) ? mark.size() : 0));
-}
-
 char32_t next_code_point(std::string_view text, std::size_t& position) {
   const auto lead = static_cast<unsigned char>(text[position++]);
   if (lead < 0x80) {
@@ -132,15 +42,19 @@ char32_t next_code_point(std::string_view text, std::size_t& position) {
   }
   const std::size_t more = lead >= 0xF0 ? 3 : (lead >= 0xE0 ? 2 : 1);
   if (lead < 0xC2 || lead > 0xF4 || position + more > text.size()) {
-    return replacement;
+    return bad_code_point;
   }
   char32_t code = lead & (0x3FU >> more);
   for (std::size_t i = 0; i < more; ++i) {
     const auto byte = static_cast<unsigned char>(text[position + i]);
     if ((byte & 0xC0U) != 0x80) {
-      return replacement;
+      return bad_code_point;
     }
     code = code << 6U | (byte & 0x3FU);
+  }
+  constexpr auto shortest = std::to_array<char32_t>({0, 0x80, 0x800, 0x10000});
+  if (code < shortest[more] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
+    return bad_code_point;
   }
   position += more;
   return code;
@@ -153,7 +67,7 @@ std::string excerpt(std::string_view text) {
   for (std::size_t count = 0; position < text.size() && count < most_characters; ++count) {
     const std::size_t start = position;
     const char32_t code = next_code_point(text, position);
-    const bool printable = code >= 0x20 && (code < 0x7F || code > 0x9F) && code != replacement;
+    const bool printable = code >= 0x20 && (code < 0x7F || code > 0x9F) && code != bad_code_point;
     shown += printable ? text.substr(start, position - start) : " ";
   }
   return position < text.size() ? shown + "..." : shown;
@@ -182,11 +96,15 @@ std::string format_seconds(double seconds) {
 }
 
 std::string_view trim(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos) {
-    return {};
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  constexpr std::string_view no_break = "\u00A0";
+  while (!text.empty() && (blank(text.front()) || text.starts_with(no_break))) {
+    text.remove_prefix(blank(text.front()) ? 1 : no_break.size());
   }
-  return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+  while (!text.empty() && (blank(text.back()) || text.ends_with(no_break))) {
+    text.remove_suffix(blank(text.back()) ? 1 : no_break.size());
+  }
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -1,18 +1,15 @@
-// Text as people save it, and the pieces of it that messages quote.
+// Text in UTF-8, and the pieces of it that messages quote.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace chaosweep {
 
-/// A file's text as UTF-8 with "\n" between lines. Reads UTF-8, UTF-16 and Windows-1252, with or
-/// without a byte-order mark. A file of more than `limit_mib` MiB is refused unread.
-std::string read_text(const std::filesystem::path& path, std::size_t limit_mib);
+inline constexpr char32_t bad_code_point = 0xFFFD;
 
-/// Decodes the code point at `position` and moves past it. A bad byte gives U+FFFD.
+/// Decodes the code point at `position` and moves past it. A bad byte gives `bad_code_point`.
 char32_t next_code_point(std::string_view text, std::size_t& position);
 
 /// The start of the input, on one line and free of control characters.

@@ -1,6 +1,7 @@
 // TOML text to values, and back.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -11,7 +12,13 @@ namespace chaosweep {
 inline constexpr int max_nesting = 200;
 inline constexpr std::size_t max_job_mib = 1;
 
+/// How a stored job begins the text of its points, which has a limit of its own.
+inline constexpr std::string_view csv_opening = "csv = '''";
+
 Value parse_toml(std::string_view text, const std::string& source);
+
+/// Reads a job or model file.
+Value read_toml(const std::filesystem::path& path);
 
 /// Applies `--set KEY=VALUE`. The key is dotted, and the value is TOML, or else a string.
 void apply_setting(Value& document, std::string_view setting);

@@ -6,102 +6,16 @@
 #include <toml++/toml.h>
 
 #include "chaosweep/error.hpp"
+#include "input/csv.hpp"
 #include "input/text.hpp"
+#include "input/text_file.hpp"
 #include "input/toml.hpp"
+#include "input/toml_slips.hpp"
 
 namespace chaosweep {
 namespace {
 
 constexpr std::size_t max_keys = 5000;
-
-/// The end of the string or comment that starts at `start`.
-std::size_t skip_text(std::string_view text, std::size_t start) {
-  const char opener = text[start];
-  const bool long_form = opener != '#' && text.substr(start, 3) == std::string(3, opener);
-  const std::string closer = opener == '#' ? "\n" : std::string(long_form ? 3 : 1, opener);
-  std::size_t i = start + closer.size();
-  while (i < text.size() && !text.substr(i).starts_with(closer) && (long_form || text[i] != '\n')) {
-    i += opener == '"' && text[i] == '\\' ? 2 : 1;
-  }
-  i += opener == '#' ? 0 : closer.size();
-  while (long_form && i < text.size() && text[i] == opener) {
-    ++i;
-  }
-  return std::min(i, text.size());
-}
-
-/// Brackets and dotted keys both nest, and the parser follows them by recursion.
-void check_nesting(std::string_view text, const std::string& source) {
-  std::vector<int> outer;
-  int depth = 0;
-  for (std::size_t i = 0; i < text.size();) {
-    const char c = text[i];
-    if (c == '"' || c == '\'' || c == '#') {
-      i = skip_text(text, i);
-      continue;
-    }
-    if (c == '[' || c == '{') {
-      outer.push_back(++depth);
-    } else if (c == '.') {
-      ++depth;
-    } else if (c == ']' || c == '}' || c == ',' || c == '\n') {
-      if ((c == ']' || c == '}') && !outer.empty()) {
-        outer.pop_back();
-      }
-      depth = outer.empty() ? 0 : outer.back();
-    }
-    if (depth > max_nesting) {
-      const auto line = std::ranges::count(text.substr(0, i), '\n') + 1;
-      refuse({source, static_cast<int>(line)},
-             fmt::format("nesting is deeper than the limit of {}", max_nesting));
-    }
-    ++i;
-  }
-}
-
-bool has_decimal_comma(std::string_view value) {
-  const std::size_t comma = value.find(',');
-  const auto digit = [&](std::size_t i) {
-    return i < value.size() && std::isdigit(value[i] & 0x7F) != 0;
-  };
-  return comma != std::string_view::npos && comma > 0 && digit(comma - 1) && digit(comma + 1);
-}
-
-/// Advice on the slips that people make most, from the line that failed and the column in it.
-std::string advice(std::string_view line, std::size_t column) {
-  for (const std::string_view curly : {"“", "”", "‘", "’", "„"}) {
-    if (line.find(curly) != std::string_view::npos) {
-      return "; curly quotes must be typed as straight ones (\")";
-    }
-  }
-  if (line.find("\u00A0") != std::string_view::npos) {
-    return "; the line holds a no-break space, which must be a plain one";
-  }
-  const std::size_t equals = line.rfind('=', column);
-  if (equals == std::string_view::npos) {
-    return line.find('\'') < line.find('=') && line.find('=') != std::string_view::npos
-               ? R"(; equations go inside equations = """...""" in [model], and a velocity is called NAME_dot)"
-               : "";
-  }
-  std::string_view value = trim(line.substr(equals + 1));
-  const bool in_table = line.find('{') < equals;
-  if (has_decimal_comma(value) && !value.starts_with('[') && !value.starts_with('"')) {
-    return "; write numbers with a decimal point, not a comma";
-  }
-  value = trim(value.substr(0, value.find_first_of(in_table ? ",}#" : "#")));
-  if (value.starts_with('"')) {
-    return value.find('\\') == std::string_view::npos
-               ? ""
-               : "; put text with backslashes in single quotes, such as '\\theta'";
-  }
-  if (value.starts_with('[')) {
-    return "; put each expression or name in quotes, such as \"2/3\"";
-  }
-  if (value.empty() || value.starts_with('{') || value.starts_with('\'')) {
-    return "";
-  }
-  return "; put it in quotes: \"" + excerpt(value.substr(0, 30)) + "\"";
-}
 
 Value convert(const toml::node& node, const std::string& source, bool with_lines) {
   const int line = static_cast<int>(node.source().begin.line);
@@ -146,35 +60,11 @@ Value convert(const toml::node& node, const std::string& source, bool with_lines
   return value;
 }
 
-/// TOML wants quotes around a key with Greek letters, which nobody expects. This adds them.
-std::string with_quoted_keys(std::string_view text) {
-  const auto in_word = [](unsigned char c) { return c > 0x7F || std::isalnum(c) != 0 || c == '_'; };
-  std::string result;
-  for (std::size_t i = 0; i < text.size();) {
-    const std::size_t start = i;
-    if (text[i] == '"' || text[i] == '\'' || text[i] == '#') {
-      i = skip_text(text, i);
-      result += text.substr(start, i - start);
-      continue;
-    }
-    bool foreign = false;
-    for (; i < text.size() && in_word(text[i]); ++i) {
-      foreign = foreign || (static_cast<unsigned char>(text[i]) & 0x80U) != 0;
-    }
-    i = std::max(i, start + 1);
-    const std::string_view word = text.substr(start, i - start);
-    const std::size_t next = foreign ? text.find_first_not_of(" \t", i) : std::string_view::npos;
-    const bool key = next != std::string_view::npos && (text[next] == '=' || text[next] == '.') &&
-                     word.find("\u00A0") == std::string_view::npos && !word.starts_with("−");
-    result += key ? "\"" + std::string(word) + "\"" : std::string(word);
-  }
-  return result;
-}
-
 std::optional<Value> try_value(std::string_view text, const std::string& source) {
-  check_nesting(text, source);
+  const std::string mended = mend_toml("value = " + std::string(text));
+  check_nesting(mended, source);
   try {
-    const toml::table table = toml::parse(with_quoted_keys("value = " + std::string(text)));
+    const toml::table table = toml::parse(mended);
     if (table.size() == 1 && !table["value"].is_date() && !table["value"].is_time()) {
       return convert(*table.get("value"), source, false);
     }
@@ -184,12 +74,11 @@ std::optional<Value> try_value(std::string_view text, const std::string& source)
   return std::nullopt;
 }
 
-}  // namespace
-
-Value parse_toml(std::string_view text, const std::string& source) {
-  check_nesting(text, source);
+Value parse_whole(std::string_view text, const std::string& source) {
+  const std::string mended = mend_toml(text);
+  check_nesting(mended, source);
   try {
-    Value document = convert(toml::parse(with_quoted_keys(text)), source, true);
+    Value document = convert(toml::parse(mended), source, true);
     document.where.line = 0;
     return document;
   } catch (const toml::parse_error& error) {
@@ -202,6 +91,49 @@ Value parse_toml(std::string_view text, const std::string& source) {
                        excerpt(error.description().substr(0, 100)), advice(line, at.column - 1),
                        excerpt(shown.substr(0, 100)), shown.size() > 100 ? "..." : ""));
   }
+}
+
+/// The text of the points in a job that is larger than a job file may be; else empty.
+std::string_view long_csv(std::string_view text) {
+  const std::size_t opening = text.find(fmt::format("\n{}\n", csv_opening));
+  if (text.size() <= max_job_mib << 20U || opening == std::string_view::npos) {
+    return {};
+  }
+  const std::string_view rest = text.substr(opening + csv_opening.size() + 2);
+  return rest.substr(0, rest.find("'''"));
+}
+
+}  // namespace
+
+// The TOML parser would take seconds over a long table of points, so it gets none of it.
+Value parse_toml(std::string_view text, const std::string& source) {
+  const std::string_view csv = long_csv(text);
+  if (csv.empty()) {
+    return parse_whole(text, source);
+  }
+  const auto start = static_cast<std::size_t>(csv.data() - text.data());
+  Value document = parse_whole(
+      fmt::format("{}{}", text.substr(0, start), text.substr(start + csv.size())), source);
+  Value* points = document.find("points");
+  Value* emptied =
+      points != nullptr && points->as<Value::Table>() != nullptr ? points->find("csv") : nullptr;
+  if (emptied == nullptr || print_value(*emptied) != R"("")") {
+    refuse({source}, fmt::format("the job is larger than the limit of {} MiB", max_job_mib));
+  }
+  emptied->data = std::string(csv);
+  return document;
+}
+
+Value read_toml(const std::filesystem::path& path) {
+  const std::string source = excerpt(path.string());
+  const std::string text = read_text(path, {max_job_mib, csv_opening, max_job_mib + max_csv_mib});
+  if (text.find(csv_opening) != std::string::npos &&
+      text.size() - long_csv(text).size() > max_job_mib << 20U) {
+    refuse({source},
+           fmt::format("apart from its points, the file is larger than the limit of {} MiB",
+                       max_job_mib));
+  }
+  return parse_toml(text, source);
 }
 
 void apply_setting(Value& document, std::string_view setting) {

@@ -12,6 +12,8 @@
 #include "job/tiling.hpp"
 #include "model/axes.hpp"
 #include "model/model_file.hpp"
+#include "model/points.hpp"
+#include "model/unused.hpp"
 
 namespace chaosweep {
 namespace {
@@ -25,7 +27,7 @@ constexpr double least_offset = 1e-11;
 /// In the order in which a stored job has them, but for the analyses, which keep their own.
 std::vector<std::string> known_tables() {
   std::vector<std::string> names = model_tables();
-  names.insert(names.end(), {"sweep", "section"});
+  names.insert(names.end(), {"sweep", "points", "section"});
   for (const AnalysisKind& kind : analysis_kinds()) {
     names.emplace_back(kind.name);
   }
@@ -119,13 +121,16 @@ std::string describe(std::string_view name, std::string_view help, std::span<con
 Job::Job(Value document, const std::filesystem::path& folder) {
   check_keys(document, "the job", known_tables(), "table");
   const std::vector<std::string> added = include_model(document, folder);
-  const std::vector<Entry> swept = swept_names(document);
-  problem = std::make_unique<Problem>(document, swept);
+  const Points points(document, folder);
+  std::vector<Entry> swept = swept_names(document);
+  swept.insert(swept.end(), points.names().begin(), points.names().end());
+  problem = std::make_unique<Problem>(document, swept, points);
   parts = read_analyses(document, *problem);
   read_integrator(document, *this);
-  drop_unused(document, problem->model, added, swept);
+  points.check_columns(problem->model);
+  drop_unused(document, problem->model.scope, added, swept);
   theory = std::make_unique<Theory>(*problem);
-  text = print_job(document);
+  text = print_job(document) + points.text();
 
   std::vector<const Analysis*> analyses;
   std::vector<std::string> names;
@@ -141,7 +146,7 @@ Job::Job(Value document, const std::filesystem::path& folder) {
 }
 
 Job load_job(const std::filesystem::path& path, const std::vector<std::string>& settings) {
-  Value document = parse_toml(read_text(path, max_job_mib), excerpt(path.string()));
+  Value document = read_toml(path);
   for (const std::string& setting : settings) {
     apply_setting(document, setting);
   }
@@ -156,7 +161,8 @@ std::string describe_tables() {
   std::string text = describe("model", "one of name, file and equations", model_keys()) +
                      "  [parameters], [initial], [observables], [theory]  NAME = a number, or an "
                      "expression in quotes\n"
-                     "  [sweep]  NAME = { from = 0, to = 1, points = 100 }, or a list\n";
+                     "  [sweep]  NAME = { from = 0, to = 1, points = 100 }, or a list\n" +
+                     describe("points", "scattered points", points_keys());
   for (const AnalysisKind& kind : analysis_kinds()) {
     text += describe(kind.name, kind.help, kind.keys);
   }

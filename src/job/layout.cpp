@@ -27,6 +27,19 @@ Variable status_variable() {
   return variable;
 }
 
+bool is_scattered(const Dimension& dimension) {
+  return !dimension.is_axis() && !dimension.coordinates.empty();
+}
+
+/// By the CF conventions, this makes readers such as xarray keep a point's place with its values.
+void name_coordinates(const Dimension& dimension, std::vector<Variable>& variables) {
+  std::vector<std::string> names;
+  std::ranges::transform(dimension.coordinates, std::back_inserter(names), &Coordinate::name);
+  for (Variable& variable : variables) {
+    variable.attributes.push_back({"coordinates", join(names, " ")});
+  }
+}
+
 void check_names(const Problem& problem, const Layout& layout,
                  std::span<const Analysis* const> analyses, const Where& where) {
   std::vector<std::string> names;
@@ -39,6 +52,9 @@ void check_names(const Problem& problem, const Layout& layout,
   }
   for (const Dimension& dimension : problem.grid.dimensions()) {
     std::ranges::transform(dimension.coordinates, std::back_inserter(names), &Coordinate::name);
+    if (is_scattered(dimension)) {
+      names.push_back(dimension.name);
+    }
   }
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
@@ -126,6 +142,11 @@ Layout make_layout(const Problem& problem, std::span<const Analysis* const> anal
   layout.variables.insert(layout.variables.end(), theory.variables().begin(),
                           theory.variables().end());
   layout.variables.push_back(status_variable());
+  for (const Dimension& dimension : problem.grid.dimensions()) {
+    if (is_scattered(dimension)) {
+      name_coordinates(dimension, layout.variables);
+    }
+  }
   check_names(problem, layout, analyses, where);
   if (layout.point_bytes() > most_point_bytes) {
     refuse(where, "one point's result is larger than the limit of 1 GiB; ask for fewer `samples`");

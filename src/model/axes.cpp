@@ -39,7 +39,8 @@ Dimension spaced_axis(Model& model, Entry& axis, Coordinate coordinate) {
   Reader table(axis.value, "the axis " + quote(axis.key), range_keys);
   const double from = fixed_number(model, table.require("from"), table.name("from"));
   const double to = fixed_number(model, table.require("to"), table.name("to"));
-  const std::int64_t size = count_of(table.require("points"), table.name("points"), 1, max_points);
+  table.require("points");
+  const std::int64_t size = table.count("points", 0, 1, max_points);
   const bool endpoint = table.flag("endpoint", true);
   const bool log = table.choice("scale", {"linear", "log"}) == 1;
   if (log && !(from > 0 && to > 0) && !(from < 0 && to < 0)) {

@@ -4,22 +4,11 @@
 #include <numbers>
 #include <utility>
 
-#include "expression/derivative.hpp"
 #include "input/text.hpp"
-#include "input/toml.hpp"
 #include "model/equations.hpp"
 
 namespace chaosweep {
 namespace {
-
-Value::Table entries_of(const Value& job, const std::string& name) {
-  const Value* table = job.find(name);
-  return table == nullptr ? Value::Table() : table_of(*table, "[" + name + "]");
-}
-
-Value::Array items_of(const Reader& table, std::string_view key) {
-  return table.find(key) == nullptr ? Value::Array() : list_of(*table.find(key));
-}
 
 std::string text_in(const Value& table, const std::string& key) {
   const Value* value = table.find(key);
@@ -71,7 +60,7 @@ Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
   define_names(job, swept);
   rates = equations.solve(scope);
 
-  for (const Value& name : items_of(table, "angles")) {
+  for (const Value& name : table.items("angles")) {
     const int state = state_index(text_of(name, "an angle"), name.where, table.name("angles"));
     if (angle_index(state) < 0) {
       angles.push_back(state);
@@ -80,7 +69,8 @@ Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
   std::ranges::sort(angles);
   read_initial(job);
   read_drive(table);
-  read_conditions(table);
+  read_requirements(table);
+  read_constraints(table);
   for (const Entry& entry : entries_of(job, "observables")) {
     observables.push_back(
         {entry.key, continuous(scope.look_up(entry.key, {entry.key, entry.value.where}))});
@@ -178,50 +168,6 @@ void Model::read_drive(const Reader& table) {
   period = length.op() == Op::number ? length : call(Op::abs, length);
 }
 
-void Model::read_conditions(const Reader& table) {
-  for (const Value& value : items_of(table, "requires")) {
-    const Comparison written = scope.comparison(value, table.name("requires"));
-    const std::string& text = *value.as<std::string>();
-    Requirement requirement{{at_start(written.left), written.relation, at_start(written.right)},
-                            "the model requires " + quote(text),
-                            value.where};
-    if (written.relation.size() == 2) {
-      // I_p >= m*d^2 must hold for I_p = 0.01 and d = 0.1, though 0.1^2 is rounded up.
-      Expr& limit = requirement.comparison.right;
-      limit = limit + (written.relation == ">=" ? -1e-15 : 1e-15) * call(Op::abs, limit);
-    }
-    std::vector<std::string> facts;
-    for (const Token& token : scope.tokens({text, value.where})) {
-      const Expr meaning =
-          scope.has(token.text) ? at_start(scope.look_up(token.text, {text, value.where})) : Expr();
-      if (meaning && facts.size() < 8) {
-        facts.push_back(excerpt(token.text) + " = " + print_value({scope.value_of(meaning)}));
-      }
-    }
-    requirement.complaint += facts.empty() ? "" : ", but " + join(facts);
-    requirements.push_back(std::move(requirement));
-  }
-  for (const Value& value : items_of(table, "constraints")) {
-    const Comparison sides = scope.comparison(value, table.name("constraints"));
-    const Expr miss = sides.left - sides.right;
-    if (sides.relation != "=" || !miss.uses(Op::state)) {
-      refuse(value.where, "a constraint is an equation in the states, such as \"x^2 + y^2 = 1\"");
-    }
-    constraints.push_back(miss);
-    const bool on_positions = std::ranges::all_of(walk({&miss, 1}), [&](Expr node) {
-      return node.op() != Op::state || rates[node.index()].op() == Op::state;
-    });
-    if (on_positions) {
-      constraints.push_back(time_derivative(miss, rates));
-    }
-    // Loose enough for a start typed to four digits.
-    const Expr allowed = 1e-3 * (1 + call(Op::abs, at_start(sides.right)));
-    requirements.push_back({{call(Op::abs, at_start(miss)), "<=", allowed},
-                            "the start breaks the constraint " + quote(*value.as<std::string>()),
-                            value.where});
-  }
-}
-
 void Model::read_theory(const Value& job) {
   Vocabulary words = scope.vocabulary();
   words.allows_ellipk = true;
@@ -288,34 +234,6 @@ std::string Model::unit_of(const std::string& name) const {
 
 std::string Model::label_of(const std::string& name) const {
   return text_in(labels_, name);
-}
-
-void drop_unused(Value& job, const Model& model, const std::vector<std::string>& added,
-                 const std::vector<Entry>& swept) {
-  std::vector<std::string> used;
-  std::ranges::copy_if(model.scope.names(), std::back_inserter(used),
-                       [&](const std::string& name) { return model.scope.used(name); });
-  for (const Entry& entry : swept) {
-    if (entry.key != "t" && !model.scope.used(entry.key)) {
-      refuse(entry.value.where,
-             quote(entry.key) + " is swept, but is no state, and no parameter that the job uses" +
-                 suggestion(entry.key, used));
-    }
-  }
-  for (const Entry& entry : entries_of(job, "parameters")) {
-    if (model.scope.used(entry.key)) {
-      continue;
-    }
-    if (std::ranges::find(added, entry.key) != added.end()) {
-      refuse(entry.value.where,
-             "nothing uses the parameter " + quote(entry.key) + suggestion(entry.key, used));
-    }
-    for (const char* table : {"parameters", "units", "labels"}) {
-      if (job.find(table) != nullptr) {
-        job.find(table)->erase(entry.key);
-      }
-    }
-  }
 }
 
 }  // namespace chaosweep

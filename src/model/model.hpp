@@ -53,23 +53,20 @@ class Model {
   std::vector<NamedExpr> observables;
   std::vector<NamedExpr> theory;
   std::vector<Requirement> requirements;
-  std::vector<Expr> constraints;  ///< Each is 0 on the manifold that orbits keep to.
+  std::vector<Expr> constraints;           ///< Each is 0 on the manifold that orbits keep to.
+  std::vector<Value> written_constraints;  ///< The entry that each comes from.
   std::vector<Body> bodies;
 
  private:
   void define_names(Value& job, const std::vector<Entry>& swept);
   void read_initial(Value& job);
   void read_drive(const Reader& table);
-  void read_conditions(const Reader& table);
+  void read_requirements(const Reader& table);
+  void read_constraints(const Reader& table);
   void read_theory(const Value& job);
 
   Value units_;
   Value labels_;
 };
-
-/// Drops the parameters that nothing uses from the job, and refuses those that the job added or
-/// sweeps. To be called once everything has been read.
-void drop_unused(Value& job, const Model& model, const std::vector<std::string>& added,
-                 const std::vector<Entry>& swept);
 
 }  // namespace chaosweep

@@ -27,7 +27,6 @@ void override_tables(Value& base, const Value& job) {
   }
 }
 
-/// "x'" is another way to write the key x_dot.
 void respell_velocities(Value& document) {
   for (const char* name : {"initial", "sweep"}) {
     Value* table = document.find(name);
@@ -35,8 +34,8 @@ void respell_velocities(Value& document) {
       continue;
     }
     for (Entry& entry : table->entries()) {
-      const std::string plain = entry.key.substr(0, entry.key.size() - 1) + "_dot";
-      entry.key = entry.key.ends_with('\'') && table->find(plain) == nullptr ? plain : entry.key;
+      const std::string plain = state_spelling(entry.key);
+      entry.key = table->find(plain) == nullptr ? plain : entry.key;
     }
   }
 }
@@ -66,11 +65,8 @@ Value take_base(Value& document, const std::filesystem::path& folder, int depth)
     const std::string& text = text_of(*name, model.name("name"));
     base = parse_toml(builtin_model(text, name->where), "model " + text);
   } else {
-    path = folder / text_of(*file, model.name("file"));
-    if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
-      refuse(file->where, "the model file " + quote(path.string()) + " does not exist");
-    }
-    base = parse_toml(read_text(path, max_job_mib), excerpt(path.string()));
+    path = named_file(*file, folder, "the model file");
+    base = read_toml(path);
   }
   table->erase("name");
   table->erase("file");
@@ -81,6 +77,24 @@ Value take_base(Value& document, const std::filesystem::path& folder, int depth)
 }
 
 }  // namespace
+
+std::string state_spelling(const std::string& key) {
+  for (const std::string_view prime : {"'", "′", "’"}) {
+    if (key.ends_with(prime)) {
+      return key.substr(0, key.size() - prime.size()) + "_dot";
+    }
+  }
+  return key;
+}
+
+std::filesystem::path named_file(const Value& name, const std::filesystem::path& folder,
+                                 const std::string& what) {
+  std::filesystem::path path = folder / text_of(name, what);
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
+    refuse(name.where, what + " " + quote(path.string()) + " does not exist");
+  }
+  return path;
+}
 
 std::string_view builtin_model(const std::string& name, const Where& where) {
   std::vector<std::string> known;

@@ -16,6 +16,13 @@ std::span<const EmbeddedFile> builtin_models();
 /// The text of a built-in, or a refusal with the nearest name.
 std::string_view builtin_model(const std::string& name, const Where& where);
 
+/// x_dot for the key x', and any other as it is.
+std::string state_spelling(const std::string& key);
+
+/// The path of a file that a job names, which must exist. `what` is what messages call it.
+std::filesystem::path named_file(const Value& name, const std::filesystem::path& folder,
+                                 const std::string& what);
+
 /// The tables that a model file may have.
 const std::vector<std::string>& model_tables();
 

@@ -7,7 +7,9 @@
 #include "input/text.hpp"
 #include "input/toml.hpp"
 #include "model/axes.hpp"
+#include "model/constraints.hpp"
 #include "model/periodicity.hpp"
+#include "model/points.hpp"
 
 namespace chaosweep {
 namespace {
@@ -30,8 +32,9 @@ double Duration::in_time(const Start& start) const {
   return amount.at(start.parameters.data()) * (in_periods ? start.period : 1);
 }
 
-Problem::Problem(Value& job, const std::vector<Entry>& swept)
+Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& points)
     : model(job, swept), grid(read_grid(job, model)) {
+  points.add_to(grid, model);
   for (const Requirement& requirement : model.requirements) {
     require(requirement);
   }
@@ -47,6 +50,7 @@ Problem::Problem(Value& job, const std::vector<Entry>& swept)
   require_finite(model.start_time, "the start time", initial.where);
   check_periodicity(*job.find("model"));
   compile_start();
+  check_constraints(*this);
 }
 
 void Problem::check_periodicity(const Value& table) {

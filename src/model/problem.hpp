@@ -7,6 +7,8 @@
 
 namespace chaosweep {
 
+class Points;
+
 /// Where an orbit begins.
 struct Start {
   std::vector<double> parameters;
@@ -40,7 +42,8 @@ struct Duration {
 
 class Problem {
  public:
-  Problem(Value& job, const std::vector<Entry>& swept);
+  /// `swept` holds the names of [sweep] and of `points`.
+  Problem(Value& job, const std::vector<Entry>& swept, const Points& points);
 
   /// Whether the equations repeat with the model's period.
   bool driven() const { return driven_; }

@@ -180,6 +180,12 @@ std::vector<std::string> Scope::names() const {
   return known;
 }
 
+std::vector<std::string> Scope::used_names() const {
+  std::vector<std::string> known = names();
+  std::erase_if(known, [&](const std::string& name) { return !used(name); });
+  return known;
+}
+
 int Scope::swept_index(const std::string& name) const {
   const auto found = std::ranges::find(swept_, name);
   return found == swept_.end() ? -1 : static_cast<int>(found - swept_.begin());

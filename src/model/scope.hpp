@@ -40,6 +40,7 @@ class Scope {
   /// Whether anything read so far needed this name.
   bool used(const std::string& name) const;
   std::vector<std::string> names() const;
+  std::vector<std::string> used_names() const;
 
   /// Each parameter leaf's value; NaN for a swept one.
   const std::vector<double>& values() const { return values_; }
