@@ -1,5 +1,6 @@
 """Fixtures that draw figures and read back what is on them."""
 
+from itertools import zip_longest
 from pathlib import Path
 
 import matplotlib as mpl
@@ -30,8 +31,13 @@ class Drawing:
         return " ".join(" ".join(shown).split())
 
     def legend(self, index=0):
+        """The labels, read along the rows."""
         box = self.axes[index].get_legend()
-        return [" ".join(text.get_text().split()) for text in box.get_texts()] if box else []
+        columns = {}
+        for text in box.get_texts() if box else []:
+            label = " ".join(text.get_text().split())
+            columns.setdefault(round(text.get_window_extent().x0), []).append(label)
+        return [label for row in zip_longest(*columns.values()) for label in row if label]
 
     def colour_at(self, x, y, index=0):
         """The RGB colour on the page at a point of the data."""

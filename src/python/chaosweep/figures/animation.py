@@ -11,7 +11,15 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from chaosweep.errors import InputError, unknown
-from chaosweep.figures import decoration, layout, mechanism, orbits, palette, selection, traces
+from chaosweep.figures import (
+    decoration,
+    layout,
+    mechanism,
+    orbits,
+    selection,
+    theme,
+    traces,
+)
 from chaosweep.figures.mechanism import Part
 from chaosweep.figures.options import COLUMN_WIDTHS, Options
 from chaosweep.figures.palette import Reals
@@ -92,7 +100,7 @@ def _cursor(ax: Axes, times: Reals) -> list[Part]:
     def now(at: int) -> Reals:
         return np.array([[times[at], low], [times[at], high]])
 
-    parts = [mechanism.add_part(ax, now, color=palette.GUIDE, lw=0.7)]
+    parts = [mechanism.add_part(ax, now, color=theme.GUIDE, lw=0.7)]
     for curve in curves:
         points = np.asarray(curve.get_xydata())
         parts.append(mechanism.marker(ax, points, str(curve.get_color()), 4.5))

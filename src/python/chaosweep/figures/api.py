@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 
 from chaosweep.errors import InputError
-from chaosweep.figures import decoration, layout
+from chaosweep.figures import decoration, layout, text, theme
 from chaosweep.figures.caption import title as title_of
 from chaosweep.figures.options import Options, Range
 from chaosweep.figures.plan import plan
@@ -32,6 +32,7 @@ def plot(
     *,
     analysis: str | None = ...,
     variable: str | Sequence[str] = ...,
+    panel: int | Sequence[int] = ...,
     at: Mapping[str, float | str] | None = ...,
     x: str | None = ...,
     y: str | None = ...,
@@ -41,6 +42,8 @@ def plot(
     cmap: str | Colormap | None = ...,
     title: str | None = ...,
     caption: bool = ...,
+    labels: Mapping[str, str] | None = ...,
+    letters: bool = ...,
 ) -> Axes: ...
 
 
@@ -51,6 +54,7 @@ def plot(
     *,
     analysis: str | None = ...,
     variable: str | Sequence[str] = ...,
+    panel: int | Sequence[int] = ...,
     at: Mapping[str, float | str] | None = ...,
     x: str | None = ...,
     y: str | None = ...,
@@ -60,6 +64,8 @@ def plot(
     cmap: str | Colormap | None = ...,
     title: str | None = ...,
     caption: bool = ...,
+    labels: Mapping[str, str] | None = ...,
+    letters: bool = ...,
 ) -> Several: ...
 
 
@@ -69,6 +75,7 @@ def plot(
     *,
     analysis: str | None = None,
     variable: str | Sequence[str] = (),
+    panel: int | Sequence[int] = (),
     at: Mapping[str, float | str] | None = None,
     x: str | None = None,
     y: str | None = None,
@@ -78,6 +85,8 @@ def plot(
     cmap: str | Colormap | None = None,
     title: str | None = None,
     caption: bool = True,
+    labels: Mapping[str, str] | None = None,
+    letters: bool = False,
 ) -> Target:
     """Draw a result (a dataset, a selection from one, or a path) and return the axes.
 
@@ -88,6 +97,7 @@ def plot(
     options = Options(
         analysis=analysis,
         variables=[variable] if isinstance(variable, str) else variable,
+        panels=[panel] if isinstance(panel, int) else panel,
         at=at or {},
         x=x,
         y=y,
@@ -97,6 +107,8 @@ def plot(
         cmap=cmap,
         title=title,
         caption=caption,
+        labels=labels or {},
+        letters=letters,
     )
     if isinstance(data, xr.Dataset):
         check(data)
@@ -108,6 +120,7 @@ def plot(
 
 
 def _draw(data: xr.Dataset, target: Target | None, options: Options) -> Target:
+    data = text.relabelled(data, options.labels)
     if target is None:
         # Imported late: pyplot chooses a backend, which the command has no use for.
         from matplotlib import pyplot
@@ -116,8 +129,10 @@ def _draw(data: xr.Dataset, target: Target | None, options: Options) -> Target:
             panels = plan(data, options)
             return layout.compose(pyplot.figure(dpi=_SCREEN_DPI), data, panels, options)[0]
 
-    axes = [target] if isinstance(target, Axes) else np.array(list(target), dtype=object).ravel()
-    with mpl.rc_context(LITERAL_TEXT):
+    axes = np.array(list(target) if isinstance(target, Iterable) else [target], object).ravel()
+    if len(axes) == 0 or not all(isinstance(ax, Axes) for ax in axes):
+        raise InputError("ax must be an Axes of matplotlib, or several")
+    with mpl.rc_context(LITERAL_TEXT), theme.matching(axes[0]):
         panels = plan(data, options)
         # A path in space needs 3-D axes, and nothing else can use them.
         for index, ax in enumerate(axes):
@@ -126,6 +141,8 @@ def _draw(data: xr.Dataset, target: Target | None, options: Options) -> Target:
                 raise InputError(f"this figure has no panel left for axes {index + 1} ({ax.name})")
             panels.remove(panel)
             panel.draw(ax)
+            if options.letters:
+                decoration.letter(ax, index)
             if index == 0:
                 pieces = layout.caption_pieces(data, panel.notes, options)
                 decoration.heading(ax, pieces, title_of(data, options))

@@ -58,6 +58,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--analysis", metavar="NAME", help="only this analysis (default: all)")
     variable = "a state, observable or variable of the result; repeat it for more panels"
     add("--variable", action="append", default=[], metavar="NAME", help=variable)
+    panel = "only this panel of the figure, counted from 1; repeatable"
+    add("--panel", action="append", default=[], type=int, metavar="N", help=panel)
     at = "the slice nearest this value of an axis; repeatable (default: the middle)"
     add("--at", action="append", default=[], type=_assignment, metavar="NAME=VALUE", help=at)
     add("--x", metavar="NAME", help="the swept name to draw across")
@@ -76,6 +78,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--cmap", metavar="NAME", help="a matplotlib colour map")
     add("--title", metavar="TEXT", help="plain text in place of the model's title; '' for none")
     add("--no-caption", action="store_true", help="leave out the line of fixed parameters")
+    label = "a name's label, with TeX between dollars; repeatable"
+    add("--label", action="append", default=[], type=_assignment, metavar="NAME=TEX", help=label)
+    add("--letters", action="store_true", help="mark the panels as (a), (b) and so on")
     add("--style", metavar="SHEET", help="a matplotlib style sheet: a file or a name")
 
     add = parser.add_argument_group("animations").add_argument

@@ -133,9 +133,9 @@ def _draw_marked(panel: Panel, data: xr.Dataset, field: Field, names: list[str],
         known = np.isfinite(x) & np.isfinite(y)
         x, y, gid = x[known], y[known], f"attractor {number}"
         if len(x) > _MOST_RINGED_POINTS:
-            ax.scatter(x, y, s=2, c="white", edgecolors=palette.INK, linewidths=0.2, gid=gid)
+            ax.scatter(x, y, s=2, c="white", edgecolors="black", linewidths=0.2, gid=gid)
         elif len(x):
-            ax.scatter(x, y, s=34, c="white", edgecolors=palette.INK, linewidths=0.6, zorder=3)
+            ax.scatter(x, y, s=34, c="white", edgecolors="black", linewidths=0.6, zorder=3)
             ax.scatter(x, y, s=12, c=category.colour, linewidths=0, zorder=4, gid=gid)
     ax.set(xlim=limits[0], ylim=limits[1])
 

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import LogFormatterSciNotation, NullFormatter
 
 from chaosweep.errors import InputError
-from chaosweep.figures import palette, text
+from chaosweep.figures import palette, text, theme
 from chaosweep.figures.decoration import Entry, Extend, colour_bar
 from chaosweep.figures.fields import Field
 from chaosweep.figures.options import Options
@@ -24,6 +24,8 @@ _DARKEST_SHADE = 0.5
 _LEAST_SHADED_RATIO = 4
 # This share of the cells at each end may leave the scale, so that outliers do not flatten it.
 _OUTLIERS = 0.002
+# Of a diverging scale: less than one step of its colours.
+_NEGLIGIBLE = 1 / 256
 
 
 def colour_cells(ax: Axes, field: Field, codes: Codes, values: Reals, options: Options) -> Reals:
@@ -47,7 +49,10 @@ def colour_cells(ax: Axes, field: Field, codes: Codes, values: Reals, options: O
         greys = np.repeat(0.9 * _shade(np.linspace(0, 1, 256))[:, None], 3, axis=1)
         scale = ScalarMappable(norm, ListedColormap(greys))
     else:
-        cmap = options.colour_map("RdBu_r" if field.scale == "diverging" else "viridis")
+        cmap = options.colour_map("RdBu_r" if field.scale == "diverging" else None)
+        if field.scale == "diverging" and options.cmap is None and 0 in (norm.vmin, norm.vmax):
+            # With one sign, the half of the map that has that sign's colour.
+            cmap = ListedColormap(cmap(np.linspace(0, 0.5, 128) + 0.5 * (norm.vmin == 0)))
         colours[valued] = cmap(levels)
         scale = ScalarMappable(norm, cmap)
     bar = colour_bar(ax, scale, field.label, extend)
@@ -63,7 +68,7 @@ def colour_cells(ax: Axes, field: Field, codes: Codes, values: Reals, options: O
 
 
 def swatch(colour: str, alpha: float = 1) -> Patch:
-    return Patch(facecolor=to_rgba(colour, alpha), edgecolor="0.3", linewidth=0.4)
+    return Patch(facecolor=to_rgba(colour, alpha), edgecolor=theme.ink(0.75), linewidth=0.4)
 
 
 def category_entries(field: Field, counts: Counter[int], alpha: float = 1) -> list[Entry]:
@@ -115,6 +120,10 @@ def _scale(field: Field, values: Reals, options: Options) -> tuple[Normalize, Ex
         if field.scale == "diverging":
             high = max(-low, high) or float(np.abs(usable).max()) or 1.0
             low = -high
+            if (usable >= -_NEGLIGIBLE * high).all():
+                low, values = 0.0, values.clip(0)
+            elif (usable <= _NEGLIGIBLE * high).all():
+                high, values = 0.0, values.clip(max=0)
         elif field.shaded:
             high = max(high, _LEAST_SHADED_RATIO * low)
         elif high - low <= 1e-12 * abs(high):

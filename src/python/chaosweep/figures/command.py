@@ -11,7 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from chaosweep.errors import ChaosweepError, InputError, quote
-from chaosweep.figures import animation, arguments, layout, output, video
+from chaosweep.figures import animation, arguments, layout, output, text, video
 from chaosweep.figures.options import COLUMN_WIDTHS, Options
 from chaosweep.figures.plan import plan
 from chaosweep.figures.style import paper_style
@@ -54,6 +54,7 @@ def _write_figure(request: argparse.Namespace) -> Path:
     options = Options(
         analysis=request.analysis,
         variables=request.variable,
+        panels=request.panel,
         at=dict(request.at),
         x=request.x,
         y=request.y,
@@ -63,6 +64,8 @@ def _write_figure(request: argparse.Namespace) -> Path:
         cmap=request.cmap,
         title=request.title,
         caption=not request.no_caption,
+        labels=dict(request.label),
+        letters=request.letters,
         width=width,
         height=height,
     )
@@ -74,7 +77,7 @@ def _write_figure(request: argparse.Namespace) -> Path:
         if path.exists() and path.samefile(request.result):
             raise InputError(f"the figure would replace the result {quote(path)}; use -o")
         try:
-            _draw(data, path, options, request)
+            _draw(text.relabelled(data, options.labels), path, options, request)
         except OSError as error:
             # Values are read as they are drawn, and a failure to write is an OutputError by now.
             raise InputError(f"{request.result} is damaged: {error}") from error

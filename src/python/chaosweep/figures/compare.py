@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from chaosweep.figures import decoration, palette, text
+from chaosweep.figures import decoration, text, theme
 from chaosweep.figures.options import Options
 from chaosweep.figures.panels import Panel
 
@@ -32,20 +32,20 @@ def _draw(ax: Axes, data: xr.Dataset, measure: str, options: Options) -> None:
         (line,) = ax.plot(
             errors[shown],
             costs[shown],
-            color=palette.LINES[index % len(palette.LINES)],
+            color=theme.line(index),
             linestyle="--" if peer else "-",
             linewidth=0.9,
             marker=_MARKERS[index % len(_MARKERS)],
             markersize=3.2,
             markeredgewidth=0.6,
-            markerfacecolor="white" if peer else None,
+            markerfacecolor=theme.paper() if peer else None,
             gid=method,
         )
         entries.append((line, text.plain(method)))
     label = text.with_units(MEASURES[measure], text.units(data, measure))
     decoration.label_axis(ax, "x", label, log=True)
     decoration.label_axis(ax, "y", text.with_units("cost", text.units(data, "cost")), log=True)
-    ax.grid(color="0.9", linewidth=0.4)
+    ax.grid(color=theme.ink(0.11), linewidth=0.4)
     decoration.set_limits(ax, "x", options.xlim)
     decoration.set_limits(ax, "y", options.ylim)
     decoration.legend(ax, entries)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from dataclasses import field as default
+from itertools import cycle
 
 import numpy as np
 import xarray as xr
@@ -10,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from chaosweep.figures import decoration, palette, text
+from chaosweep.figures import decoration, palette, text, theme
 from chaosweep.figures.blocks import Bins, Reduced, bin_axis, reduce_field
 from chaosweep.figures.colouring import band_alpha, category_entries
 from chaosweep.figures.decoration import Entry
@@ -30,7 +32,7 @@ class Member:
 
     data: xr.Dataset
     label: str = ""
-    colour: str = palette.LINES[0]
+    colour: str = default(default_factory=lambda: theme.line(0))
     marker: str = "o"
     dashes: str = "-"
     # Above 1 for a curve that later ones may cover exactly.
@@ -66,7 +68,7 @@ def draw_curves(
     log = field.scale == "log" and positive
     decoration.label_axis(ax, "y", field.label, angle=field.angle, log=log)
     if field.scale == "diverging":
-        ax.axhline(0, color=palette.GUIDE, linewidth=0.5, zorder=1.5)
+        ax.axhline(0, color=theme.GUIDE, linewidth=0.5, zorder=1.5)
     elif field.scale == "period" and positive:
         ax.set_yscale("log", base=2)
         ax.set_ylim(0.8, max(ax.get_ylim()[1], 2.5))
@@ -113,7 +115,7 @@ def widen_flat_range(ax: Axes) -> None:
 def _draw_measured(
     ax: Axes, data: xr.Dataset, field: Field, member: Member, bins: Bins, reduced: Reduced
 ) -> Line2D:
-    colour = palette.INK if field.shaded else member.colour
+    colour = theme.ink() if field.shaded else member.colour
     few = len(bins.centres) <= _MOST_MARKED_POINTS
     # Times and periods jump between neighbours, so a line between them would be an invention.
     dots = field.scale in ("log", "period") or (few and bool(field.theories))
@@ -145,15 +147,17 @@ def _draw_theories(
     ax: Axes, data: xr.Dataset, field: Field, bins: Bins, colour: str | None
 ) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
+    grey = theme.ink(0.75)
+    patterns = cycle(_THEORY_DASHES)
     for index, name in enumerate(field.theories):
         values = reduce_field(data, real_field(data, name, ""), [bins]).mean
         if not np.isfinite(values).any():
             continue
         exact = "approximation" not in data[name].attrs
-        dashes = "-" if exact and index == 0 else _THEORY_DASHES[max(index - 1, 0) % 3]
-        (line,) = ax.plot(bins.centres, values, dashes, color=colour or "0.3", lw=0.7, gid=name)
+        dashes = "-" if exact and index == 0 else next(patterns)
+        (line,) = ax.plot(bins.centres, values, dashes, color=colour or grey, lw=0.7, gid=name)
         # The thinner line goes on top, or close agreement would hide it.
         line.set_zorder(4)
-        sample = Line2D([], [], linestyle=line.get_linestyle(), color="0.3", linewidth=0.7)
+        sample = Line2D([], [], linestyle=line.get_linestyle(), color=grey, linewidth=0.7)
         entries[name] = (sample, text.theory_label(data, name))
     return entries

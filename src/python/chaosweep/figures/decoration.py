@@ -14,7 +14,7 @@ from matplotlib.font_manager import FontProperties
 from chaosweep.errors import InputError
 from chaosweep.figures import text
 from chaosweep.figures.options import Range
-from chaosweep.figures.ticks import use_multiples_of_pi
+from chaosweep.figures.ticks import keep_labels_apart, use_multiples_of_pi
 
 Side = Literal["x", "y"]
 Extend = Literal["neither", "min", "max", "both"]
@@ -38,6 +38,8 @@ def label_axis(ax: Axes, side: Side, label: str, *, angle: bool = False, log: bo
         ax.set(**{f"{side}scale": "log"})
     elif angle:
         use_multiples_of_pi(axis)
+    elif side == "x":
+        keep_labels_apart(axis)
 
 
 def label_sweep_axis(ax: Axes, side: Side, data: xr.Dataset, name: str) -> None:
@@ -68,6 +70,17 @@ def font_size(setting: Literal["font.size", "legend.fontsize", "axes.titlesize"]
     return FontProperties(size=mpl.rcParams[setting]).get_size_in_points()
 
 
+def legend_entries(ax: Axes) -> list[Entry]:
+    """The entries of the legend that `legend` made, in the order in which it got them."""
+    if (box := ax.get_legend()) is None:
+        return []
+    # The second name is that of matplotlib 3.6.
+    handles = vars(box).get("legend_handles") or vars(box)["legendHandles"]
+    pairs = zip(handles, box.get_texts(), strict=True)
+    ordered = sorted(pairs, key=lambda pair: int(str(pair[1].get_label())))
+    return [(handle, " ".join(label.get_text().split())) for handle, label in ordered]
+
+
 def legend(ax: Axes, entries: Sequence[Entry]) -> None:
     """Put the legend above the axes, where it hides no data, in as many columns as fit."""
     if not entries:
@@ -85,10 +98,14 @@ def legend(ax: Axes, entries: Sequence[Entry]) -> None:
         for _, label in entries
     ]
     widths = [text.width(label, size) + handle for label in labels]
-    columns = len(entries) if sum(widths) <= room else max(int(room // max(widths)), 1)
-    ax.legend(
-        [artist for artist, _ in entries],
-        labels,
+    columns = len(entries)
+    while columns > 1 and sum(max(widths[at::columns]) for at in range(columns)) > room:
+        columns -= 1
+    # Matplotlib fills a column at a time, and people read along the rows.
+    order = sorted(range(len(entries)), key=lambda at: at % columns)
+    box = ax.legend(
+        [entries[at][0] for at in order],
+        [labels[at] for at in order],
         loc="lower left",
         bbox_to_anchor=(indent, 1),
         ncols=columns,
@@ -100,6 +117,8 @@ def legend(ax: Axes, entries: Sequence[Entry]) -> None:
         columnspacing=1.1,
         labelspacing=0.3,
     )
+    for label, place in zip(box.get_texts(), order, strict=True):
+        label.set_label(place)
 
 
 def colour_bar(
@@ -109,6 +128,28 @@ def colour_bar(
     em = font_size("font.size") / points(ax, ax.bbox.width)
     bar = ax.inset_axes((1 + 0.7 * em, 0, em, 1))
     return ax.figure.colorbar(colours, cax=bar, label=label, extend=extend)
+
+
+def fit_label(ax: Axes) -> None:
+    """Break a vertical label that would run into the panels above and below."""
+    size = float(ax.yaxis.label.get_fontsize())
+    room = points(ax, ax.bbox.height) + 2 * size
+    ax.yaxis.label.set_text(text.wrap_words(ax.get_ylabel(), room, size))
+
+
+def letter(ax: Axes, index: int) -> None:
+    """Mark a panel as (a), (b) and so on, in the corner above its tick labels."""
+    size = font_size("font.size")
+    ax.annotate(
+        f"({chr(ord('a') + index)})",
+        (0, 1),
+        (-size, 0.7 * size),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        ha="right",
+        va="bottom",
+        weight="bold",
+    )
 
 
 def heading(ax: Axes, pieces: Sequence[str], title: str = "") -> None:

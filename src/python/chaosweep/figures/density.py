@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 
-from chaosweep.figures import decoration
+from chaosweep.figures import decoration, theme
 from chaosweep.figures.blocks import blocks
 from chaosweep.figures.options import Options, Range
 from chaosweep.figures.palette import Codes, Reals
@@ -76,13 +75,10 @@ def ink(density: Reals) -> Reals:
 
 
 def print_layers(layers: Sequence[Reals], colours: Sequence[str], options: Options) -> Reals:
-    """Overprint layers of ink as RGBA. Where layers agree, their colours mix to a dark one."""
+    """Overprint layers of ink as RGBA."""
     if len(layers) == 1 and options.cmap is not None:
-        image = np.asarray(options.colour_map("viridis")(layers[0]), dtype=np.float64)
+        image = np.asarray(theme.rising(options.colour_map())(layers[0]), dtype=np.float64)
         image[..., 3] = layers[0] > 0
         return image
-    light = np.ones((*layers[0].shape, 3))
-    for layer, colour in zip(layers, colours, strict=True):
-        light *= 1 - layer[..., None] * (1 - np.array(to_rgb(colour)))
     # Bare paper is transparent, so that the bands of failed points show through.
-    return np.dstack([light, np.any(layers, axis=0)])
+    return np.dstack([theme.overprint(layers, colours), np.any(layers, axis=0)])

@@ -7,7 +7,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from chaosweep.figures import decoration, density, palette, selection, text
+from chaosweep.figures import decoration, density, palette, selection, text, theme
 from chaosweep.figures.blocks import Bins, bin_axis, reduce_field
 from chaosweep.figures.colouring import category_entries
 from chaosweep.figures.curves import BAND_ALPHA, Member, draw_bands
@@ -65,11 +65,19 @@ def draw_diagram(ax: Axes, data: xr.Dataset, x: str, state: str, options: Option
     ]
     if entries:
         overlap = "both" if len(entries) == 2 else "several"
-        entries.append((Line2D([], [], color="#002a00", linewidth=1.5), overlap))
+        mixed = theme.mixture([member.colour for member in members])
+        entries.append((Line2D([], [], color=mixed, linewidth=1.5), overlap))
     entries += _draw_failures(ax, data, variable, bins)
     show_image(ax, image, span, heights)
     _set_view(ax, options.xlim or ends, heights)
     decoration.legend(ax, entries)
+
+
+def coloured_starts(data: xr.Dataset, x: str) -> str | None:
+    """The one short axis of starts beside `x`, whose values then get a colour each."""
+    others = [name for name in selection.sweep_axes(data) if name != x]
+    few = len(others) == 1 and data.sizes[others[0]] <= _MOST_COLOURED_STARTS
+    return others[0] if few and "direction" not in data.dims else None
 
 
 def _set_view(ax: Axes, across: Range, up: Range) -> None:
@@ -79,18 +87,17 @@ def _set_view(ax: Axes, across: Range, up: Range) -> None:
 
 def _layers(data: xr.Dataset, x: str) -> list[Member]:
     """The branches that get colours of their own: the two directions, or a few starts."""
+    inks = theme.safe_lines()
     if "direction" in data.dims:
         return [
             Member(part, f"followed {text.plain(part['direction'].item())}", colour)
-            for part, colour in zip(selection.directions(data), palette.LINES, strict=False)
+            for part, colour in zip(selection.directions(data), inks, strict=False)
         ]
-    others = [name for name in selection.sweep_axes(data) if name != x]
-    if len(others) != 1 or data.sizes[others[0]] > _MOST_COLOURED_STARTS:
-        return [Member(data, colour=palette.INK)]
-    name = others[0]
+    if (name := coloured_starts(data, x)) is None:
+        return [Member(data, colour=theme.ink())]
     return [
-        Member(data.isel({name: at}), f"from {text.assignment(data, name, float(value))}", colour)
-        for at, (value, colour) in enumerate(zip(data[name].values, palette.LINES, strict=False))
+        Member(data.isel({name: at}), text.member_label(data, name, float(value)), colour)
+        for at, (value, colour) in enumerate(zip(data[name].values, inks, strict=False))
     ]
 
 

@@ -1,7 +1,7 @@
 """A field is what one analysis says about each point of the sweep: a code and a value."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from dataclasses import field as default
 from typing import Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 
 from chaosweep.constants import constant
-from chaosweep.figures import palette, text
+from chaosweep.figures import palette, text, theme
 from chaosweep.figures.decoration import is_angle
 from chaosweep.figures.palette import Category, Codes, Reals
 from chaosweep.result import table
@@ -34,7 +34,8 @@ class Field:
     theories: tuple[str, ...] = ()
 
     def category(self, code: int) -> Category:
-        return self.categories.get(code) or palette.SPECIAL[code]
+        category = self.categories.get(code) or palette.SPECIAL[code]
+        return category if code >= 0 else replace(category, colour=theme.adapted(category.colour))
 
 
 def cells(data: xr.Dataset, variable: str) -> Reals:
@@ -112,5 +113,5 @@ def period_field(data: xr.Dataset, *, as_labels: bool) -> Field:
         n: Category(f"period {n}", palette.distinct(n - 1)) for n in range(1, longest + 1)
     }
     categories[longest + 1] = Category(f"period > {longest}", palette.distinct(longest))
-    categories[0] = Category("no period", "#1c1c2e")
+    categories[0] = Category("no period", theme.adapted("#1c1c2e"))
     return Field("period", "period", read, "period", categories=categories)

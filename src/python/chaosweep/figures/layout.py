@@ -54,6 +54,8 @@ def compose(
             if panel.along:
                 _drop_repeated_entries(ax, explained)
             decoration.heading(ax, [note for note in panel.notes if note not in shared])
+        if options.letters:
+            decoration.letter(ax, panels.index(panel))
     stacked = [(panel, ax) for panel, ax in placed if panel.along]
     for (upper, above), (lower, below) in pairwise(stacked):
         if upper.along == lower.along:
@@ -69,6 +71,11 @@ def compose(
         missing = max(sum(_shortfall(p, axes_of[id(p)]) for p in column) for column in columns)
         figure.set_figheight(figure.get_figheight() + missing)
         _lay_out(figure, top)
+    labels = [ax.get_ylabel() for _, ax in stacked]
+    for _, ax in stacked:
+        decoration.fit_label(ax)
+    if labels != [ax.get_ylabel() for _, ax in stacked]:
+        _lay_out(figure, top)
     figure.set_layout_engine("none")
     finished = {id(panel): _finish(figure, panel, ax) for panel, ax in placed}
     return [finished[id(panel)] for panel in panels]
@@ -79,11 +86,11 @@ def _finish(figure: Figure, panel: Panel, ax: Axes) -> Axes:
     if panel.three_d:
         # The layout engine misjudges the margins of 3-D axes, so it is shown flat ones.
         box = ax.get_position()
-        ax.remove()
+        # Only its letter is left of the place that was held.
+        ax.set_axis_off()
         margin = _LABEL_ROOM / figure.get_figwidth()
-        ax = figure.add_axes(
-            (box.x0 - margin, box.y0, box.width + margin / 2, box.height), projection="3d"
-        )
+        left, right = max(box.x0 - margin, margin / 2), box.x1 - margin / 2
+        ax = figure.add_axes((left, box.y0, right - left, box.height), projection="3d")
         panel.draw(ax)
     elif panel.along is None and ax.bbox.height > _TALLEST_BOX * ax.bbox.width:
         ax.set_box_aspect(_TALLEST_BOX)
@@ -92,15 +99,13 @@ def _finish(figure: Figure, panel: Panel, ax: Axes) -> Axes:
 
 def _drop_repeated_entries(ax: Axes, explained: set[tuple[str, str]]) -> None:
     """Leave out of a strip's legend what the legend of one above it has said."""
-    if (box := ax.get_legend()) is None:
-        return
-    fresh: list[decoration.Entry] = []
-    for handle, label in zip(box.legend_handles, box.get_texts(), strict=True):
+    entries, fresh = decoration.legend_entries(ax), []
+    for handle, label in entries:
         colour = handle.get_color() if isinstance(handle, Line2D) else ""
-        if handle is not None and (key := (label.get_text(), str(colour))) not in explained:
+        if (key := (label, str(colour))) not in explained:
             explained.add(key)
-            fresh.append((handle, label.get_text()))
-    if len(fresh) < len(box.legend_handles):
+            fresh.append((handle, label))
+    if len(fresh) < len(entries) and (box := ax.get_legend()):
         box.remove()
         decoration.legend(ax, fresh)
 
@@ -113,19 +118,19 @@ def write_caption(
     large, small = decoration.font_size("axes.titlesize"), decoration.font_size("legend.fontsize")
     pieces = caption_pieces(data, notes, options)
     lines = [
-        (text.wrap_words(caption.title(data, options), room, large), large, "0"),
-        (text.wrap(pieces, ", ", room, small), small, "0.25"),
+        (text.wrap_words(caption.title(data, options), room, large), large),
+        (text.wrap(pieces, ", ", room, small), small),
     ]
     used = 0.0
-    for words, size, colour in lines:
+    for words, size in lines:
         if words:
             used += _EDGE
             below_top = figure.transFigure + _shift(figure, -used)
             shown = figure.text(
-                0.5, 1, words, size=size, color=colour, ha="center", va="top", transform=below_top
+                0.5, 1, words, size=size, ha="center", va="top", transform=below_top
             )
             used += shown.get_window_extent().height / figure.dpi
-    return used
+    return used + _EDGE / 2 if used else 0
 
 
 def caption_pieces(data: xr.Dataset, notes: Sequence[str], options: Options) -> list[str]:

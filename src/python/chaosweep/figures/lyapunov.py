@@ -1,6 +1,5 @@
 """The panels of [lyapunov]."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,23 +7,28 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from chaosweep.figures import decoration, palette, selection, text
+from chaosweep.figures import decoration, selection, text, theme
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.curves import Member, draw_curves
+from chaosweep.figures.diagram import coloured_starts
 from chaosweep.figures.fields import Field, real_field
 from chaosweep.figures.options import Options
-from chaosweep.figures.panels import Panel, field_panels
+from chaosweep.figures.panels import Panel, curve_panel, field_panels
 
 
-def exponent_panels(
-    data: xr.Dataset, options: Options, axes: Sequence[str] | None = None
-) -> list[Panel]:
+def exponent_panels(data: xr.Dataset, options: Options) -> list[Panel]:
     """The largest exponent, or the one that the user picked, over the sweep."""
-    if "exponent" in data.dims:
-        data, label = data.isel(exponent=0), r"Lyapunov exponent $\lambda_1$"
-    else:
-        label = f"Lyapunov exponent no. {data['exponent'].item()}"
-    return field_panels(data, _field(data, label), options, axes)
+    return field_panels(*_one_exponent(data), options)
+
+
+def panel_below_diagram(data: xr.Dataset, x: str, options: Options) -> Panel:
+    """The exponent along a diagram's axis, for each of the starts that the diagram colours."""
+    data, field = _one_exponent(data)
+    starts = [name for name in selection.sweep_axes(data) if selection.sets_start(data, name)]
+    data = selection.middle_slice(data, [x, *starts])
+    family = coloured_starts(data, x)
+    data = selection.middle_slice(data, [x, family or x])
+    return replace(curve_panel(data, field, x, family, options, theme.safe_lines()), aspect=0.3)
 
 
 def lyapunov_panels(data: xr.Dataset, options: Options) -> list[Panel]:
@@ -38,13 +42,20 @@ def lyapunov_panels(data: xr.Dataset, options: Options) -> list[Panel]:
     panels = exponent_panels(data, options)
     if len(axes) == 1 and axes != ["point"] and data.sizes["exponent"] > 1:
         members = [
-            Member(data.isel(exponent=at), _symbol(at), palette.LINES[at % len(palette.LINES)])
+            Member(data.isel(exponent=at), _symbol(at), theme.line(at))
             for at in range(data.sizes["exponent"])
         ]
         field, whole = _field(data, "spectrum"), replace(options, ylim=None)
         draw = partial(draw_curves, members=members, field=field, x=axes[0], options=whole)
         panels.append(Panel(draw, 0.4, along=axes[0], notes=slice_values(data)))
     return panels
+
+
+def _one_exponent(data: xr.Dataset) -> tuple[xr.Dataset, Field]:
+    if "exponent" in data.dims:
+        data = data.isel(exponent=0)
+    rank = int(data["exponent"]) if "exponent" in data.coords else 0
+    return data, _field(data, f"Lyapunov exponent {_symbol(rank)}")
 
 
 def _symbol(index: int) -> str:
@@ -61,14 +72,22 @@ def _draw_spectrum(ax: Axes, data: xr.Dataset, options: Options) -> None:
     values = data["lyapunov"].values
     errors = np.nan_to_num(data["lyapunov_error"].values)
     places = np.arange(len(values))
-    colours = [palette.LINES[1] if value > 0 else palette.LINES[0] for value in values]
-    bars = ax.bar(places, values, 0.5, yerr=errors, color=colours, error_kw={"linewidth": 0.7})
+    colours = [theme.line(int(value > 0)) for value in values]
+    bars = ax.bar(
+        places,
+        values,
+        0.5,
+        yerr=errors,
+        color=colours,
+        ecolor=theme.ink(),
+        error_kw={"linewidth": 0.7},
+    )
     labels = [
         f"{text.numeral(value, 4)}\n± {text.numeral(error, 1)}"
         for value, error in zip(values, errors, strict=True)
     ]
     ax.bar_label(bars, labels, padding=3, fontsize=decoration.font_size("legend.fontsize"))
-    ax.axhline(0, color=palette.GUIDE, linewidth=0.5)
+    ax.axhline(0, color=theme.GUIDE, linewidth=0.5)
     ax.set_xticks(places, [_symbol(index) for index in range(len(values))])
     ax.use_sticky_edges = False
     ax.margins(0.15, 0.22)

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from chaosweep.figures import decoration, palette
+from chaosweep.figures import decoration, theme
 from chaosweep.figures.blocks import Bins, bin_axis, count_codes, reduce_field
 from chaosweep.figures.colouring import category_entries, colour_cells
 from chaosweep.figures.fields import Field
@@ -36,7 +36,9 @@ def draw_map(ax: Axes, data: xr.Dataset, field: Field, x: str, y: str, options: 
         )
         show_image(ax, colours, wide, high)
     else:
-        ax.pcolormesh(across.edges, up.edges, colours, rasterized=True, antialiased=False)
+        # Before matplotlib 3.7, pcolormesh takes no colours.
+        mesh = ax.pcolormesh(across.edges, up.edges, colours[..., 0], rasterized=True)
+        mesh.set(array=None, facecolor=colours.reshape(-1, 4))
     decoration.set_limits(ax, "x", options.xlim or ends[0])
     decoration.set_limits(ax, "y", options.ylim or ends[1])
     decoration.legend(ax, category_entries(field, reduced.counts))
@@ -95,7 +97,7 @@ def draw_scatter(
         data[y].values,
         s=size,
         c=colour_cells(ax, field, codes, values, options),
-        edgecolors=palette.GUIDE,
+        edgecolors=theme.GUIDE,
         linewidths=0.25 if size > 8 else 0,
         rasterized=len(codes) > 2000,
     )

@@ -9,7 +9,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from chaosweep.figures import decoration, orbits, palette, portraits, text
+from chaosweep.figures import decoration, orbits, portraits, text, theme
 from chaosweep.figures.palette import Reals
 
 # The trail covers this share of the run.
@@ -59,7 +59,7 @@ def build_mechanism(ax: Axes, data: xr.Dataset) -> list[Part]:
                 seats = anchors + _SPRING_SEAT * (places - anchors)
                 parts.append(_spring(ax, seats[:, body], seats[:, int(other)]))
         for body in range(places.shape[1]):
-            colour = palette.LINES[len(prefix) > 0 if twins else body % len(palette.LINES)]
+            colour = theme.line(len(prefix) > 0 if twins else body)
             own = places[:, body], anchors[:, body], ends[:, body]
             parts += _body(ax, *own, colour, rigid=bool(rigid[body]))
 
@@ -84,7 +84,7 @@ def _trail(ax: Axes, path: Reals, colour: str) -> Part:
 
 
 def marker(ax: Axes, path: Reals, colour: str, size: float, zorder: float = 4) -> Part:
-    style = {"marker": "o", "ms": size, "color": colour, "mec": palette.INK, "mew": 0.6}
+    style = {"marker": "o", "ms": size, "color": colour, "mec": theme.ink(), "mew": 0.6}
     return add_part(ax, lambda at: path[at : at + 1], zorder=zorder, **style)
 
 
@@ -94,11 +94,11 @@ def _body(
     def rod(at: int) -> Reals:
         return np.stack([anchor[at], end[at]])
 
-    pin = marker(ax, anchor, "white", 3.5, zorder=5)
+    pin = marker(ax, anchor, theme.paper(), 3.5, zorder=5)
     if rigid:
         bar = add_part(ax, rod, color=colour, lw=13, solid_capstyle="round", zorder=2)
-        return [bar, marker(ax, place, palette.INK, 4), pin]
-    line = add_part(ax, rod, color="0.25", lw=1.4, zorder=2)
+        return [bar, marker(ax, place, theme.ink(), 4), pin]
+    line = add_part(ax, rod, color=theme.ink(0.8), lw=1.4, zorder=2)
     return [_trail(ax, place, colour), line, marker(ax, place, colour, 12), pin]
 
 
@@ -114,7 +114,7 @@ def _spring(ax: Axes, first: Reals, second: Reals) -> Part:
         normal *= radius / (np.linalg.norm(normal) or 1)
         return np.asarray(first[at] + along[:, None] * span + aside[:, None] * normal)
 
-    return add_part(ax, zigzag, color="0.4", lw=1, zorder=1.5, gid="spring")
+    return add_part(ax, zigzag, color=theme.ink(0.65), lw=1, zorder=1.5, gid="spring")
 
 
 def _build_point(ax: Axes, data: xr.Dataset) -> list[Part]:
@@ -122,11 +122,11 @@ def _build_point(ax: Axes, data: xr.Dataset) -> list[Part]:
     names = portraits.phase_plane(data) or orbits.positions(data) * 2
     prefixes = ["trajectory", "twin"] if orbits.has_twin(data) else ["trajectory"]
     parts, paths = [], []
-    for prefix, colour in zip(prefixes, palette.LINES, strict=False):
+    for prefix, colour in zip(prefixes, theme.lines(), strict=False):
         path = portraits.space_path(data, prefix)
         if path is None:
             path = np.column_stack([data[f"{prefix}_{name}"].values for name in names])
-        ax.plot(*path.T, color="0.8", linewidth=0.4)
+        ax.plot(*path.T, color=theme.ink(0.2), linewidth=0.4)
         parts += [_trail(ax, path, colour), marker(ax, path, colour, 6)]
         paths.append(path)
     if is_spatial(data):

@@ -21,6 +21,8 @@ class Options:
 
     analysis: str | None = None
     variables: Sequence[str] = ()
+    # Which of the figure's panels to keep, counted from 1; all if empty.
+    panels: Sequence[int] = ()
     at: Mapping[str, float | str] = field(default_factory=dict)
     x: str | None = None
     y: str | None = None
@@ -30,6 +32,8 @@ class Options:
     cmap: str | Colormap | None = None
     title: str | None = None
     caption: bool = True
+    labels: Mapping[str, str] = field(default_factory=dict)
+    letters: bool = False
     width: float | None = None
     height: float | None = None
 
@@ -42,8 +46,8 @@ class Options:
         if self.x is not None and self.x == self.y:
             raise InputError(f"x and y are both '{self.x}'")
 
-    def colour_map(self, default: str) -> Colormap:
-        """The user's colour map, or else the one that suits the quantity."""
+    def colour_map(self, default: str | None = None) -> Colormap:
+        """The user's colour map, or else the one that the quantity needs, or else the style's."""
         if isinstance(self.cmap, Colormap):
             return self.cmap
-        return mpl.colormaps[self.cmap or default]
+        return mpl.colormaps[self.cmap or default or mpl.rcParams["image.cmap"]]

@@ -12,7 +12,7 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_hex
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from chaosweep.figures import decoration, palette, selection, text
+from chaosweep.figures import decoration, palette, selection, text, theme
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.curves import Member
 from chaosweep.figures.options import Options
@@ -79,7 +79,7 @@ def choose_family(data: xr.Dataset, options: Options) -> Family:
     data = selection.crop(one_direction(data), "time", options.xlim)
     axes = selection.sweep_axes(data)
     starts_only = all(selection.sets_start(data, name) for name in axes)
-    if data["status"].size > (2 * _MOST_ORBITS if starts_only else len(palette.LINES)):
+    if data["status"].size > (2 * _MOST_ORBITS if starts_only else len(theme.lines())):
         axes = selection.choose_axes(data, options, 1)
         data = selection.middle_slice(data, axes)
     notes = slice_values(data)
@@ -93,16 +93,17 @@ def choose_family(data: xr.Dataset, options: Options) -> Family:
 
     places = product(*(range(data.sizes[name]) for name in axes))
     orbits = [data.isel(dict(zip(axes, place, strict=True))) for place in places]
-    if count <= len(palette.LINES):
+    if count <= len(theme.lines()):
         members = [
             Member(orbit, ", ".join(p for p in slice_values(orbit) if p not in notes), colour)
-            for orbit, colour in zip(orbits, palette.LINES, strict=False)
+            for orbit, colour in zip(orbits, theme.lines(), strict=False)
         ]
         return Family(members, notes)
     axis = axes[-1]
     values = data[axis].values
     norm = (LogNorm if decoration.is_log(data, axis) else Normalize)(values.min(), values.max())
-    # The pale end of a colour map makes lines that vanish on white.
-    cmap = ListedColormap(options.colour_map("viridis")(np.linspace(0, 0.9, 256)))
+    # One end of a colour map makes lines that vanish on the paper.
+    ends = (0.25, 1.0) if theme.is_dark() else (0.0, 0.9)
+    cmap = ListedColormap(options.colour_map()(np.linspace(*ends, 256)))
     members = [Member(orbit, colour=to_hex(cmap(norm(orbit[axis].item())))) for orbit in orbits]
     return Family(members, notes, axis, ScalarMappable(norm, cmap))

@@ -24,10 +24,6 @@ DISTINCT = (
     "#882255",
     "#aaeedd",
 )
-# The same hues, ordered so that the first few make strong lines on white.
-LINES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933")
-INK = "#111111"
-GUIDE = "#888888"
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from chaosweep.figures import maps, palette, selection, text
+from chaosweep.figures import maps, selection, text, theme
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.curves import Member, draw_curves
+from chaosweep.figures.decoration import Entry
 from chaosweep.figures.fields import Field
 from chaosweep.figures.options import Options
 from chaosweep.figures.readout import draw_readout, field_rows
@@ -29,6 +30,8 @@ class Panel:
     # The slice that the panel shows.
     notes: tuple[str, ...] = ()
     three_d: bool = False
+    # The legend that the panel needs where the one that usually carries it is left out.
+    key: Sequence[Entry] = ()
 
 
 def field_panels(
@@ -42,11 +45,11 @@ def field_panels(
     if axes[0] == "point":
         return _point_panels(data, field, options)
     if len(axes) == 1:
-        return [_curve_panel(data, field, axes[0], None, options)]
+        return [curve_panel(data, field, axes[0], None, options)]
     short, long = sorted(axes, key=lambda name: data.sizes[name])
     is_family = data.sizes[short] <= MOST_FAMILY_MEMBERS and data.sizes[long] > data.sizes[short]
     if is_family and not (field.shaded or field.scale == "period" or options.y):
-        return [_curve_panel(data, field, long, short, options)]
+        return [curve_panel(data, field, long, short, options)]
     draw = partial(maps.draw_map, field=field, x=axes[0], y=axes[1], options=options)
     return [
         Panel(partial(draw, data=part), 0.9, notes=slice_values(part))
@@ -66,9 +69,15 @@ def readout_panel(data: xr.Dataset, fields: Sequence[Field]) -> Panel:
     return Panel(draw, 0.07 * len(rows) + 0.03, along="", notes=slice_values(data))
 
 
-def _curve_panel(
-    data: xr.Dataset, field: Field, x: str, family: str | None, options: Options
+def curve_panel(
+    data: xr.Dataset,
+    field: Field,
+    x: str,
+    family: str | None,
+    options: Options,
+    colours: Sequence[str] = (),
 ) -> Panel:
+    """A field along `x`: a curve for each direction, and for each value of the axis `family`."""
     parts = [data.isel({family: at}) for at in range(data.sizes[family])] if family else [data]
     # Whether the theory says that the family's axis changes nothing.
     shared = bool(family and field.theories) and all(
@@ -77,8 +86,9 @@ def _curve_panel(
         for part in parts[1:]
     )
     members = []
+    colours = colours or theme.lines()
     for index, part in enumerate(parts):
-        names = [text.assignment(part, family, float(part[family]))] if family else []
+        names = [text.member_label(part, family, float(part[family]))] if family else []
         repeats = index > 0 and shared
         ways = selection.directions(part)
         for way, followed in enumerate(ways):
@@ -88,7 +98,7 @@ def _curve_panel(
                 Member(
                     followed,
                     ", ".join(names + direction),
-                    palette.LINES[index if family else way],
+                    colours[(index if family else way) % len(colours)],
                     marker="^v"[way] if both else "osD^vP"[index],
                     dashes="--" if way or repeats else "-",
                     weight=1.7 if shared and index == 0 else 1,
@@ -109,7 +119,7 @@ def _point_panels(data: xr.Dataset, field: Field, options: Options) -> list[Pane
         extras = [name for name in ("capture_time", "escape_time", field.error) if name in shown]
         line = shown[list(dict.fromkeys(kept + extras))].load().sortby(names[0])
         line = line.swap_dims(point=names[0]) if names[0] != "point" else line
-        panel = _curve_panel(line, field, names[0], None, options)
+        panel = curve_panel(line, field, names[0], None, options)
         return [replace(panel, notes=panel.notes + notes)]
     draw = partial(maps.draw_scatter, field=field, x=names[0], y=names[1], options=options)
     return [

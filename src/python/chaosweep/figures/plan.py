@@ -4,9 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import xarray as xr
+from matplotlib.axes import Axes
 
 from chaosweep.errors import InputError, unknown
-from chaosweep.figures import bifurcation, compare, fields, lyapunov, oscillation, selection, text
+from chaosweep.figures import (
+    bifurcation,
+    compare,
+    decoration,
+    fields,
+    lyapunov,
+    oscillation,
+    selection,
+    text,
+)
 from chaosweep.figures.basins import basin_panels
 from chaosweep.figures.options import Options
 from chaosweep.figures.panels import Panel, field_panels
@@ -47,7 +57,22 @@ _VARIABLES: dict[str, Planner] = {
 
 
 def plan(result: xr.Dataset, options: Options) -> list[Panel]:
-    """The panels of the figure, the most telling first."""
+    """The panels of the figure, the most telling first, or those that the user picked."""
+    panels = _all_panels(result, options)
+    for number in options.panels:
+        if not 1 <= number <= len(panels):
+            raise InputError(f"there is no panel {number}; this figure has {len(panels)}")
+    first, *rest = [panels[number - 1] for number in dict.fromkeys(options.panels)] or panels
+
+    def draw_with_key(ax: Axes) -> None:
+        first.draw(ax)
+        if ax.get_legend() is None:
+            decoration.legend(ax, first.key)
+
+    return [replace(first, draw=draw_with_key), *rest]
+
+
+def _all_panels(result: xr.Dataset, options: Options) -> list[Panel]:
     present = [name for name in _ANALYSES if name in words(result, "analyses")]
     if options.analysis is not None and options.analysis not in present:
         raise unknown("analysis", options.analysis, present)
@@ -77,7 +102,7 @@ def _analysis_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
     for name in analyses:
         own = _after(panels, options)
         if name == "lyapunov" and x is not None:
-            panels += [replace(p, aspect=0.3) for p in lyapunov.exponent_panels(data, own, [x])]
+            panels += [lyapunov.panel_below_diagram(data, x, own)]
         else:
             panels += _ANALYSES[name](data, own)
     return panels

@@ -9,7 +9,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from chaosweep.figures import decoration, palette, text
+from chaosweep.figures import decoration, text, theme
 from chaosweep.figures.curves import Member
 from chaosweep.figures.orbits import positions, velocities
 from chaosweep.figures.palette import Reals
@@ -53,7 +53,9 @@ def draw_portrait(
             x, y = _fold(x, y)
         many = len(x) * len(members) > MOST_VECTOR_POINTS
         ax.plot(x, y, color=member.colour, linewidth=width, rasterized=many, gid=prefix)
-        ax.plot(*start, "o", color=member.colour, markersize=3, mec="white", mew=0.4, zorder=3)
+        ax.plot(
+            *start, "o", color=member.colour, markersize=3, mec=theme.paper(), mew=0.4, zorder=3
+        )
     decoration.label_axis(ax, "x", text.axis_label(first, names[0]), angle=angles[0])
     decoration.label_axis(ax, "y", text.axis_label(first, names[1]), angle=angles[1])
     if folded:
@@ -117,12 +119,12 @@ def draw_path(ax: Axes, members: Sequence[Member], prefixes: Sequence[str]) -> N
         for index, prefix in enumerate(prefixes):
             path = space_path(member.data, prefix)
             assert path is not None
-            colour = palette.LINES[1] if index else member.colour
+            colour = theme.line(1) if index else member.colour
             ax.plot(*path.T, color=colour, linewidth=0.8 * line_width(path[:, 0]), gid=prefix)
             points.append(path)
             if member.data.sizes.get("axis") == 3:
                 anchor = member.data["body_anchor"].isel(body=-1, time=-1).values
-                ax.plot(*np.column_stack([anchor, path[-1]]), color=palette.INK, linewidth=0.8)
-                ax.plot(*path[-1:].T, "o", color=colour, markersize=5, mec=palette.INK, mew=0.5)
+                ax.plot(*np.column_stack([anchor, path[-1]]), color=theme.ink(), linewidth=0.8)
+                ax.plot(*path[-1:].T, "o", color=colour, markersize=5, mec=theme.ink(), mew=0.5)
                 points.append(anchor[None])
     frame_space(ax, members[0].data, np.concatenate(points))

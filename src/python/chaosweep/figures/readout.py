@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import xarray as xr
 from matplotlib.axes import Axes
 
-from chaosweep.figures import decoration, palette, text
+from chaosweep.figures import decoration, palette, text, theme
 from chaosweep.figures.fields import Field
 
 Row = tuple[str, str]
@@ -40,5 +40,5 @@ def draw_readout(ax: Axes, rows: Sequence[Row]) -> None:
         label = text.wrap_words(name, room - text.width(value, size) - 2 * size, size)
         ax.text(0, index + 0.5, label, va="center")
         ax.text(1, index + 0.5, value, va="center", ha="right")
-    ax.hlines(range(1, len(rows)), 0, 1, color="0.8", linewidth=0.4)
-    ax.hlines([0, len(rows)], 0, 1, color=palette.INK, linewidth=0.7, clip_on=False)
+    ax.hlines(range(1, len(rows)), 0, 1, color=theme.ink(0.2), linewidth=0.4)
+    ax.hlines([0, len(rows)], 0, 1, color=theme.ink(), linewidth=0.7, clip_on=False)

@@ -7,7 +7,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from chaosweep.figures import decoration, density, palette, text
+from chaosweep.figures import decoration, density, text, theme
 from chaosweep.figures.blocks import blocks, count_codes
 from chaosweep.figures.colouring import category_entries
 from chaosweep.figures.fields import real_field
@@ -52,7 +52,7 @@ def _draw_markers(
     size = float(np.clip(40 / math.sqrt(len(np.unique(places))), 0.6, 4.5))
     groups = zip(x, y, strict=True) if coloured else [(x.ravel(), y.ravel())]
     for index, (across, up) in enumerate(groups):
-        colour = palette.LINES[index % len(palette.LINES)] if coloured else palette.INK
+        colour = theme.line(index) if coloured else theme.ink()
         ax.plot(across, up, "o", ms=size, mew=0, color=colour, rasterized=x.size > 2000)
 
 
@@ -70,7 +70,7 @@ def _draw_density(
     # The typical visited pixel is a dark grey, whatever the attractor's dimension.
     typical = float(np.median(counts[counts > 0])) if visited else 1.0
     layer = density.ink(3 * counts / typical)
-    show_image(ax, density.print_layers([layer], [palette.INK], options), *limits)
+    show_image(ax, density.print_layers([layer], [theme.ink()], options), *limits)
 
 
 def _outcomes(data: xr.Dataset, variable: str) -> list[decoration.Entry]:

@@ -25,8 +25,6 @@ _PAPER: dict[Any, Any] = {
     **{f"{axis}tick.minor.width": 0.4 for axis in "xy"},
     **{f"{axis}tick.major.size": 3 for axis in "xy"},
     **{f"{axis}tick.minor.size": 1.7 for axis in "xy"},
-    # TrueType fonts, embedded: publishers refuse matplotlib's default Type 3.
-    "pdf.fonttype": 42,
     "svg.fonttype": "path",
     "svg.hashsalt": "chaosweep",
     "agg.path.chunksize": 20_000,
@@ -35,6 +33,10 @@ _PAPER: dict[Any, Any] = {
 # No style may change how text is read, or a user's names would be run through TeX.
 LITERAL_TEXT: dict[Any, Any] = {"text.usetex": False, "text.parse_math": True}
 
+# Nor may it undo what a publisher checks. Journals' sheets often crop the page, which changes its
+# width, and others bring back matplotlib's Type 3 fonts in place of embedded TrueType.
+_PRINTABLE: dict[Any, Any] = {"savefig.bbox": "standard", "pdf.fonttype": 42}
+
 
 @contextmanager
 def paper_style(sheet: str | os.PathLike[str] | None = None) -> Iterator[None]:
@@ -42,7 +44,7 @@ def paper_style(sheet: str | os.PathLike[str] | None = None) -> Iterator[None]:
     with mpl.rc_context(_PAPER):
         if sheet is not None:
             _use(os.fspath(sheet))
-        mpl.rcParams.update(LITERAL_TEXT)
+        mpl.rcParams.update(LITERAL_TEXT | _PRINTABLE)
         yield
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import xarray as xr
@@ -11,10 +11,13 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 from matplotlib.textpath import text_to_path
 
-from chaosweep.result import table
+from chaosweep.errors import InputError, quote, unknown
+from chaosweep.figures.ticks import in_pi
+from chaosweep.result import table, words
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NO_UNITS = ("", "1")
+_OWN_LABELS = "figure_labels"
 
 
 def plain(text: object) -> str:
@@ -22,9 +25,24 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+def relabelled(data: xr.Dataset, labels: Mapping[str, str]) -> xr.Dataset:
+    """The result with labels that take the place of its model's."""
+    known = [
+        *words(data, "states"),
+        *(name for part in ("parameters", "observables", "sweep") for name in table(data, part)),
+        *(str(name) for name, variable in data.variables.items() if "sets" in variable.attrs),
+    ]
+    for name, label in labels.items():
+        if name not in known:
+            raise unknown("name", name, dict.fromkeys(known))
+        if not _parses(label):
+            raise InputError(f"the label {quote(label)} is not TeX that matplotlib can set")
+    return data.assign_attrs({_OWN_LABELS: dict(labels)})
+
+
 def symbol(data: xr.Dataset, name: str) -> str:
     """How a parameter, state or observable is written: its TeX label, or else its name."""
-    label = table(data, "labels").get(name)
+    label = data.attrs.get(_OWN_LABELS, {}).get(name) or table(data, "labels").get(name)
     for variable in (name, f"trajectory_{name}", f"section_{name}"):
         if label is None and variable in data.variables:
             label = data[variable].attrs.get("label")
@@ -91,10 +109,16 @@ def assignment(data: xr.Dataset, name: str, value: float | str) -> str:
             shown = re.sub(r"\bpi\b", "π", plain(value))
         shown = re.sub(r"^-", "−", shown)
     else:
-        shown = numeral(value)
+        angle = name in words(data, "angles")
+        shown = (in_pi(value) if angle else None) or numeral(value)
     if unit and shown != "0":
         shown += " " + re.sub(r"^1/", "/", unit)
     return f"{symbol(data, name)} = {shown}"
+
+
+def member_label(data: xr.Dataset, name: str, value: float) -> str:
+    """What sets one curve of a family apart: a parameter's value, or its start."""
+    return "from " * (name in words(data, "states")) + assignment(data, name, value)
 
 
 def width(text: str, size: float) -> float:

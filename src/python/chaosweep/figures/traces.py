@@ -8,7 +8,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from chaosweep.figures import decoration, palette, text
+from chaosweep.figures import decoration, text, theme
 from chaosweep.figures.curves import Member, widen_flat_range
 from chaosweep.figures.decoration import Entry
 from chaosweep.figures.orbits import has_twin, observables, positions, velocities
@@ -28,15 +28,15 @@ def draw_traces(ax: Axes, members: Sequence[Member], names: Sequence[str]) -> li
     for member in members:
         for index, name in enumerate(names):
             values = member.data[f"trajectory_{name}"].values
-            colour = palette.LINES[index % len(palette.LINES)] if len(names) > 1 else member.colour
+            colour = theme.line(index) if len(names) > 1 else member.colour
             if len(names) > 1 and name == "energy":
-                colour = palette.INK
+                colour = theme.ink()
             line = _trace(ax, member.data, values - values[0] if drift else values, colour, name)
             if len(names) > 1:
                 entries.append((line, text.symbol(first, name)))
             elif len(members) == 1 and f"twin_{name}" in first and not drift:
                 twin = first[f"twin_{name}"].values
-                behind = _trace(ax, first, twin, palette.LINES[1], f"twin {name}")
+                behind = _trace(ax, first, twin, theme.line(1), f"twin {name}")
                 behind.set_zorder(line.get_zorder() - 0.1)
 
     if list(names) == positions(first)[:1] and "theory_decay_rate" in first:
@@ -66,8 +66,8 @@ def twin_entries(data: xr.Dataset) -> list[Entry]:
         offset = {} if offset is None else {words(data, "states")[0]: offset}
     shifts = ", ".join(f"Δ{text.assignment(data, name, value)}" for name, value in offset.items())
     return [
-        (Line2D([], [], color=palette.LINES[0]), "orbit"),
-        (Line2D([], [], color=palette.LINES[1]), f"twin, {shifts}" if shifts else "twin"),
+        (Line2D([], [], color=theme.line(0)), "orbit"),
+        (Line2D([], [], color=theme.line(1)), f"twin, {shifts}" if shifts else "twin"),
     ]
 
 
@@ -81,7 +81,7 @@ def draw_separation(ax: Axes, members: Sequence[Member]) -> list[Entry]:
         ]
         distance = np.linalg.norm(gaps, axis=0)
         positive |= bool((distance > 0).any())
-        colour = member.colour if len(members) > 1 else palette.INK
+        colour = member.colour if len(members) > 1 else theme.ink()
         _trace(ax, data, np.where(distance > 0, distance, np.nan), colour, "separation")
     decoration.label_axis(ax, "y", "separation", log=positive)
     _label_time(ax, members[0].data)
@@ -99,7 +99,7 @@ def _trace(ax: Axes, data: xr.Dataset, values: Reals, colour: str, name: str) ->
 
 def _label_time(ax: Axes, data: xr.Dataset) -> None:
     times = data["time"].values
-    ax.set_xlabel(text.with_units("$t$", text.units(data, "time")))
+    decoration.label_axis(ax, "x", text.with_units("$t$", text.units(data, "time")))
     if times[0] < times[-1]:
         ax.set_xlim(times[0], times[-1])
 
@@ -132,10 +132,10 @@ def _draw_envelopes(ax: Axes, members: Sequence[Member], name: str) -> list[Entr
             # Without oscillation the curve gives the final rate, but does not enclose the trace.
             name_of_curve = "exponential decay"
         times = data["time"].values
-        colour = member.colour if len(members) > 1 else "0.3"
+        colour = member.colour if len(members) > 1 else theme.ink(0.75)
         for size in sizes:
             decay = size * np.exp(-rate * (times - times[0]))
             ax.plot(times, decay, "--", color=colour, linewidth=0.6, zorder=1.5, gid="envelope")
         drawn = True
     label = text.theory_label(members[0].data, "theory_decay_rate", name_of_curve)
-    return [(Line2D([], [], linestyle="--", color="0.3", linewidth=0.6), label)] * drawn
+    return [(Line2D([], [], linestyle="--", color=theme.ink(0.75), linewidth=0.6), label)] * drawn

@@ -8,7 +8,7 @@ from functools import partial
 import xarray as xr
 from matplotlib.axes import Axes
 
-from chaosweep.figures import decoration, orbits, palette, portraits, text, traces
+from chaosweep.figures import decoration, orbits, portraits, text, theme, traces
 from chaosweep.figures.decoration import Entry
 from chaosweep.figures.options import Options
 from chaosweep.figures.orbits import Family
@@ -30,12 +30,13 @@ def trajectory_panels(data: xr.Dataset, options: Options, names: Sequence[str] =
         draws.append(partial(traces.draw_separation, members=family.members))
     boxes = [] if names else _portrait_panels(family)
 
+    key = family.entries() + (traces.twin_entries(data) if len(family.members) == 1 else [])
+
     def strip(draw: Callable[[Axes], list[Entry]], leads: bool, ax: Axes) -> None:
         entries = draw(ax)
         decoration.set_limits(ax, "x", options.xlim)
         if leads:
-            twins = traces.twin_entries(data) if len(family.members) == 1 else []
-            entries = family.entries() + twins + entries
+            entries = key + entries
             decoration.set_limits(ax, "y", options.ylim)
             if not boxes:
                 family.add_colour_bar(ax)
@@ -43,10 +44,10 @@ def trajectory_panels(data: xr.Dataset, options: Options, names: Sequence[str] =
 
     aspect = 0.5 if len(draws) == 1 else 0.33 if len(draws) <= 3 else 0.22
     strips = [
-        Panel(partial(strip, draw, index == 0), aspect, "time", family.notes)
+        Panel(partial(strip, draw, index == 0), aspect, "time", family.notes, key=key)
         for index, draw in enumerate(draws)
     ]
-    return strips + boxes
+    return strips + [replace(box, key=family.entries()) for box in boxes]
 
 
 def trace_groups(data: xr.Dataset, orbit_count: int) -> list[list[str]]:
@@ -85,14 +86,14 @@ def _portrait_panels(family: Family) -> list[Panel]:
         prefixes = ["trajectory", "twin"] if twins else ["trajectory"]
         path = partial(portraits.draw_path, members=members, prefixes=prefixes)
         return [
-            Panel(path, 1, notes=family.notes, three_d=True),
+            Panel(path, 0.9, notes=family.notes, three_d=True),
             Panel(lead, 0.8, None, family.notes),
         ]
     if not plane:
         return []
     panels = [Panel(lead, 0.8, notes=family.notes)]
     if twins:
-        twin = [replace(members[0], colour=palette.LINES[1])]
+        twin = [replace(members[0], colour=theme.line(1))]
         draw = partial(portraits.draw_portrait, members=twin, names=plane, prefix="twin")
         panels.append(Panel(draw, 0.8, notes=family.notes))
     elif len(places := orbits.positions(first)) == 2 and _swings(first, places):

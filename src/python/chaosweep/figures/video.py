@@ -8,14 +8,19 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.colors import to_rgb
 from PIL import Image
 
 from chaosweep.errors import OutputError
-from chaosweep.figures import palette
+from chaosweep.figures import theme
 from chaosweep.figures.animation import Frame
 from chaosweep.figures.output import replacing
+from chaosweep.figures.palette import Reals
+
+# Their shades and the greys fill the 256 colours of a GIF.
+_MOST_GIF_INKS = 8
 
 
 def write_gif(frames: Iterator[Frame], path: Path, fps: float, job: str) -> None:
@@ -78,11 +83,15 @@ def write_mp4(frames: Iterator[Frame], path: Path, fps: float, job: str) -> None
 
 
 def _gif_palette() -> Image.Image:
-    """One palette for all frames, so that nothing flickers: each ink, faded and darkened."""
-    levels = np.linspace(0, 1, 32)[:, None]
-    ramps = [np.repeat(levels, 3, axis=1)]
-    for ink in (np.array(to_rgb(colour)) for colour in palette.LINES):
-        ramps += [1 - np.linspace(1, 0.1, 20)[:, None] * (1 - ink), levels[4::4] * ink]
+    """One palette for all frames, so that nothing flickers: each ink, faded into the others."""
+    page, text = mpl.rcParams["figure.facecolor"], mpl.rcParams["text.color"]
+
+    def ramp(start: str, end: str, steps: int) -> Reals:
+        return np.linspace(to_rgb(start), to_rgb(end), steps, endpoint=False)
+
+    ramps = [ramp(page, text, 16), ramp(text, page, 7), ramp(theme.paper(), theme.ink(), 17)]
+    for colour in theme.lines()[:_MOST_GIF_INKS]:
+        ramps += [ramp(colour, theme.paper(), 20), ramp(theme.ink(), colour, 7)]
     image = Image.new("P", (1, 1))
     image.putpalette(np.round(255 * np.concatenate(ramps)).astype(np.uint8).tobytes())
     return image
