@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(chaosweep VERSION 0.1.0 DESCRIPTION "A parallel chaos explorer" LANGUAGES C CXX)
+
+file(STRINGS pyproject.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pyproject.toml)
+# What is installed is what was tested and measured, assertions included.
+set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags of the C++ compiler in a release build")
+project(chaosweep VERSION ${version} DESCRIPTION "A parallel chaos explorer" LANGUAGES C CXX)
 
 option(CHAOSWEEP_TESTS "Build the tests" OFF)
 option(CHAOSWEEP_BENCHMARKS "Build the benchmarks" OFF)
@@ -17,6 +23,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+# An installed program keeps finding libraries that came from conda or from a cluster's modules.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Contraction would make the bits depend on the compiler and the CPU.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
@@ -24,21 +32,9 @@ if(CHAOSWEEP_WERROR)
   add_compile_options(-Werror)
 endif()
 
-find_package(Boost 1.74 REQUIRED CONFIG)
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
-find_package(Iconv REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(TBB 2021 REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-
+include(scripts/cmake/libraries.cmake)
 add_subdirectory(src)
+include(scripts/cmake/install.cmake)
 if(CHAOSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

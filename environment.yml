@@ -12,6 +12,7 @@ dependencies:
   - pkg-config
   - benchmark
   - cli11
+  - cpp-httplib
   - eigen
   - fmt
   - gmock

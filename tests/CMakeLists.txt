@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(chaosweep-tests ${sources})
 target_include_directories(chaosweep-tests PRIVATE .)
 target_compile_definitions(chaosweep-tests PRIVATE CHAOSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(chaosweep-tests PRIVATE chaosweep_sweep GTest::gtest_main fmt::fmt)
+target_link_libraries(chaosweep-tests PRIVATE chaosweep_sweep chaosweep::chaosweep GTest::gtest_main fmt::fmt)
 # The tests spend their time in the libraries, so optimising them would only slow the build.
 target_compile_options(chaosweep-tests PRIVATE -O0)
 gtest_discover_tests(chaosweep-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -9,43 +9,53 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Unlike -m, this does not search the current folder for modules.
+/// Unlike -m, this does not search the current folder for modules. Its first argument is the folder
+/// of the package, or "" if Python knows that.
 constexpr const char* launcher = R"(
 import runpy, sys
-sys.path[0] = sys.argv.pop(1)
+if sys.version_info < (3, 10):
+    sys.exit("chaosweep: error: figures need Python 3.10 or later, and " + sys.executable +
+             " is older; name another in CHAOSWEEP_PYTHON")
+folder = sys.argv.pop(1)
+sys.path[:] = [place for place in [folder] + sys.path if place]
 try:
     runpy.run_module("chaosweep.figures", run_name="__main__")
 except ModuleNotFoundError as error:
-    sys.exit(f"chaosweep: error: figures need the Python package {error.name}, which {sys.executable} "
-             "lacks; run scripts/build, or name another Python in CHAOSWEEP_PYTHON")
+    sys.exit("chaosweep: error: figures need the Python package " + error.name + ", which " +
+             sys.executable + " lacks; give it xarray, h5netcdf, h5py and matplotlib (in a "
+             "checkout, run scripts/build), or name another Python in CHAOSWEEP_PYTHON")
 )";
 
-/// The first of these places, relative to the program's folder, that exists.
-fs::path beside_program(std::initializer_list<const char*> places) {
+/// A place relative to the program's folder, or "" if nothing is there.
+std::string beside_program(const char* place) {
   std::error_code ignored;
-  const fs::path folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  for (const char* place : places) {
-    if (fs::exists(folder / place, ignored)) {
-      return (folder / place).lexically_normal();
+  const fs::path path = fs::read_symlink("/proc/self/exe", ignored).parent_path() / place;
+  return fs::exists(path, ignored) ? path.lexically_normal() : fs::path();
+}
+
+std::vector<std::string> plot_command() {
+  std::string python = environment_value("CHAOSWEEP_PYTHON");
+  if (python.empty()) {
+    // Only pip installs this script, and has written its own Python into it.
+    if (const std::string script = beside_program("chaosweep-plot"); !script.empty()) {
+      return {script};
     }
+    const bool in_checkout = !beside_program("../CMakeCache.txt").empty();
+    python = beside_program(in_checkout ? "../../venv/bin/python" : "python3");
   }
-  return {};
+  return {python.empty() ? "python3" : python, "-c", launcher,
+          beside_program("../share/chaosweep/python")};
 }
 
 }  // namespace
 
 int plot(const std::vector<std::string>& arguments) {
-  std::string python = environment_value("CHAOSWEEP_PYTHON");
-  if (python.empty()) {
-    python = beside_program({"../../venv/bin/python", "python3"});
-  }
-  std::vector<std::string> command{python.empty() ? "python3" : python, "-c", launcher,
-                                   beside_program({"../share/chaosweep/python", "."})};
+  std::vector<std::string> command = plot_command();
   command.insert(command.end(), arguments.begin(), arguments.end());
   const std::optional<Finished> finished = run_program(command, false);
   if (!finished) {
     throw RunError("figures need Python with xarray and matplotlib, and " + command[0] +
-                   " cannot be started; run scripts/build, or name one in CHAOSWEEP_PYTHON");
+                   " cannot be started; name another in CHAOSWEEP_PYTHON");
   }
   return finished->status <= incomplete ? finished->status : failed;
 }

@@ -1,0 +1,37 @@
+# What `pip install` and `cmake --install` put where. The components are for the Debian packages.
+include(GNUInstallDirs)
+
+set(programs bin)
+if(SKBUILD)
+  set(programs "${SKBUILD_SCRIPTS_DIR}")
+endif()
+install(TARGETS chaosweep DESTINATION "${programs}" COMPONENT program)
+if(TARGET chaosweep-mpi)
+  install(TARGETS chaosweep-mpi DESTINATION "${programs}" COMPONENT mpi)
+endif()
+if(SKBUILD)
+  return()
+endif()
+
+# The further arguments are those of install.
+function(install_python_package destination)
+  install(DIRECTORY src/python/chaosweep DESTINATION ${destination} ${ARGN} PATTERN __pycache__ EXCLUDE)
+endfunction()
+
+# The program and the Python package find each other by these places, so neither can be configured.
+install_python_package(share/chaosweep/python COMPONENT python)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT manual)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT manual)
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/chaosweep)
+install(TARGETS chaosweep-library EXPORT chaosweep COMPONENT library
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/chaosweep TYPE INCLUDE COMPONENT library)
+install(EXPORT chaosweep FILE chaosweepConfig.cmake NAMESPACE chaosweep::
+        DESTINATION ${package_folder} COMPONENT library)
+write_basic_package_version_file(chaosweepConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES "${PROJECT_BINARY_DIR}/chaosweepConfigVersion.cmake" DESTINATION ${package_folder}
+        COMPONENT library)
+
+include("${CMAKE_CURRENT_LIST_DIR}/debian.cmake")
