@@ -60,12 +60,30 @@ set_source_files_properties(storage/result_writer.cpp PROPERTIES
 
 add_layer(sweep USES storage LIBRARIES TBB::tbb OpenMP::OpenMP_CXX)
 
+# The commands are a library, since both programs have `run`.
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(chaosweep ${commands})
-expose(chaosweep "${CMAKE_CURRENT_SOURCE_DIR}/cli")
-target_link_libraries(chaosweep PRIVATE chaosweep_sweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-# These two only parse arguments and print, and optimising their libraries is slow.
-set_source_files_properties(cli/main.cpp cli/info.cpp PROPERTIES COMPILE_OPTIONS -O0)
+list(FILTER commands EXCLUDE REGEX "/(main|explore)\\.cpp$")
+add_library(chaosweep_cli STATIC ${commands})
+expose(chaosweep_cli "${CMAKE_CURRENT_SOURCE_DIR}/cli")
+target_link_libraries(chaosweep_cli PUBLIC chaosweep_sweep fmt::fmt
+                      PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# These only parse arguments and print, and optimising their libraries is slow.
+set_source_files_properties(cli/dispatch.cpp cli/info.cpp cli/verify.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(chaosweep cli/main.cpp cli/explore.cpp)
+target_link_libraries(chaosweep PRIVATE chaosweep_cli)
+
+option(CHAOSWEEP_MPI "Build chaosweep-mpi, if MPI is found" ON)
+if(CHAOSWEEP_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(CHAOSWEEP_MPI AND MPI_C_FOUND)
+  file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)
+  add_executable(chaosweep-mpi ${mpi_sources})
+  expose(chaosweep-mpi "${CMAKE_CURRENT_SOURCE_DIR}/mpi")
+  target_compile_definitions(chaosweep-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(chaosweep-mpi PRIVATE chaosweep_cli MPI::MPI_C)
+endif()
 
 include(api/targets.cmake OPTIONAL)
 include(explorer/targets.cmake OPTIONAL)

@@ -50,9 +50,6 @@ class Finisher {
   virtual std::vector<Table> tables() = 0;
 };
 
-/// Calls a function for each number below a count, perhaps on several threads.
-using ParallelFor = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
-
 /// The tables that a Finisher gave a result, by name.
 using StoredTables = std::map<std::string, std::vector<double>>;
 
@@ -78,12 +75,15 @@ class Analysis {
   /// Called once all analyses are read, since one may add a dimension to the grid.
   virtual void take_grid() {}
 
-  /// Work that all tiles share. It must be deterministic; its result is journalled, and given to
-  /// `adopt` before any tile is computed. With `points`, only those will be.
-  virtual Bytes prepare(const Solver& /*solver*/, const ParallelFor& /*for_each*/,
-                        std::span<const std::int64_t> /*points*/) const {
+  /// Work that all tiles share comes in this many independent pieces, which are journalled.
+  virtual std::int64_t pieces() const { return 0; }
+  /// The piece that a point needs.
+  virtual std::int64_t piece_for(std::int64_t /*point*/) const { return 0; }
+  /// Must be deterministic. Where no point will need the piece, a stand-in will do.
+  virtual Bytes prepare(const Solver& /*solver*/, std::int64_t /*piece*/, bool /*needed*/) const {
     return {};
   }
+  /// Takes all the pieces, joined in order, before any tile is computed.
   virtual void adopt(std::span<const std::byte> /*prepared*/) {}
 
   virtual void compute(const Solver& solver, Batch& batch, Tile& tile) const = 0;

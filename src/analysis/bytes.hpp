@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -15,6 +16,15 @@ using Bytes = std::vector<std::byte>;
 
 inline void put_bytes(Bytes& out, std::span<const std::byte> bytes) {
   out.insert(out.end(), bytes.begin(), bytes.end());
+}
+
+inline Bytes to_bytes(std::string_view text) {
+  const std::span<const std::byte> letters = std::as_bytes(std::span(text));
+  return {letters.begin(), letters.end()};
+}
+
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 template <class T>

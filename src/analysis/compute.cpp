@@ -7,29 +7,73 @@
 namespace chaosweep {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using Observer = std::function<void(std::int64_t point, const Start&)>;
 
-/// The lines of a tile advance side by side, one lane each.
-void follow_lines(const Analysis& analysis, const Solver& solver, Tile& tile,
-                  const Observer& observe) {
-  const Problem& problem = analysis.problem;
-  const auto length = static_cast<std::size_t>(line_length(problem.grid));
-  for (const std::vector<std::int64_t>& run : line_runs(problem.grid, analysis.follow)) {
-    Batch ended;
-    for (const std::int64_t place : run) {
-      Batch batch;
-      for (std::size_t line = 0; line * length < tile.points.size(); ++line) {
-        batch.rows.push_back(line * length + place);
-        Start& start = batch.starts.emplace_back(problem.start(tile.points[batch.rows.back()]));
-        if (!ended.rows.empty() && tile.status[ended.rows[line]] == Status::ok) {
-          hand_over(ended.starts[line], start);
-        }
-        observe(tile.points[batch.rows.back()], start);
+/// Takes the steps that are left. The lines of a tile advance side by side, one lane each.
+void finish(const Analysis& analysis, const Solver& solver, Walk& walk, const Observer& observe,
+            const std::function<void()>& after_step) {
+  Tile& tile = walk.tile;
+  while (walk.done < walk.steps()) {
+    Batch batch{{}, walk.rows(walk.done)};
+    const std::vector<std::size_t> before =
+        walk.continues(walk.done) ? walk.rows(walk.done - 1) : std::vector<std::size_t>();
+    for (std::size_t line = 0; line < batch.rows.size(); ++line) {
+      const std::int64_t point = tile.points[batch.rows[line]];
+      Start& start = batch.starts.emplace_back(analysis.problem.start(point));
+      if (!before.empty() && tile.status[before[line]] == Status::ok) {
+        hand_over(walk.ended[line], start);
       }
-      analysis.compute(solver, batch, tile);
-      ended = std::move(batch);
+      observe(point, start);
     }
+    analysis.compute(solver, batch, tile);
+    walk.ended = std::move(batch.starts);
+    ++walk.done;
+    after_step();
   }
+}
+
+/// A block is a tenth of a second's work at first. Blocks grow with the time that the tile has
+/// taken, so that a line that runs for days has thousands of them and not millions.
+Clock::duration block_time(Clock::duration spent) {
+  return std::clamp<Clock::duration>(spent / 16, std::chrono::milliseconds(100),
+                                     std::chrono::seconds(10));
+}
+
+Tile walk_in_blocks(const Analysis& analysis, const Solver& solver,
+                    std::vector<std::int64_t> points, const Blocks* blocks) {
+  Walk walk(analysis, std::move(points));
+  if (blocks != nullptr) {
+    walk.restore(blocks->saved);
+  }
+  const Clock::time_point began = Clock::now();
+  Clock::time_point saved_at = began;
+  std::int64_t saved = walk.done;
+  const auto save = [&] {
+    if (blocks != nullptr && saved < walk.done) {
+      blocks->save(walk.block_from(saved), walk.rows_before(walk.done) - walk.rows_before(saved),
+                   Clock::now() - saved_at);
+      saved = walk.done;
+      saved_at = Clock::now();
+    }
+  };
+  try {
+    finish(
+        analysis, solver, walk, [](std::int64_t /*point*/, const Start& /*start*/) {},
+        [&] {
+          if (Clock::now() - saved_at > block_time(saved_at - began)) {
+            save();
+          }
+        });
+  } catch (const Cancelled&) {
+    save();
+    throw;
+  }
+  // The tile's other analyses may still take long.
+  if (saved > 0) {
+    save();
+  }
+  return std::move(walk.tile);
 }
 
 Batch own_starts(const Problem& problem, std::span<const std::int64_t> points) {
@@ -41,17 +85,20 @@ Batch own_starts(const Problem& problem, std::span<const std::int64_t> points) {
   return batch;
 }
 
+Tile all_at_once(const Analysis& analysis, const Solver& solver, std::vector<std::int64_t> points) {
+  Tile tile(analysis.variables, std::move(points));
+  Batch batch = own_starts(analysis.problem, tile.points);
+  analysis.compute(solver, batch, tile);
+  return tile;
+}
+
 }  // namespace
 
-Tile compute_tile(const Analysis& analysis, const Solver& solver,
-                  std::vector<std::int64_t> points) {
-  Tile tile(analysis.variables, std::move(points));
-  if (analysis.follow == Follow::none) {
-    Batch batch = own_starts(analysis.problem, tile.points);
-    analysis.compute(solver, batch, tile);
-  } else {
-    follow_lines(analysis, solver, tile, [](std::int64_t /*point*/, const Start& /*start*/) {});
-  }
+Tile compute_tile(const Analysis& analysis, const Solver& solver, std::vector<std::int64_t> points,
+                  const Blocks* blocks) {
+  Tile tile = analysis.follow == Follow::none && blocks == nullptr
+                  ? all_at_once(analysis, solver, std::move(points))
+                  : walk_in_blocks(analysis, solver, std::move(points), blocks);
   for (Column& column : tile.columns) {
     column.make_canonical();
   }
@@ -72,12 +119,13 @@ Batch starts_of(const Analysis& analysis, const Solver& solver,
   for (const auto& line : lines) {
     std::vector<std::int64_t> whole(length);
     std::iota(whole.begin(), whole.end(), line.first * length);
-    Tile tile(analysis.variables, std::move(whole));
-    follow_lines(analysis, solver, tile, [&](std::int64_t point, const Start& start) {
+    Walk walk(analysis, std::move(whole));
+    const auto observe = [&](std::int64_t point, const Start& start) {
       if (line.second.contains(point)) {
         batch.starts[line.second.at(point)] = start;
       }
-    });
+    };
+    finish(analysis, solver, walk, observe, [] {});
   }
   return batch;
 }

@@ -1,10 +1,13 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "cli/console.hpp"
 #include "flow/cache.hpp"
 #include "input/text.hpp"
-#include "job/tiling.hpp"
 #include "sweep/estimate.hpp"
+#include "sweep/kernels.hpp"
+#include "sweep/threads.hpp"
 
 namespace chaosweep::cli {
 namespace {
@@ -18,17 +21,10 @@ struct Arguments {
   bool show_kernel = false;
 };
 
-/// Compiles, or only prints, the job's kernels for an instruction set.
-void each_kernel(const Job& job, const Isa& isa, bool print) {
-  for (const Job::Part& part : job.parts) {
-    const std::unique_ptr<Flow> flow = Engine::build(*part.analysis->system, job.settings);
-    const std::string source =
-        Engine{.isa = &isa}.source(*flow, orbits_in_flight(*part.analysis, job.layout.tile_size));
-    if (print) {
-      fmt::print("// [{}], for {}\n{}\n", part.name, isa.name, source);
-    } else {
-      store_kernel(source, is_odeint(job.settings.method) ? choose_isa("scalar") : isa);
-    }
+void show_kernels(const Job& job, const Isa& isa) {
+  const std::vector<std::string> sources = kernel_sources(job, isa);
+  for (std::size_t part = 0; part < sources.size(); ++part) {
+    fmt::print("// [{}], for {}\n{}\n", job.parts[part].name, isa.name, sources[part]);
   }
 }
 
@@ -52,9 +48,10 @@ void report(const Job& job, const Sweep& sweep, const std::string& isas, int thr
   const std::int64_t busy = std::min<std::int64_t>(threads, job.layout.tiles());
   fmt::print(
       "kernels    {}\nEstimates, from a short trial:\ntime       {} on {} thread{}\nmemory     {}\n"
-      "disk       {} for the result, and as much again while it runs\n",
+      "disk       {} for the result, and {}as much again while it runs\n",
       isas, format_seconds(seconds / static_cast<double>(busy)), threads, threads == 1 ? "" : "s",
-      format_bytes(cost.memory_bytes), format_bytes(cost.result_bytes));
+      format_bytes(cost.memory_bytes), format_bytes(cost.result_bytes),
+      follows_lines(job) ? "up to twice " : "");
   if (cost.orbit_seconds > long_orbit_seconds) {
     warn("a single orbit would take " + format_seconds(cost.orbit_seconds) +
          ", over a minute; a run that is stopped starts its unfinished orbits again");
@@ -64,27 +61,29 @@ void report(const Job& job, const Sweep& sweep, const std::string& isas, int thr
 int check(Arguments arguments) {
   Job job = arguments.job.load();
   const int threads = arguments.machine.thread_count();
-  std::vector<const Isa*> isas;
-  for (const Isa& isa : known_isas()) {
-    if (arguments.machine.isa == "all" || &isa == &choose_isa(arguments.machine.isa, false)) {
-      isas.push_back(&isa);
-    }
+  const bool all = arguments.machine.isa == "all";
+  const std::span<const Isa> isas =
+      all ? known_isas() : std::span(&choose_isa(arguments.machine.isa, false), 1);
+  if (arguments.show_kernel) {
+    std::ranges::for_each(isas, [&](const Isa& isa) { show_kernels(job, isa); });
+    return done;
   }
-  if (arguments.machine.isa == "all" || !isas[0]->runs_here) {
+  Monitor& monitor = stoppable();
+  if (all || !isas[0].runs_here) {
     arguments.machine.isa.clear();
+    with_threads(threads, [&] {
+      if (!store_kernels(job, isas, cache_folder(), monitor)) {
+        warn(
+            "the kernels compile, but the cache is unwritable or not private, and cannot keep "
+            "them");
+      }
+    });
   }
-  const Engine engine = arguments.machine.engine();
+  Engine engine = arguments.machine.engine();
+  engine.stop = &monitor.stop;
   std::vector<std::string> names;
-  for (const Isa* isa : isas) {
-    names.push_back(isa->name);
-    if (arguments.show_kernel || isa != engine.isa) {
-      each_kernel(job, *isa, arguments.show_kernel);
-    }
-  }
-  if (!arguments.show_kernel) {
-    Monitor monitor;
-    report(job, Sweep(job, engine, monitor), join(names), threads);
-  }
+  std::ranges::transform(isas, std::back_inserter(names), &Isa::name);
+  report(job, Sweep(job, engine, monitor), join(names), threads);
   return done;
 }
 

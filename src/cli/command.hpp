@@ -1,4 +1,4 @@
-// A command of the program. Only main.cpp knows the library that parses the arguments.
+// A command of the program. Only dispatch.cpp knows the library that parses the arguments.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,10 @@
 #include <string>
 #include <variant>
 #include <vector>
+
+namespace chaosweep {
+class Team;
+}
 
 namespace chaosweep::cli {
 
@@ -25,9 +29,19 @@ struct Command {
   std::vector<Argument> arguments;
   std::function<int()> run;
   std::string footer = {};
+  std::vector<std::string>* after_dashes = nullptr;  ///< Takes all that follows `--`, unread.
 };
 
-Command run_command();
+/// Runs the command that the program's arguments name. Errors are thrown.
+int dispatch(const std::string& program, const std::vector<Command>& commands,
+             std::vector<std::string> words);
+
+/// Prints the error that `action` throws, if any, and returns the exit status.
+int report_errors(const std::function<int()>& action);
+
+/// `threads` is the default for --threads; 0 for all that this process may use.
+Command run_command(Team& team, int threads = 0);
+Command submit_command();
 Command check_command();
 Command info_command();
 Command merge_command();

@@ -10,7 +10,7 @@
 
 #include "input/text.hpp"
 #include "storage/result_reader.hpp"
-#include "sweep/run.hpp"
+#include "sweep/destination.hpp"
 #include "sweep/threads.hpp"
 
 namespace chaosweep::cli {
@@ -19,6 +19,7 @@ namespace {
 constexpr int most_threads = 4096;
 
 Monitor signalled;
+std::atomic<int> first_signal = 0;
 
 /// A message must reach the log, if it can, even when the disk is full; so nothing here throws.
 void write_error(const std::string& text, bool transient) {
@@ -64,7 +65,11 @@ void warn_of_failures(const StatusCounts& counts) {
 
 Monitor& stoppable() {
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { signalled.stop = true; };
+  action.sa_handler = [](int signal) {
+    int none = 0;
+    first_signal.compare_exchange_strong(none, signal);
+    signalled.stop = true;
+  };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) {
     sigaction(signal, &action, nullptr);
@@ -74,13 +79,17 @@ Monitor& stoppable() {
   return signalled;
 }
 
+int stop_signal() {
+  return first_signal;
+}
+
 std::vector<Argument> MachineArguments::declare() {
   return {{"--threads", "N", "Threads to use (default: all that this process may)", &threads},
           {"--isa", "NAME",
            "Instruction set: scalar, avx2, avx512 or neon (default: the fastest here)", &isa}};
 }
 
-int MachineArguments::thread_count() const {
+int MachineArguments::thread_count(int usual) const {
   int count = 0;
   const char* end = threads.data() + threads.size();
   if (!threads.empty() && (std::from_chars(threads.data(), end, count).ptr != end || count < 1 ||
@@ -88,7 +97,10 @@ int MachineArguments::thread_count() const {
     throw InputError(fmt::format("--threads must be a whole number from 1 to {}, not {}",
                                  most_threads, quote(threads)));
   }
-  return threads.empty() ? available_threads() : count;
+  if (threads.empty()) {
+    return usual > 0 ? usual : available_threads();
+  }
+  return count;
 }
 
 Engine MachineArguments::engine() const {

@@ -18,11 +18,14 @@ void warn_of_failures(const StatusCounts& counts);
 
 /// The monitor that TERM, INT and USR1 tell to stop, from now on.
 Monitor& stoppable();
+/// The first of them that came, or 0.
+int stop_signal();
 
 /// --threads and --isa.
 struct MachineArguments {
   std::vector<Argument> declare();
-  int thread_count() const;
+  /// `usual` is the default; 0 for all that this process may use.
+  int thread_count(int usual = 0) const;
   Engine engine() const;
 
   std::string threads;

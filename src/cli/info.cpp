@@ -1,11 +1,13 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "cli/console.hpp"
-#include "cli/unfinished.hpp"
 #include "input/text.hpp"
 #include "storage/result_reader.hpp"
-#include "sweep/run.hpp"
+#include "sweep/destination.hpp"
+#include "sweep/unfinished.hpp"
 
 namespace chaosweep::cli {
 namespace {
@@ -62,21 +64,38 @@ Json describe_result(const ResultReader& reader) {
   return facts;
 }
 
-Json describe_unfinished(const Unfinished& run) {
+/// Those of the latest process that has saved any work.
+int latest_threads(const Journals& journals) {
+  int threads = 1;
+  for (const Journals::Journal& journal : journals.all()) {
+    threads = journal.has_tiles ? journal.header.threads : threads;
+  }
+  return threads;
+}
+
+Json describe_unfinished(Unfinished& run) {
   Json facts{{"complete", false}};
-  describe_job(parse_job(run.header.job, "the job in the journals"), facts);
-  const std::int64_t reached = run.points_done();
-  facts["points_done"] = reached;
-  facts["progress"] = static_cast<double>(reached) / static_cast<double>(run.header.points);
+  const Job job = run.job();
+  describe_job(job, facts);
+  run.index(Monitor(), false);
+  const Standing standing = standing_of(job, run.journals, run.header.shards);
+  const auto reached = static_cast<double>(standing.points_done);
+  facts["points_done"] = standing.points_done;
+  facts["progress"] = reached / static_cast<double>(run.header.points);
   if (reached > 0) {
-    const double workers = static_cast<double>(run.header.threads) * std::max(run.header.shards, 1);
-    facts["seconds_left"] = run.journals.seconds() *
-                            static_cast<double>(run.header.points - reached) /
-                            static_cast<double>(reached) / workers;
+    // The shard that is furthest behind ends last, and a tile has only one thread.
+    const std::int64_t left = std::ranges::max(standing.points_left);
+    const std::int64_t busy =
+        std::min<std::int64_t>(latest_threads(run.journals), left / run.header.tile_size + 1);
+    facts["seconds_left"] =
+        standing.seconds / reached * static_cast<double>(left) / static_cast<double>(busy);
   }
   if (run.header.shards > 0) {
     facts["shards"] = run.header.shards;
-    facts["missing_shards"] = run.missing_shards();
+    facts["missing_shards"] = array_list(missing_shards(job, run.journals, standing));
+  }
+  if (run.header.numerics != numerics_version) {
+    facts["resumable"] = false;
   }
   return facts;
 }
@@ -106,6 +125,10 @@ void print_plain(const std::string& name, const Json& facts) {
     } else if (key == "seconds_left") {
       fmt::print("  {:<18} {}, with the threads and shards of the last run\n", "time left",
                  format_seconds(value));
+    } else if (key == "missing_shards") {
+      fmt::print("  {:<18} {}\n", key, value == "" ? "none" : value.get<std::string>());
+    } else if (key == "resumable") {
+      fmt::print("Another version computed these tiles, and {}.\n", advice_on_other_numerics(name));
     } else if (key != "complete") {
       fmt::print("  {:<18} {}\n", key, plain(value));
     }
@@ -113,11 +136,11 @@ void print_plain(const std::string& name, const Json& facts) {
 }
 
 int info(const Arguments& arguments) {
-  std::optional<Unfinished> run = Unfinished::find(arguments.result, false);
-  if (run && holds_result(arguments.result, run->header.job)) {
+  std::optional<Unfinished> run = Unfinished::find(arguments.result);
+  if (run && holds_result(arguments.result, run->header.job.str())) {
     run.reset();
   }
-  const std::string job = run ? run->header.job : ResultReader(arguments.result).text("job");
+  const std::string job = run ? run->header.job.str() : ResultReader(arguments.result).text("job");
   if (arguments.job) {
     fmt::print("{}", job);
     return done;

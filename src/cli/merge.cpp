@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "cli/console.hpp"
-#include "cli/unfinished.hpp"
+#include "cli/progress.hpp"
 #include "storage/result_reader.hpp"
-#include "sweep/run.hpp"
+#include "sweep/destination.hpp"
+#include "sweep/unfinished.hpp"
 
 namespace chaosweep::cli {
 namespace {
@@ -15,60 +16,99 @@ struct Arguments {
   bool partial = false;
 };
 
-void check_own(const std::string& result, const Unfinished& run) {
-  std::error_code ignored;
+void check_own(const std::string& result, const Unfinished& run, const Job& job) {
+  check_destination(result);
   const bool forced = std::ranges::any_of(
       run.journals.all(), [](const Journals::Journal& journal) { return journal.header.replaces; });
-  if (!forced && std::filesystem::exists(result, ignored) &&
-      ResultReader(result).text("job") != run.header.job) {
+  if (std::error_code ignored; forced || !std::filesystem::exists(result, ignored)) {
+    return;
+  }
+  // This version may spell the job otherwise than the one that wrote the journals.
+  if (const std::string found = ResultReader(result).text("job");
+      found != job.text && found != run.header.job.str()) {
     throw InputError(result +
                      " holds the result of another job than its journals; move it away first");
   }
 }
 
+int report_complete(const std::string& result) {
+  Journals(parts_folder(result)).remove_all();
+  say(result + " is already complete");
+  return done;
+}
+
+int report_missing(const std::string& result, Unfinished& run, const Job& job) {
+  run.journals.mark_damaged();
+  const Standing standing = standing_of(job, run.journals, run.header.shards);
+  std::string advice = "run the job again to finish it";
+  if (run.header.shards > 0) {
+    advice = fmt::format("of {} shards these are missing: --array={}", run.header.shards,
+                         array_list(missing_shards(job, run.journals, standing)));
+  }
+  say(fmt::format("{} of {} points are done; {}", standing.points_done, run.header.points, advice));
+  if (run.header.numerics != numerics_version) {
+    say("this is the work of a version that computes other bits, and " +
+        advice_on_other_numerics(result));
+  }
+  return incomplete;
+}
+
+/// Returns whether the result is whole.
+bool write_result(const Arguments& arguments, Unfinished& run, Job& job, const Monitor& monitor) {
+  Progress progress;
+  std::optional<ProgressDisplay> display(std::in_place, progress, false);
+  run.index(monitor, false);
+  const bool looked_whole =
+      missing_shards(job, run.journals, standing_of(job, run.journals, 1)).empty();
+  if (arguments.partial && !looked_whole) {
+    check_no_whole_result(arguments.result);
+  }
+  const std::optional<Merged> merged =
+      merge_journals(job, run.journals, arguments.result, arguments.partial, monitor, progress);
+  if (!merged && looked_whole) {
+    // The merge stops at the first damaged tile. This finds them all.
+    run.index(monitor, true);
+  }
+  display.reset();
+  if (merged) {
+    warn_of_failures(merged->counts);
+    say("wrote " + arguments.result + (merged->whole ? "" : ", marked as partial"));
+  }
+  return merged && merged->whole;
+}
+
 int merge(const Arguments& arguments) {
   const Monitor& monitor = stoppable();
-  std::optional<Unfinished> run = Unfinished::find(arguments.result, false);
-  if (std::error_code ignored; !run && !std::filesystem::exists(arguments.result, ignored)) {
-    throw InputError("there is nothing to merge: " + parts_folder(arguments.result).string() +
+  const std::string& result = arguments.result;
+  std::optional<Unfinished> run = Unfinished::find(result);
+  if (std::error_code ignored; !run && !std::filesystem::exists(result, ignored)) {
+    throw InputError("there is nothing to merge: " + parts_folder(result).string() +
                      " holds no journal");
   }
-  if (run ? holds_result(arguments.result, run->header.job)
-          : ResultReader(arguments.result).is_complete()) {
-    Journals(parts_folder(arguments.result)).remove_all();
-    say(arguments.result + " is already complete");
-    return done;
-  }
   if (!run) {
-    say(arguments.result + " is partial, and its journals are gone; run its job again");
+    if (ResultReader(result).is_complete()) {
+      return report_complete(result);
+    }
+    say(result + " is partial, and its journals are gone; run its job again");
     return incomplete;
   }
-  check_own(arguments.result, *run);
-  Job job = parse_job(run->header.job, "the job in the journals");
-  job.layout.tile_size = run->header.tile_size;
-  if (job.layout.signature() != run->header.layout || job.layout.points() != run->header.points) {
-    throw InputError("the journals of " + arguments.result +
-                     " do not hold the variables of their job");
+  Job job = run->job();
+  if (holds_result(result, run->header.job.str()) || holds_result(result, job.text)) {
+    return report_complete(result);
   }
-  const std::optional<StatusCounts> counts =
-      merge_journals(job, run->journals, arguments.result, arguments.partial, monitor);
-  if (counts) {
-    warn_of_failures(*counts);
-    const bool whole = counts->at(Status::not_computed) == 0;
-    say("wrote " + arguments.result + (whole ? "" : ", marked as partial"));
-    if (whole) {
+  check_own(result, *run, job);
+  // Another merge may finish first, and take the journals from under this one.
+  try {
+    if (write_result(arguments, *run, job, monitor)) {
       return done;
     }
-  } else if (run->tiles_done() + 1 >= run->header.tiles()) {
-    // The merge stops at the first damaged tile. This finds them all.
-    run = Unfinished::find(arguments.result, true).value_or(*run);
+  } catch (const std::runtime_error&) {
+    if (!holds_result(result, job.text)) {
+      throw;
+    }
   }
-  const std::string shards = run->missing_shards();
-  say(fmt::format("{} of {} points are done; {}", run->points_done(), run->header.points,
-                  shards.empty() ? "run the job again to finish it"
-                                 : fmt::format("of {} shards these are missing: --array={}",
-                                               run->header.shards, shards)));
-  return incomplete;
+  return holds_result(result, job.text) ? report_complete(result)
+                                        : report_missing(result, *run, job);
 }
 
 }  // namespace

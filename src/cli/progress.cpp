@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <condition_variable>
+#include <cstdio>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -15,12 +16,22 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Stage = Progress::Stage;
 
+std::string with_share(const std::string& activity, std::int64_t done, std::int64_t all) {
+  return done > 0 && all > 0 ? fmt::format("{}: {}%", activity, 100 * done / all) : activity;
+}
+
 std::string describe(const Progress& progress, double seconds, bool with_bar) {
-  const Stage stage = progress.stage;
-  if (stage != Stage::computing) {
-    return stage == Stage::merging
-               ? "writing the result"
-               : (stage == Stage::preparing ? "preparing" : "compiling the kernel");
+  switch (progress.stage) {
+    case Stage::starting:
+      return "reading the journals";
+    case Stage::compiling:
+      return "compiling the kernel";
+    case Stage::preparing:
+      return with_share("preparing", progress.prepared, progress.to_prepare);
+    case Stage::merging:
+      return with_share("writing the result", progress.merged, progress.to_merge);
+    case Stage::computing:
+      break;
   }
   const std::int64_t reached = progress.resumed + progress.done;
   const double share =
@@ -38,8 +49,17 @@ std::string describe(const Progress& progress, double seconds, bool with_bar) {
   return line;
 }
 
-void watch(const std::stop_token& token, const Progress& progress) {
-  const bool terminal = isatty(STDERR_FILENO) != 0;
+/// `line` holds nothing that JSON must escape.
+void print_json(const Progress& progress, const std::string& line) {
+  const std::string object =
+      fmt::format(R"({{"points": {}, "resumed": {}, "done": {}, "text": "{}"}})",
+                  progress.total.load(), progress.resumed.load(), progress.done.load(), line);
+  std::puts(object.c_str());
+  std::fflush(stdout);
+}
+
+void watch(const std::stop_token& token, const Progress& progress, bool json) {
+  const bool terminal = !json && isatty(STDERR_FILENO) != 0;
   std::mutex mutex;
   std::condition_variable_any wake;
   std::unique_lock lock(mutex);
@@ -52,7 +72,12 @@ void watch(const std::stop_token& token, const Progress& progress) {
     began = progress.stage < Stage::computing ? now : began;
     const std::string line =
         describe(progress, std::chrono::duration<double>(now - began).count(), terminal);
-    if (terminal) {
+    if (json) {
+      if (now - logged > std::chrono::milliseconds(200)) {
+        print_json(progress, line);
+        logged = now;
+      }
+    } else if (terminal) {
       show_transient(line);
     } else if (now - logged > pause) {
       say(line);
@@ -60,11 +85,12 @@ void watch(const std::stop_token& token, const Progress& progress) {
       pause = std::min(2 * pause, std::chrono::seconds(300));
     }
   }
-  show_transient("");
+  json ? print_json(progress, "ended") : show_transient("");
 }
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay(const Progress& progress) : thread_(watch, std::cref(progress)) {}
+ProgressDisplay::ProgressDisplay(const Progress& progress, bool json)
+    : thread_(watch, std::cref(progress), json) {}
 
 }  // namespace chaosweep::cli

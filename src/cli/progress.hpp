@@ -1,16 +1,17 @@
-// Shows how a run goes: a bar on a terminal, an occasional plain line in a log.
+// Shows how a run goes: a bar on a terminal, an occasional plain line in a log, or JSON
+// for another program.
 #pragma once
 
 #include <thread>
 
-#include "sweep/run.hpp"
+#include "sweep/progress.hpp"
 
 namespace chaosweep::cli {
 
 class ProgressDisplay {
  public:
   /// Watches `progress` for as long as it lives.
-  explicit ProgressDisplay(const Progress& progress);
+  ProgressDisplay(const Progress& progress, bool json);
 
  private:
   std::jthread thread_;

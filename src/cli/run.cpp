@@ -1,11 +1,13 @@
 #include "sweep/run.hpp"
 
 #include <charconv>
+#include <csignal>
 
 #include <fmt/format.h>
 
 #include "cli/console.hpp"
 #include "cli/progress.hpp"
+#include "cli/slurm.hpp"
 #include "input/text.hpp"
 
 namespace chaosweep::cli {
@@ -21,6 +23,9 @@ struct Arguments {
   bool plot = false;
   bool force = false;
   bool quiet = false;
+  bool json = false;
+  bool prepare = false;
+  bool requeue = false;
 };
 
 Shard parse_shard(const std::string& text) {
@@ -35,6 +40,9 @@ Shard parse_shard(const std::string& text) {
         shard.index >= 0 && shard.index < shard.count)) {
     throw InputError("--shard takes I/N with I from 0 to N - 1, such as 0/4, not " + quote(text));
   }
+  if (shard.count > most_shards) {
+    throw InputError(fmt::format("--shard takes at most {} shards", most_shards));
+  }
   return shard;
 }
 
@@ -43,10 +51,12 @@ std::string summary(const RunReport& report, const RunOptions& options, const Pr
   const std::string name = options.result.string();
   const std::string resumed =
       progress.resumed > 0 ? fmt::format(", {} of them resumed", progress.resumed.load()) : "";
+  const std::string ranks =
+      options.team->size() > 1 ? fmt::format("{} ranks of ", options.team->size()) : "";
   const std::string work =
-      fmt::format("{} point{}{} in {} ({} thread{}, {})", progress.total.load(),
-                  progress.total == 1 ? "" : "s", resumed, format_seconds(seconds), options.threads,
-                  options.threads == 1 ? "" : "s", options.engine.isa->name);
+      fmt::format("{} point{}{} in {} ({}{} thread{}, {})", progress.total.load(),
+                  progress.total == 1 ? "" : "s", resumed, format_seconds(seconds), ranks,
+                  options.threads, options.threads == 1 ? "" : "s", options.engine.isa->name);
   switch (report.outcome) {
     case Outcome::already_complete:
       return name + " already holds this job's complete result";
@@ -55,37 +65,74 @@ std::string summary(const RunReport& report, const RunOptions& options, const Pr
     case Outcome::shard_done:
       return fmt::format("shard {}/{} is done: {}; `chaosweep merge` joins the shards",
                          options.shard.index, options.shard.count, work);
+    case Outcome::prepared:
+      return fmt::format("prepared {} slice{} in {}", progress.prepared.load(),
+                         progress.prepared == 1 ? "" : "s", format_seconds(seconds));
     default:
       return fmt::format("stopped with {} of {} points kept; the same command goes on from there",
                          progress.resumed + progress.done, progress.total.load());
   }
 }
 
-int run(const Arguments& arguments) {
+/// A task that saves nothing in a whole turn would be requeued for ever.
+void requeue(const Progress& progress, double seconds) {
+  constexpr double fair_turn_seconds = 10;
+  if (progress.done + progress.prepared == 0 && seconds > fair_turn_seconds) {
+    warn("this task finished nothing in " + format_seconds(seconds) +
+         ", and is not requeued; submit again with a longer --time");
+    return;
+  }
+  say("requeueing this task");
+  requeue_this_task();
+}
+
+/// The leader reads the job's files, and the others get its text.
+Job share_job(const JobArguments& arguments, Team& team) {
+  std::optional<Job> job;
+  const Bytes text = team.lead([&] { return to_bytes(job.emplace(arguments.load()).text); });
+  team.together([&] {
+    if (!job) {
+      job.emplace(parse_job(as_text(text), arguments.path));
+    }
+  });
+  return std::move(*job);
+}
+
+int run(const Arguments& arguments, Team& team, int usual_threads) {
   Monitor& monitor = stoppable();
-  const RunOptions options{.result = arguments.job.output(arguments.output),
-                           .threads = arguments.machine.thread_count(),
-                           .engine = arguments.machine.engine(),
-                           .shard = parse_shard(arguments.shard),
-                           .force = arguments.force};
-  Job job = arguments.job.load();
+  RunOptions options{
+      .result = {}, .force = arguments.force, .only_prepare = arguments.prepare, .team = &team};
+  team.together([&] {
+    options.result = arguments.job.output(arguments.output);
+    options.threads = arguments.machine.thread_count(usual_threads);
+    options.engine = arguments.machine.engine();
+    options.shard = parse_shard(arguments.shard);
+  });
+  Job job = share_job(arguments.job, team);
   Progress progress;
   std::optional<ProgressDisplay> display;
-  if (!arguments.quiet) {
-    display.emplace(progress);
+  if (team.leads() && (!arguments.quiet || arguments.json)) {
+    display.emplace(progress, arguments.json);
   }
   const auto began = std::chrono::steady_clock::now();
   const RunReport report = run_job(job, options, monitor, progress);
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   display.reset();
+  if (!team.leads()) {
+    return done;
+  }
   if (!arguments.quiet || report.outcome == Outcome::stopped) {
-    say(summary(report, options, progress,
-                std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count()));
+    say(summary(report, options, progress, seconds));
   }
   warn_of_failures(report.counts);
   if (report.outcome == Outcome::stopped) {
+    if (arguments.requeue && stop_signal() == SIGUSR1) {
+      requeue(progress, seconds);
+    }
     return incomplete;
   }
-  if (!arguments.plot || options.shard.count > 0) {
+  if (!arguments.plot || options.shard.count > 0 || arguments.prepare) {
     return done;
   }
   const std::string result = options.result.string();
@@ -95,7 +142,7 @@ int run(const Arguments& arguments) {
 
 }  // namespace
 
-Command run_command() {
+Command run_command(Team& team, int threads) {
   const auto arguments = std::make_shared<Arguments>();
   return {"run", "Run a job, or resume it",
           joined({arguments->job.declare(),
@@ -104,11 +151,17 @@ Command run_command() {
                   arguments->machine.declare(),
                   {{"--shard", "I/N", "Compute part I of N, from 0, and leave the merge to `merge`",
                     &arguments->shard},
+                   {"--prepare", "", "Only survey the slices of [basins], ahead of the shards",
+                    &arguments->prepare},
+                   {"--requeue", "", "After USR1, ask Slurm to run this task again",
+                    &arguments->requeue},
+                   {"--json", "", "Print progress on standard output, one JSON object a line",
+                    &arguments->json},
                    {"--plot", "", "Draw the result's figure beside it", &arguments->plot},
                    {"--force", "", "Replace an existing result, or another job's unfinished work",
                     &arguments->force},
                    {"-q,--quiet", "", "Print only warnings and errors", &arguments->quiet}}}),
-          [arguments] { return run(*arguments); },
+          [arguments, &team, threads] { return run(*arguments, team, threads); },
           "A job is a TOML file with a model, the axes to sweep, and one or more analyses:\n" +
               describe_tables()};
 }

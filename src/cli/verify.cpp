@@ -1,6 +1,7 @@
 #include "sweep/verify.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "cli/console.hpp"
 #include "sweep/replay.hpp"
@@ -13,6 +14,7 @@ struct Arguments {
   MachineArguments machine;
   std::int64_t points = VerifyOptions().points;
   std::int64_t seed = 1;
+  bool json = false;
 };
 
 void print(const Agreement& agreement, const Grid& grid) {
@@ -33,6 +35,22 @@ void print(const Agreement& agreement, const Grid& grid) {
   }
 }
 
+void print_json(const Agreement& agreement, const Grid& grid) {
+  std::vector<std::string> differing;
+  differing.reserve(agreement.differing.size());
+  for (const std::int64_t point : agreement.differing) {
+    differing.push_back(describe_point(grid, point));
+  }
+  const nlohmann::ordered_json facts{{"analysis", agreement.analysis},
+                                     {"passed", agreement.passes()},
+                                     {"agreeing", agreement.agreeing},
+                                     {"differing", differing},
+                                     {"not_comparable", agreement.not_comparable},
+                                     {"short_error", agreement.short_error},
+                                     {"too_coarse", agreement.too_coarse()}};
+  fmt::print("{}\n", facts.dump());
+}
+
 int verify(const Arguments& arguments) {
   const VerifyOptions options{
       .points = count_of(whole_value(arguments.points), "--points", 1, 1'000'000),
@@ -43,7 +61,7 @@ int verify(const Arguments& arguments) {
   const Job job = result.job();
   bool passed = true;
   for (const Agreement& agreement : verify_result(result, options, stoppable())) {
-    print(agreement, job.problem->grid);
+    (arguments.json ? print_json : print)(agreement, job.problem->grid);
     passed = passed && agreement.passes();
   }
   return passed ? done : failed;
@@ -53,13 +71,14 @@ int verify(const Arguments& arguments) {
 
 Command verify_command() {
   const auto arguments = std::make_shared<Arguments>();
-  return {"verify",
-          "Recompute a sample of a result with Odeint in long double, and say what agrees",
-          joined({{{"OUT", "", "The result", &arguments->result, true},
-                   {"--points", "N", "The size of the sample (default: 32)", &arguments->points},
-                   {"--seed", "N", "Which sample (default: 1)", &arguments->seed}},
-                  arguments->machine.declare()}),
-          [arguments] { return verify(*arguments); }};
+  return {
+      "verify", "Recompute a sample of a result with Odeint in long double, and say what agrees",
+      joined({{{"OUT", "", "The result", &arguments->result, true},
+               {"--points", "N", "The size of the sample (default: 32)", &arguments->points},
+               {"--seed", "N", "Which sample (default: 1)", &arguments->seed},
+               {"--json", "", "Print one JSON object a line, for each analysis", &arguments->json}},
+              arguments->machine.declare()}),
+      [arguments] { return verify(*arguments); }};
 }
 
 }  // namespace chaosweep::cli

@@ -1,15 +1,20 @@
 #include "flow/cache.hpp"
 
+#include <cerrno>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include "flow/compiler.hpp"
+#include "flow/flow.hpp"
 #include "flow/process.hpp"
 #include "input/text.hpp"
 
@@ -56,8 +61,7 @@ bool publish(const fs::path& library, const fs::path& entry) {
 }
 
 /// The cache, if nobody else can put code into it.
-fs::path private_folder() {
-  const fs::path root = cache_folder();
+fs::path private_folder(const fs::path& root) {
   if (root.empty()) {
     return {};
   }
@@ -71,9 +75,48 @@ fs::path private_folder() {
   return safe ? folder : fs::path();
 }
 
+/// The turn to compile an entry, so that a hundred tasks that start together compile it once. It
+/// only saves time: where locks fail, or the holder hangs, each goes ahead.
+class Turn {
+ public:
+  explicit Turn(const fs::path& entry)
+      : path_(entry.string() + ".lock"),
+        descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {}
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    if (held_) {
+      unlink(path_.c_str());
+    }
+    if (descriptor_ >= 0) {
+      close(descriptor_);
+    }
+  }
+
+  void wait(const std::atomic<bool>* stop) {
+    constexpr std::chrono::milliseconds pause(20);
+    constexpr std::chrono::minutes patience(1);
+    const auto began = std::chrono::steady_clock::now();
+    while (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+           std::chrono::steady_clock::now() - began < patience) {
+      if (stop != nullptr && *stop) {
+        throw Cancelled();
+      }
+      std::this_thread::sleep_for(pause);
+    }
+    held_ = true;
+  }
+
+ private:
+  std::string path_;
+  int descriptor_;
+  bool held_ = false;
+};
+
 /// The entry's path, or none if the cache cannot hold it.
-fs::path cached(const std::string& source, const Isa& isa) {
-  const fs::path folder = private_folder();
+fs::path cached(const std::string& source, const Isa& isa, const fs::path& cache,
+                const std::atomic<bool>* stop) {
+  const fs::path folder = private_folder(cache);
   if (folder.empty()) {
     return {};
   }
@@ -81,9 +124,15 @@ fs::path cached(const std::string& source, const Isa& isa) {
   if (is_sound(entry)) {
     return entry;
   }
+  Turn turn(entry);
+  turn.wait(stop);
+  if (is_sound(entry)) {
+    return entry;
+  }
   try {
     const ScratchFolder scratch(folder);
-    return publish(compile_kernel(source, isa.flags, scratch.path()), entry) ? entry : fs::path();
+    return publish(compile_kernel(source, isa.flags, scratch.path(), stop), entry) ? entry
+                                                                                   : fs::path();
   } catch (const RunError&) {
     return {};  // Perhaps the cache's disk is full. If not, the next attempt reports the cause.
   }
@@ -123,19 +172,23 @@ fs::path cache_folder() {
   return home.empty() ? fs::path() : fs::path(home) / ".cache" / "chaosweep";
 }
 
-NativeCode load_kernel(const std::string& source, const Isa& isa, const char* symbol) {
-  if (const fs::path entry = cached(source, isa); !entry.empty()) {
+NativeCode load_kernel(const std::string& source, const Isa& isa, const char* symbol,
+                       const std::atomic<bool>* stop) {
+  if (const fs::path entry = cached(source, isa, cache_folder(), stop); !entry.empty()) {
     return open_library(entry, symbol);
   }
   const ScratchFolder scratch(temporary_root());
-  return open_library(compile_kernel(source, isa.flags, scratch.path()), symbol);
+  return open_library(compile_kernel(source, isa.flags, scratch.path(), stop), symbol);
 }
 
-void store_kernel(const std::string& source, const Isa& isa) {
-  if (cached(source, isa).empty()) {
-    const ScratchFolder scratch(temporary_root());
-    compile_kernel(source, isa.flags, scratch.path());
+bool store_kernel(const std::string& source, const Isa& isa, const fs::path& cache,
+                  const std::atomic<bool>* stop) {
+  if (!cached(source, isa, cache, stop).empty()) {
+    return true;
   }
+  const ScratchFolder scratch(temporary_root());
+  compile_kernel(source, isa.flags, scratch.path(), stop);
+  return false;
 }
 
 }  // namespace chaosweep

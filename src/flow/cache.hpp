@@ -2,6 +2,7 @@
 // headers and the flags; it ends with its own checksum, and appears by a rename.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -20,10 +21,15 @@ struct NativeCode {
 std::filesystem::path cache_folder();
 
 /// Compiles the source unless the cache has it, and loads `symbol`. A damaged entry is a miss, and
-/// without a usable cache the library is built in a temporary folder.
-NativeCode load_kernel(const std::string& source, const Isa& isa, const char* symbol);
+/// without a usable cache the library is built in a temporary folder. Throws Cancelled once `stop`
+/// is set.
+NativeCode load_kernel(const std::string& source, const Isa& isa, const char* symbol,
+                       const std::atomic<bool>* stop = nullptr);
 
-/// Puts the kernel into the cache, without loading it.
-void store_kernel(const std::string& source, const Isa& isa);
+/// Puts the kernel into a cache, without loading it. False if it compiles, but the cache is not
+/// private or cannot hold it.
+bool store_kernel(const std::string& source, const Isa& isa,
+                  const std::filesystem::path& cache = cache_folder(),
+                  const std::atomic<bool>* stop = nullptr);
 
 }  // namespace chaosweep

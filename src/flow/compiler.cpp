@@ -67,7 +67,7 @@ ScratchFolder::~ScratchFolder() {
 }
 
 fs::path compile_kernel(const std::string& source, const std::vector<std::string>& isa_flags,
-                        const fs::path& folder) {
+                        const fs::path& folder, const std::atomic<bool>* stop) {
   std::error_code reported_on_writing;
   fs::create_directory(folder / "kernels", reported_on_writing);
   for (const EmbeddedFile& header : kernel_headers()) {
@@ -82,11 +82,12 @@ fs::path compile_kernel(const std::string& source, const std::vector<std::string
     command.insert(command.end(), isa_flags.begin(), isa_flags.end());
     command.insert(command.end(), {"-I", folder, folder / "kernel.cpp", "-o", library});
     const std::optional<Finished> result =
-        run_program(command, true, {"TMPDIR=" + folder.string()});
+        run_program(command, true, {"TMPDIR=" + folder.string()}, stop);
     if (!result) {
       continue;
     }
-    if (result->status == 128 + SIGINT || result->status == 128 + SIGTERM) {
+    if ((stop != nullptr && *stop) || result->status == 128 + SIGINT ||
+        result->status == 128 + SIGTERM) {
       throw Cancelled();
     }
     if (result->status != 0 || !fs::exists(library)) {

@@ -1,6 +1,7 @@
 // Kernel source to a shared library, by the system's C++ compiler.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -37,9 +38,10 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-/// Compiles inside `folder`, and returns the library's path.
+/// Compiles inside `folder`, and returns the library's path. Throws Cancelled once `stop` is set.
 std::filesystem::path compile_kernel(const std::string& source,
                                      const std::vector<std::string>& isa_flags,
-                                     const std::filesystem::path& folder);
+                                     const std::filesystem::path& folder,
+                                     const std::atomic<bool>* stop = nullptr);
 
 }  // namespace chaosweep

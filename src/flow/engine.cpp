@@ -19,9 +19,9 @@ void Engine::compile(Flow& flow, std::int64_t orbits) const {
   }
   try {
     if (auto* simd = dynamic_cast<KernelFlow*>(&flow)) {
-      simd->compile(*isa, simd->shape_for(*isa, orbits));
+      simd->compile(*isa, simd->shape_for(*isa, orbits), stop);
     } else {
-      dynamic_cast<OdeintFlow&>(flow).compile();
+      dynamic_cast<OdeintFlow&>(flow).compile(stop);
     }
   } catch (const NoNativeKernels& error) {
     warn(std::string(error.what()) +

@@ -16,6 +16,8 @@ struct Engine {
   const Isa* isa = &choose_isa("");
   bool interpret = false;  ///< Compile nothing.
   Warn warn = [](const std::string& /*warning*/) {};
+  /// Once this is set, compiling throws Cancelled.
+  const std::atomic<bool>* stop = nullptr;
 
   /// A flow that has not been compiled. Not safe to call from two threads, as it adds to the graph.
   static std::unique_ptr<Flow> build(const System& system, const Settings& settings);

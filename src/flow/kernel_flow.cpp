@@ -39,8 +39,8 @@ Shape KernelFlow::shape_for(const Isa& isa, std::int64_t orbits) const {
   return shape;
 }
 
-void KernelFlow::compile(const Isa& isa, const Shape& shape) {
-  code_ = load_kernel(source(shape), isa, "chaosweep_kernel");
+void KernelFlow::compile(const Isa& isa, const Shape& shape, const std::atomic<bool>* stop) {
+  code_ = load_kernel(source(shape), isa, "chaosweep_kernel", stop);
   library_ = isa.library;
 }
 

@@ -18,7 +18,7 @@ class KernelFlow final : public Flow {
   const Program& program() const { return program_; }
 
   /// Compiles the kernel, or finds it in the cache, and runs it from now on.
-  void compile(const Isa& isa, const Shape& shape);
+  void compile(const Isa& isa, const Shape& shape, const std::atomic<bool>* stop = nullptr);
 
  private:
   using Entry = unsigned long (*)(kernel::Call*, void*);

@@ -1,6 +1,7 @@
 // Other programs, started with an argument list and never through a shell.
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,9 +14,10 @@ struct Finished {
 };
 
 /// Runs a program to its end. Empty if it cannot be started. `environment` holds NAME=VALUE
-/// entries that override ours.
+/// entries that override ours. Once `stop` is set, a captured program and its children are killed.
 std::optional<Finished> run_program(const std::vector<std::string>& arguments, bool capture,
-                                    const std::vector<std::string>& environment = {});
+                                    const std::vector<std::string>& environment = {},
+                                    const std::atomic<bool>* stop = nullptr);
 
 /// An environment variable's value, or "".
 std::string environment_value(const char* name);

@@ -1,7 +1,10 @@
 #include "storage/file.hpp"
 
+#include <array>
 #include <cerrno>
+#include <charconv>
 #include <chrono>
+#include <csignal>
 #include <random>
 #include <utility>
 
@@ -15,6 +18,33 @@
 namespace chaosweep {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// A merge writes all the time, so a file that has lain still for this long has lost its process.
+constexpr std::chrono::minutes abandoned_after(10);
+
+std::string host_prefix() {
+  std::array<char, 65> name{};
+  gethostname(name.data(), name.size() - 1);
+  return std::string(name.data()) + "+";
+}
+
+bool is_abandoned(const fs::path& path) {
+  const std::string name = path.filename();
+  if (const std::string host = host_prefix(); name.starts_with(host)) {
+    pid_t owner = 0;
+    std::from_chars(name.data() + host.size(), name.data() + name.size(), owner);
+    if (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH) {
+      return true;
+    }
+  }
+  std::error_code error;
+  const fs::file_time_type written = fs::last_write_time(path, error);
+  return !error && fs::file_time_type::clock::now() - written > abandoned_after;
+}
+
+}  // namespace
 
 std::optional<File> File::open(const fs::path& path) {
   File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
@@ -40,6 +70,11 @@ File File::create_unique(const fs::path& prefix, const std::string& suffix) {
       file.fail("create");
     }
   }
+}
+
+File File::create_temporary(const fs::path& folder) {
+  return create_unique(folder / fmt::format("{}{}+", host_prefix(), getpid()),
+                       std::string(temporary_suffix));
 }
 
 File::File(File&& other) noexcept
@@ -109,6 +144,42 @@ void File::sync() const {
   }
 }
 
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator next(folder, error); !error && next != fs::directory_iterator();
+       next.increment(error)) {
+    paths.push_back(next->path());
+  }
+  return paths;
+}
+
+void remove_abandoned(const fs::path& folder) {
+  for (const fs::path& path : files_in(folder)) {
+    if (std::error_code ignored; path.extension() == temporary_suffix && is_abandoned(path)) {
+      fs::remove(path, ignored);
+    }
+  }
+}
+
+void sync_folder(const fs::path& folder) {
+  if (const std::optional<File> names = File::open(folder)) {
+    names->sync();
+  }
+}
+
+void write_text(const fs::path& path, std::string_view text) {
+  File file = File::create_temporary(path.parent_path());
+  try {
+    file.append(std::as_bytes(std::span(text)));
+    replace_file(file.path(), path);
+  } catch (const RunError&) {
+    std::error_code ignored;
+    fs::remove(file.path(), ignored);
+    throw;
+  }
+}
+
 void replace_file(const fs::path& finished, const fs::path& target) {
   if (const std::optional<File> file = File::open(finished)) {
     file->sync();
@@ -118,9 +189,7 @@ void replace_file(const fs::path& finished, const fs::path& target) {
   if (error) {
     throw RunError("cannot write " + target.string() + ": " + error.message());
   }
-  if (const std::optional<File> folder = File::open(fs::absolute(target).parent_path())) {
-    folder->sync();
-  }
+  sync_folder(fs::absolute(target).parent_path());
 }
 
 }  // namespace chaosweep

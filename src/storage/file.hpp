@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace chaosweep {
 
@@ -15,6 +16,8 @@ class File {
   static std::optional<File> open(const std::filesystem::path& path);
   /// A new file, named `prefix`, then something that no other process uses, then `suffix`.
   static File create_unique(const std::filesystem::path& prefix, const std::string& suffix);
+  /// A new file in `folder`, named for this process, so that `remove_abandoned` can judge it.
+  static File create_temporary(const std::filesystem::path& folder);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -37,6 +40,20 @@ class File {
   int descriptor_;
   std::filesystem::path path_;
 };
+
+inline constexpr std::string_view temporary_suffix = ".unfinished";
+
+/// What a folder holds; nothing if it is gone.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+
+/// Removes the temporary files that killed processes have left in a folder.
+void remove_abandoned(const std::filesystem::path& folder);
+
+/// Puts the names of a folder's files on the disk.
+void sync_folder(const std::filesystem::path& folder);
+
+/// Writes a small file, which appears whole or not at all.
+void write_text(const std::filesystem::path& path, std::string_view text);
 
 /// Makes a finished file take the place of `target` in one step, once it is safely on the disk.
 void replace_file(const std::filesystem::path& finished, const std::filesystem::path& target);

@@ -135,23 +135,40 @@ struct ResultWriter::State {
   /// An axis may be too long to hold in memory.
   void add_computed(const Variable& variable, const std::function<double(std::int64_t)>& value) {
     Stream stream{create(variable), Type::real};
-    for (std::int64_t i = 0; i < variable.width(); ++i) {
-      const double number = value(i);
-      stream.append(std::as_bytes(std::span(&number, 1)));
+    const std::int64_t size = variable.width();
+    constexpr std::int64_t block = buffer_bytes / sizeof(double);
+    std::vector<double> numbers;
+    for (std::int64_t first = 0; first < size; first += block) {
+      if (stop != nullptr && *stop) {
+        throw Cancelled();
+      }
+      numbers.resize(std::min(block, size - first));
+      std::ranges::generate(numbers, [&, i = first]() mutable { return value(i++); });
+      append(stream, std::as_bytes(std::span(numbers)));
     }
     stream.flush();
   }
 
+  void append(Stream& stream, std::span<const std::byte> values) {
+    stream.append(values);
+    // The disk then works while the merge does, and the last sync has little to wait for.
+    if ((unsynced += values.size()) > 16 * buffer_bytes) {
+      temporary.start_sync();
+      unsynced = 0;
+    }
+  }
+
   fs::path target;
   File temporary;
+  const std::atomic<bool>* stop;
   Handle file = {};
   std::map<std::string, Handle> datasets = {};
   std::vector<Stream> streams = {};
   std::size_t unsynced = 0;
 };
 
-ResultWriter::ResultWriter(fs::path target, const fs::path& scratch)
-    : state_(new State{std::move(target), File::create_unique(scratch / "", ".unfinished")}) {
+ResultWriter::ResultWriter(fs::path target, const fs::path& scratch, const std::atomic<bool>* stop)
+    : state_(new State{std::move(target), File::create_temporary(scratch), stop}) {
   try {
     state_->guarded([&] {
       const Handle access = hdf5::file_access();
@@ -225,12 +242,7 @@ void ResultWriter::add(const Problem& problem, const Layout& layout) {
 }
 
 void ResultWriter::append(std::size_t variable, std::span<const std::byte> values) {
-  state_->guarded([&] { state_->streams[variable].append(values); });
-  // The disk then works while the merge does, and the last sync has little to wait for.
-  if ((state_->unsynced += values.size()) > 16 * buffer_bytes) {
-    state_->temporary.start_sync();
-    state_->unsynced = 0;
-  }
+  state_->guarded([&] { state_->append(state_->streams[variable], values); });
 }
 
 void ResultWriter::finish() {

@@ -1,6 +1,7 @@
 // Writes a result: HDF5 that is also netCDF-4. It gets its name only once it is whole.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 
@@ -14,8 +15,10 @@ const char* program_version();
 
 class ResultWriter {
  public:
-  /// The file grows in `scratch`, a folder on the same disk as `target`.
-  ResultWriter(std::filesystem::path target, const std::filesystem::path& scratch);
+  /// The file grows in `scratch`, a folder on the same disk as `target`. Once `stop` is set, a long
+  /// coordinate throws Cancelled.
+  ResultWriter(std::filesystem::path target, const std::filesystem::path& scratch,
+               const std::atomic<bool>* stop = nullptr);
   ResultWriter(const ResultWriter&) = delete;
   ResultWriter& operator=(const ResultWriter&) = delete;
   /// Removes a file that was not finished.

@@ -12,20 +12,20 @@ constexpr std::int64_t trial_orbits = 96;
 constexpr std::int64_t usual_lanes = 32;
 
 /// Runs ever longer parts of the orbits until one takes long enough to time.
-double seconds_for(const Analysis& analysis, const Flow& flow, const Batch& batch) {
+double seconds_for(const Analysis& analysis, const Solver& solver, const Batch& batch) {
   double seconds = 0;
   double fraction = 0x1p-60;
   for (; fraction <= 1 && seconds < trial_seconds; fraction *= 4) {
-    Monitor monitor;
-    const Solver solver{flow, monitor};
+    const std::int64_t before = solver.monitor.nanoseconds;
     Orbits orbits = launch_all(solver, batch);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       orbits.plan(i, {.from = fraction * analysis.span(batch.starts[i])});
       // One orbit that stalls must not hold up the estimate.
-      orbits.records[i].steps = std::max<std::int64_t>(flow.settings().max_steps - 200'000, 0);
+      orbits.records[i].steps =
+          std::max<std::int64_t>(solver.flow.settings().max_steps - 200'000, 0);
     }
     solver.run(orbits);
-    seconds = static_cast<double>(monitor.nanoseconds) * 1e-9;
+    seconds = static_cast<double>(solver.monitor.nanoseconds - before) * 1e-9;
   }
   return seconds / (fraction / 4);
 }
@@ -51,7 +51,7 @@ Cost estimate_cost(const Job& job, const Sweep& sweep, int threads) {
     }
     const auto count = std::ssize(batch.starts);
     const double each =
-        seconds_for(analysis, sweep.solver(part).flow, batch) / static_cast<double>(count);
+        seconds_for(analysis, sweep.solver(part), batch) / static_cast<double>(count);
     cost.point_seconds += each;
     cost.orbit_seconds +=
         each *

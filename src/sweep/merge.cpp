@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "analysis/blocks.hpp"
 #include "storage/result_writer.hpp"
+#include "sweep/destination.hpp"
 #include "sweep/tile_record.hpp"
+#include "sweep/unfinished.hpp"
 
 namespace chaosweep {
 namespace {
@@ -13,14 +16,18 @@ class Merge {
   Merge(Job& job, Journals& journals, bool partial, const Monitor& monitor)
       : job_(job), journals_(journals), partial_(partial), monitor_(monitor) {}
 
-  std::optional<StatusCounts> write(const std::filesystem::path& result) {
+  std::optional<Merged> write(const std::filesystem::path& result, Progress& progress) {
     for (std::int64_t tile = 0; !partial_ && tile < job_.layout.tiles(); ++tile) {
       whole_ = whole_ && journals_.has(tile);
     }
-    if (!whole_ || !start_finishers()) {
+    if (!whole_) {
       return std::nullopt;
     }
-    ResultWriter writer(result, parts_folder(result));
+    check_space(job_.layout, result, 0);
+    if (!start_finishers()) {
+      return std::nullopt;
+    }
+    ResultWriter writer(result, parts_folder(result), &monitor_.stop);
     writer.add(*job_.problem, job_.layout);
     std::array<std::int64_t, 256> counts{};
     const bool written = for_each_tile([&](std::int64_t tile, TileRecord& record) {
@@ -34,6 +41,7 @@ class Merge {
       for (const Status status : record.status) {
         ++counts[static_cast<std::size_t>(status)];
       }
+      progress.merged += std::ssize(record.status);
     });
     if (!written) {
       return std::nullopt;
@@ -45,6 +53,7 @@ class Merge {
     }
     if (!whole_) {
       writer.add(Attribute{"partial", 1});
+      check_no_whole_result(result);
     }
     writer.finish();
     if (whole_) {
@@ -54,15 +63,17 @@ class Merge {
     for (const auto& [status, word] : status_meanings()) {
       named[status] = counts[static_cast<std::size_t>(status)];
     }
-    return named;
+    return Merged{whole_, std::move(named)};
   }
 
  private:
   bool start_finishers() {
     for (std::size_t part = 0; part < job_.parts.size(); ++part) {
       Analysis& analysis = *job_.parts[part].analysis;
-      const std::optional<Bytes> prepared = journals_.read(preparation_number(part));
-      if (!prepared && !partial_) {
+      const std::optional<Bytes> prepared = read_preparation(job_, part, journals_);
+      // Without it the labels in the tiles mean nothing.
+      if (!prepared &&
+          (!partial_ || std::ranges::any_of(journals_.all(), &Journals::Journal::has_tiles))) {
         return false;
       }
       analysis.adopt(prepared.value_or(Bytes()));
@@ -92,10 +103,28 @@ class Merge {
         record.decode(*payload);
       } else if (whole_ = false; !partial_) {
         return false;
+      } else {
+        add_blocks(tile, record);
       }
       use(tile, record);
     }
     return true;
+  }
+
+  /// Fills in what has been saved of a tile in progress.
+  void add_blocks(std::int64_t tile, TileRecord& record) {
+    bool begun = false;
+    for (std::size_t part = 0; part < job_.parts.size(); ++part) {
+      if (journals_.has(block_number(part, tile))) {
+        Walk walk(*job_.parts[part].analysis, job_.layout.points_of(tile));
+        walk.restore(journals_.read_all(block_number(part, tile)));
+        record.parts[part] = std::move(walk.tile);
+        begun = true;
+      }
+    }
+    if (begun) {
+      record = {std::move(record.parts), job_.theory->compute(job_.layout.points_of(tile))};
+    }
   }
 
   Job& job_;
@@ -108,17 +137,13 @@ class Merge {
 
 }  // namespace
 
-JournalHeader header_for(const Job& job) {
-  return {.job = job.text,
-          .layout = job.layout.signature(),
-          .points = job.layout.points(),
-          .tile_size = job.layout.tile_size};
-}
-
-std::optional<StatusCounts> merge_journals(Job& job, Journals& journals,
-                                           const std::filesystem::path& result, bool partial,
-                                           const Monitor& monitor) {
-  return Merge(job, journals, partial, monitor).write(result);
+std::optional<Merged> merge_journals(Job& job, Journals& journals,
+                                     const std::filesystem::path& result, bool partial,
+                                     const Monitor& monitor, Progress& progress) {
+  progress.merged = 0;
+  progress.to_merge = job.layout.points();
+  progress.stage = Progress::Stage::merging;
+  return Merge(job, journals, partial, monitor).write(result, progress);
 }
 
 }  // namespace chaosweep

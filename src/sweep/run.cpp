@@ -3,199 +3,237 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
-#include "input/text.hpp"
-#include "storage/result_reader.hpp"
-#include "sweep/sweep.hpp"
 #include "sweep/threads.hpp"
+#include "sweep/unfinished.hpp"
+#include "sweep/worker.hpp"
 
 namespace chaosweep {
 namespace {
 
 namespace fs = std::filesystem;
 using Outcome = RunReport::Outcome;
+using Stage = Progress::Stage;
 
-/// Refuses to replace what is not this job's, unless forced. Returns whether all is done already.
-bool check_existing(const Job& job, const RunOptions& options) {
-  std::error_code ignored;
-  if (!fs::exists(options.result, ignored)) {
-    return false;
+/// The leader alone reads the journals and merges. Every member computes, into its own journal.
+class Run {
+ public:
+  Run(Job& job, const RunOptions& options, Team& team, Monitor& monitor, Progress& progress)
+      : job_(job),
+        options_(options),
+        team_(team),
+        monitor_(monitor),
+        progress_(progress),
+        folder_(parts_folder(options.result)),
+        header_(header_for(job)) {
+    header_.shards = options.shard.count;
+    header_.shard = options.shard.count > 0 ? options.shard.index : -1;
+    header_.threads = options.threads * team.size();
+    header_.replaces = options.force;
   }
-  std::string what = "holds the result of another job";
-  try {
-    const ResultReader reader(options.result);
-    if (reader.text("job") == job.text && reader.text("derived_by").empty()) {
-      return reader.is_complete() && (!options.force || options.shard.count > 0);
+
+  RunReport execute() {
+    lead([&] { take_stock(); });
+    start();
+    progress_.stage = Stage::preparing;
+    for (std::size_t part = 0; part < job_.parts.size(); ++part) {
+      prepare(part);
     }
-  } catch (const InputError&) {
-    what = "exists, and is not a readable result of chaosweep";
-  }
-  if (!options.force) {
-    throw InputError(fmt::format("{} {}; choose another name with -o, or replace it with --force",
-                                 options.result.string(), what));
-  }
-  return false;
-}
-
-/// Refuses unfinished work that is not this job's. Returns what --force allows to be removed.
-std::vector<fs::path> foreign_journals(const Journals& journals, const JournalHeader& header,
-                                       const RunOptions& options) {
-  std::vector<fs::path> foreign;
-  for (const Journals::Journal& journal : journals.all()) {
-    if (journal.header.matches(header)) {
-      continue;
+    if (options_.only_prepare) {
+      team_.together([&] { writer_->sync(); });
+      return {Outcome::prepared};
     }
-    if (!options.force) {
-      throw InputError(fmt::format(
-          "{} holds unfinished work of {}. Finish or merge that, choose another name with -o, or "
-          "discard it with --force",
-          parts_folder(options.result).string(),
-          journal.header.job == header.job ? "a version of chaosweep that computes other bits"
-                                           : "another job"));
+    compute();
+    RunReport report{Outcome::shard_done};
+    if (options_.shard.count == 0) {
+      lead([&] { report = {Outcome::complete, merge()}; });
     }
-    foreign.push_back(journal.path);
+    return report;
   }
-  return foreign;
-}
 
-/// The journal and the result are on the disk together until the merge ends.
-void check_space(const Job& job, const RunOptions& options, std::int64_t points_left) {
-  std::error_code error;
-  const fs::space_info space = fs::space(fs::absolute(options.result).parent_path(), error);
-  const std::int64_t merged = options.shard.count == 0 ? job.layout.points() : 0;
-  const double needed =
-      static_cast<double>(job.layout.point_bytes()) * static_cast<double>(points_left + merged);
-  if (!error && needed > static_cast<double>(space.available)) {
-    throw RunError(fmt::format(
-        "not enough space on the disk for {}: the journal and the result need {}, and {} is free",
-        options.result.string(), format_bytes(needed),
-        format_bytes(static_cast<double>(space.available))));
-  }
-}
-
-/// Returns false if it was stopped.
-bool compute_missing(Job& job, const RunOptions& options, const JournalHeader& header,
-                     Monitor& monitor, Progress& progress) {
-  const fs::path folder = parts_folder(options.result);
-  Journals journals(folder);
-  const std::vector<fs::path> foreign = foreign_journals(journals, header, options);
-  journals.index(header,
-                 [&](std::int64_t number) { return number < 0 || options.shard.takes(number); });
-  const std::int64_t stride = std::max(options.shard.count, 1);
-  progress.total = progress.resumed = progress.done = 0;
-  for (std::int64_t tile = options.shard.index; tile < job.layout.tiles(); tile += stride) {
-    progress.total += job.layout.size_of_tile(tile);
-    progress.resumed += journals.has(tile) ? job.layout.size_of_tile(tile) : 0;
-  }
-  check_space(job, options, progress.total - progress.resumed);
-
-  progress.stage = Progress::Stage::compiling;
-  Sweep sweep(job, options.engine, monitor);
-  for (const fs::path& path : foreign) {
-    std::error_code removed_by_another_shard;
-    fs::remove(path, removed_by_another_shard);
-  }
-  JournalWriter writer(folder, header);
-  progress.stage = Progress::Stage::preparing;
-  for (std::size_t part = 0; part < job.parts.size(); ++part) {
-    const Bytes prepared = sweep.prepare(part, journals.read(preparation_number(part)));
-    if (!journals.has(preparation_number(part))) {
-      writer.append(preparation_number(part), prepared);
+  /// After a stop or a failure.
+  void save() {
+    try {
+      if (writer_) {
+        writer_->sync();
+      }
+    } catch (const RunError&) {
+      return;  // What did not reach the disk is computed again.
     }
   }
-  progress.stage = Progress::Stage::computing;
-  std::int64_t next = options.shard.index;
-  const bool finished = sweep.run(
-      [&]() -> std::optional<std::int64_t> {
-        while (journals.has(next)) {
-          next += stride;
-        }
-        return next < job.layout.tiles() ? std::optional(std::exchange(next, next + stride))
-                                         : std::nullopt;
-      },
-      [&](std::int64_t tile, const Bytes& payload, std::chrono::nanoseconds cost) {
-        writer.append(tile, payload, cost);
-        progress.done += job.layout.size_of_tile(tile);
+
+ private:
+  void lead(const std::function<void()>& step) {
+    team_.lead([&] {
+      step();
+      return Bytes();
+    });
+  }
+
+  bool check_stop() const { return monitor_.stop ? throw Cancelled() : true; }
+
+  void take_stock() {
+    const Shard& shard = options_.shard;
+    journals_.emplace(folder_);
+    foreign_ = foreign_journals(options_.result, *journals_, header_, options_.force);
+    journals_->index(
+        header_, [&](std::int64_t number) { return check_stop() && tile_of(number); }, shard);
+    const Standing standing = standing_of(job_, *journals_, shard.count);
+    const std::int64_t left =
+        shard.index < std::ssize(standing.points_left) ? standing.points_left[shard.index] : 0;
+    progress_.total = standing.points_done + left;
+    progress_.resumed = standing.points_done;
+    progress_.done = 0;
+    // What the other shards have left is judged by the size of their journals.
+    const auto written = static_cast<std::int64_t>(journals_->bytes()) / job_.layout.point_bytes();
+    check_space(job_.layout, options_.result, std::max(left, job_.layout.points() - written));
+  }
+
+  void start() {
+    progress_.stage = Stage::compiling;
+    Engine engine = options_.engine;
+    engine.stop = &monitor_.stop;
+    team_.together([&] { sweep_.emplace(job_, engine, monitor_); });
+    const Bytes name = team_.lead([&] {
+      for (const fs::path& path : foreign_) {
+        std::error_code removed_by_another_shard;
+        fs::remove(path, removed_by_another_shard);
+      }
+      return to_bytes(writer_.emplace(folder_, header_).path().filename().string());
+    });
+    team_.together([&] {
+      if (std::error_code ignored; !writer_ && !fs::exists(folder_ / as_text(name), ignored)) {
+        throw RunError("all ranks must see the same folder " + fs::absolute(folder_).string() +
+                       "; choose one on a shared file system with -o");
+      }
+      worker_.emplace(job_, *sweep_, writer_ ? *writer_ : writer_.emplace(folder_, header_),
+                      progress_);
+    });
+  }
+
+  void prepare(std::size_t part) {
+    if (job_.parts[part].analysis->pieces() == 0) {
+      return;
+    }
+    std::vector<std::int64_t> missing;
+    lead([&] {
+      if (!read_preparation(job_, part, *journals_)) {
+        missing = missing_pieces(job_, part, *journals_);
+      }
+      std::erase_if(missing, [&](std::int64_t piece) {
+        return options_.only_prepare && !options_.shard.takes(piece);
       });
-  // A merge that follows at once syncs the result instead.
-  if (!finished || options.shard.count > 0) {
-    writer.sync();
+      progress_.to_prepare += std::ssize(missing);
+    });
+    auto next = missing.begin();
+    const auto tasks = [&]() -> std::optional<Bytes> {
+      return next != missing.end() ? std::optional(piece_task(*next++)) : std::nullopt;
+    };
+    team_.deal({tasks, std::ssize(missing), options_.threads, monitor_, progress_.prepared},
+               [&](const Team::Tasks& own) {
+                 worker_->prepare(part, own);
+                 sync_for_leader();
+               });
+    if (options_.only_prepare) {
+      return;
+    }
+    Bytes prepared = team_.lead([&] {
+      std::optional<Journals> afresh;
+      if (!missing.empty()) {
+        afresh.emplace(folder_).index_preparations(header_);
+      }
+      std::optional<Bytes> all = read_preparation(job_, part, afresh ? *afresh : *journals_);
+      return all ? std::move(*all) : throw lost_journal();
+    });
+    team_.together([&] { sweep_->prepare(part, std::move(prepared)); });
   }
-  return finished;
-}
 
-RunReport compute_and_merge(Job& job, const RunOptions& options, Monitor& monitor,
-                            Progress& progress) {
-  JournalHeader header = header_for(job);
-  header.shards = options.shard.count;
-  header.threads = options.threads;
-  header.replaces = options.force;
-  if (!compute_missing(job, options, header, monitor, progress)) {
-    return {Outcome::stopped};
+  void compute() {
+    progress_.stage = Stage::computing;
+    const std::int64_t stride = std::max(options_.shard.count, 1);
+    std::int64_t next = options_.shard.index;
+    const auto tasks = [&]() -> std::optional<Bytes> {
+      while (journals_->has(next)) {
+        next += stride;
+      }
+      if (next >= job_.layout.tiles()) {
+        return std::nullopt;
+      }
+      return tile_task(job_, std::exchange(next, next + stride), *journals_);
+    };
+    const std::int64_t count = (progress_.total - progress_.resumed) / job_.layout.tile_size;
+    team_.deal({tasks, count, options_.threads, monitor_, progress_.done},
+               [&](const Team::Tasks& own) {
+                 worker_->compute(own);
+                 // A merge that follows at once syncs the result instead.
+                 options_.shard.count > 0 ? writer_->sync() : sync_for_leader();
+               });
   }
-  if (options.shard.count > 0) {
-    return {Outcome::shard_done};
+
+  /// Another node sees only what has been synced.
+  void sync_for_leader() {
+    if (!team_.leads()) {
+      writer_->sync();
+    }
   }
-  progress.stage = Progress::Stage::merging;
-  Journals journals(parts_folder(options.result));
-  journals.index(header, [](std::int64_t /*number*/) { return false; });
-  if (std::optional<StatusCounts> counts =
-          merge_journals(job, journals, options.result, false, monitor)) {
-    return {Outcome::complete, std::move(*counts)};
+
+  StatusCounts merge() {
+    progress_.stage = Stage::merging;
+    journals_.emplace(folder_).index(header_,
+                                     [&](std::int64_t /*number*/) { return !check_stop(); });
+    std::optional<Merged> merged =
+        merge_journals(job_, *journals_, options_.result, false, monitor_, progress_);
+    return merged ? std::move(merged->counts) : throw lost_journal();
   }
-  throw RunError(
-      "a journal in " + parts_folder(options.result).string() +
-      " was damaged or removed during the run; the same command computes what is missing");
-}
+
+  RunError lost_journal() const {
+    return RunError{"a journal in " + folder_.string() +
+                    " was damaged or removed during the run; the same command computes what is "
+                    "missing"};
+  }
+
+  Job& job_;
+  const RunOptions& options_;
+  Team& team_;
+  Monitor& monitor_;
+  Progress& progress_;
+  fs::path folder_;
+  JournalHeader header_;
+  std::optional<Journals> journals_;
+  std::vector<fs::path> foreign_;
+  std::optional<Sweep> sweep_;
+  std::optional<JournalWriter> writer_;
+  std::optional<Worker> worker_;
+};
 
 }  // namespace
 
-bool holds_result(const fs::path& result, const std::string& job) {
-  try {
-    const ResultReader reader(result);
-    return reader.is_complete() && reader.text("job") == job;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-void check_destination(const fs::path& path) {
-  std::error_code ignored;
-  if (!path.has_filename() || (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))) {
-    throw InputError("the output " + quote(path.string()) +
-                     " must be the name of a file, not of a folder or device");
-  }
-  if (!fs::is_directory(fs::absolute(path).parent_path(), ignored)) {
-    throw InputError("the folder of the output " + quote(path.string()) + " does not exist");
-  }
-}
-
 RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progress& progress) {
-  check_destination(options.result);
-  if (check_existing(job, options)) {
-    // A run that was killed just after its merge leaves its journals behind.
-    const Journals before(parts_folder(options.result));
-    if (std::ranges::all_of(before.all(), [&](const Journals::Journal& journal) {
-          return journal.header.job == job.text;
-        })) {
-      before.remove_all();
+  Team alone;
+  Team& team = options.team != nullptr ? *options.team : alone;
+  bool was_complete = false;
+  const Bytes done = team.lead([&] {
+    was_complete = check_existing(options.result, job.text, options.force);
+    const bool again = options.force && options.shard.count == 0 && !options.only_prepare;
+    return Bytes(was_complete && !again ? 1 : 0);
+  });
+  RunReport report{Outcome::already_complete};
+  if (done.empty()) {
+    Run run(job, options, team, monitor, progress);
+    try {
+      with_threads(options.threads, [&] { report = run.execute(); });
+    } catch (const Cancelled&) {
+      run.save();
+      report = {Outcome::stopped};
+    } catch (const RunError&) {
+      run.save();
+      // Another worker on the same job may have merged, and taken the journals from under this one.
+      if (!team.leads() || was_complete || !holds_result(options.result, job.text)) {
+        throw;
+      }
     }
-    return {Outcome::already_complete};
   }
-  const bool was_complete = holds_result(options.result, job.text);
-  RunReport report{Outcome::stopped};
-  try {
-    with_threads(options.threads,
-                 [&] { report = compute_and_merge(job, options, monitor, progress); });
-  } catch (const Cancelled&) {
-    return {Outcome::stopped};
-  } catch (const RunError&) {
-    // Another worker on the same job may have merged, and taken the journals from under this one.
-    if (was_complete || !holds_result(options.result, job.text)) {
-      throw;
-    }
-    return {Outcome::already_complete};
+  if (team.leads() && report.outcome == Outcome::already_complete) {
+    remove_leftovers(options.result, job.text);
   }
   return report;
 }

@@ -1,6 +1,8 @@
 #include "sweep/sweep.hpp"
 
+#include <algorithm>
 #include <mutex>
+#include <set>
 
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
@@ -10,6 +12,11 @@
 #include "sweep/threads.hpp"
 
 namespace chaosweep {
+
+bool follows_lines(const Job& job) {
+  return std::ranges::any_of(
+      job.parts, [](const Job::Part& part) { return part.analysis->follow != Follow::none; });
+}
 
 Sweep::Sweep(Job& job, const Engine& engine, Monitor& monitor) : job_(job), monitor_(monitor) {
   for (const Job::Part& part : job.parts) {
@@ -26,21 +33,51 @@ Sweep::Sweep(Job& job, const Engine& engine, Monitor& monitor) : job_(job), moni
 Bytes Sweep::prepare(std::size_t part, std::optional<Bytes> stored,
                      std::span<const std::int64_t> points) {
   Analysis& analysis = *job_.parts[part].analysis;
-  Bytes prepared =
-      stored ? std::move(*stored) : analysis.prepare(solver(part), parallel_for, points);
-  analysis.adopt(prepared);
-  return prepared;
+  if (!stored) {
+    std::set<std::int64_t> needed;
+    for (const std::int64_t point : points) {
+      needed.insert(analysis.piece_for(point));
+    }
+    std::vector<Bytes> pieces(analysis.pieces());
+    parallel_for(pieces.size(), [&](std::size_t i) {
+      const auto piece = static_cast<std::int64_t>(i);
+      pieces[i] = analysis.prepare(solver(part), piece, points.empty() || needed.contains(piece));
+    });
+    stored.emplace();
+    for (const Bytes& piece : pieces) {
+      put_bytes(*stored, piece);
+    }
+  }
+  analysis.adopt(*stored);
+  return std::move(*stored);
 }
 
-TileRecord Sweep::compute(const std::vector<std::int64_t>& points) const {
+bool Sweep::prepare_pieces(std::size_t part, const Source& next, const Sink& sink) const {
+  const Analysis& analysis = *job_.parts[part].analysis;
+  return pipe(
+      next, [&](std::int64_t piece) { return analysis.prepare(solver(part), piece, true); }, sink);
+}
+
+TileRecord Sweep::compute(const std::vector<std::int64_t>& points,
+                          std::span<const Blocks> blocks) const {
   std::vector<Tile> tiles;
   for (std::size_t part = 0; part < flows_.size(); ++part) {
-    tiles.push_back(compute_tile(*job_.parts[part].analysis, solver(part), points));
+    tiles.push_back(compute_tile(*job_.parts[part].analysis, solver(part), points,
+                                 blocks.empty() ? nullptr : &blocks[part]));
   }
   return {std::move(tiles), job_.theory->compute(points)};
 }
 
-bool Sweep::run(const Source& next, const Sink& sink) const {
+bool Sweep::run(const Source& next, const Sink& sink, const BlocksOf& blocks_of) const {
+  const auto make = [&](std::int64_t tile) {
+    return compute(job_.layout.points_of(tile), blocks_of ? blocks_of(tile) : std::vector<Blocks>())
+        .encode();
+  };
+  return pipe(next, make, sink);
+}
+
+bool Sweep::pipe(const Source& next, const std::function<Bytes(std::int64_t)>& make,
+                 const Sink& sink) const {
   struct Done {
     std::int64_t tile = -1;
     Bytes payload = {};
@@ -58,7 +95,7 @@ bool Sweep::run(const Source& next, const Sink& sink) const {
   const auto work = [&](std::int64_t tile) {
     const auto began = std::chrono::steady_clock::now();
     try {
-      Bytes payload = compute(job_.layout.points_of(tile)).encode();
+      Bytes payload = make(tile);
       return Done{tile, std::move(payload), std::chrono::steady_clock::now() - began};
     } catch (const Cancelled&) {
       stopped = true;

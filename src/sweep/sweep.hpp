@@ -3,10 +3,14 @@
 
 #include <chrono>
 
+#include "analysis/blocks.hpp"
 #include "flow/engine.hpp"
 #include "sweep/tile_record.hpp"
 
 namespace chaosweep {
+
+/// Whether its tiles are whole lines, which a run saves in blocks.
+bool follows_lines(const Job& job);
 
 class Sweep {
  public:
@@ -14,6 +18,8 @@ class Sweep {
   using Source = std::function<std::optional<std::int64_t>()>;
   using Sink =
       std::function<void(std::int64_t tile, const Bytes& payload, std::chrono::nanoseconds cost)>;
+  /// The blocks of a tile, for each of the job's analyses. Called from any thread.
+  using BlocksOf = std::function<std::vector<Blocks>(std::int64_t tile)>;
 
   /// Compiles the job's kernels.
   Sweep(Job& job, const Engine& engine, Monitor& monitor);
@@ -21,15 +27,23 @@ class Sweep {
   Solver solver(std::size_t part) const { return {*flows_[part], monitor_}; }
 
   /// Gives an analysis what its tiles share: `stored` if there is that, or else what it returns.
+  /// With `points`, only those may be computed afterwards.
   Bytes prepare(std::size_t part, std::optional<Bytes> stored = {},
                 std::span<const std::int64_t> points = {});
 
-  TileRecord compute(const std::vector<std::int64_t>& points) const;
+  /// Like `run`, for pieces of what an analysis prepares.
+  bool prepare_pieces(std::size_t part, const Source& next, const Sink& sink) const;
+
+  TileRecord compute(const std::vector<std::int64_t>& points,
+                     std::span<const Blocks> blocks = {}) const;
 
   /// Returns false if the monitor stopped it. The tiles finished by then have reached the sink.
-  bool run(const Source& next, const Sink& sink) const;
+  bool run(const Source& next, const Sink& sink, const BlocksOf& blocks_of = {}) const;
 
  private:
+  bool pipe(const Source& next, const std::function<Bytes(std::int64_t)>& make,
+            const Sink& sink) const;
+
   Job& job_;
   Monitor& monitor_;
   std::vector<std::unique_ptr<Flow>> flows_;

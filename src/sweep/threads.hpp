@@ -13,7 +13,7 @@ int available_threads();
 /// Runs `work` with this many threads for the parallel loops inside it.
 void with_threads(int threads, const std::function<void()>& work);
 
-/// A ParallelFor on those threads.
+/// Calls `body` for each number below `count`, on those threads.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
 }  // namespace chaosweep

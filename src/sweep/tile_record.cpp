@@ -34,8 +34,17 @@ std::vector<std::span<std::byte>> TileRecord::variables() {
 }
 
 Bytes TileRecord::encode() {
+  const std::vector<std::span<std::byte>> all = variables();
+  std::size_t size = 0;
+  for (const std::span<std::byte> values : all) {
+    size += values.size();
+  }
+  for (const Tile& part : parts) {
+    size += sizeof(std::uint64_t) + part.blob.size();
+  }
   Bytes payload;
-  for (const std::span<std::byte> values : variables()) {
+  payload.reserve(size);
+  for (const std::span<std::byte> values : all) {
     put_bytes(payload, values);
   }
   for (const Tile& part : parts) {

@@ -1,7 +1,6 @@
 // [basins]: which attractor each start falls onto.
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "analysis/basins/classify.hpp"
 #include "analysis/basins/finish.hpp"
@@ -67,28 +66,18 @@ class Basins final : public Analysis {
     }
   }
 
-  Bytes prepare(const Solver& solver, const ParallelFor& for_each,
-                std::span<const std::int64_t> points) const override {
-    std::set<std::int64_t> needed;
-    for (const std::int64_t point : points) {
-      needed.insert(slices_->slice_of(point));
+  std::int64_t pieces() const override { return slices_->count(); }
+  std::int64_t piece_for(std::int64_t point) const override { return slices_->slice_of(point); }
+
+  Bytes prepare(const Solver& solver, std::int64_t slice, bool needed) const override {
+    std::vector<Course> courses;
+    for (const std::int64_t place :
+         sample_below(slices_->points_each(), needed ? survey_size : 0, 1)) {
+      courses.push_back(course_of(problem.start(slices_->point(slice, place))));
     }
-    std::vector<Bytes> catalogues(slices_->count());
-    for_each(catalogues.size(), [&](std::size_t i) {
-      const auto slice = static_cast<std::int64_t>(i);
-      std::vector<Course> courses;
-      const bool wanted = points.empty() || needed.contains(slice);
-      for (const std::int64_t place :
-           sample_below(slices_->points_each(), wanted ? survey_size : 0, 1)) {
-        courses.push_back(course_of(problem.start(slices_->point(slice, place))));
-      }
-      survey({section_, field_, solver}, std::move(courses)).write(catalogues[i]);
-    });
-    Bytes all;
-    for (const Bytes& catalogue : catalogues) {
-      put_bytes(all, catalogue);
-    }
-    return all;
+    Bytes catalogue;
+    survey({section_, field_, solver}, std::move(courses)).write(catalogue);
+    return catalogue;
   }
 
   void adopt(std::span<const std::byte> prepared) override {

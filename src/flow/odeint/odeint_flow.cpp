@@ -31,8 +31,8 @@ std::string OdeintFlow::source() const {
   return print_rates(program_);
 }
 
-void OdeintFlow::compile() {
-  code_ = load_kernel(source(), choose_isa("scalar"), "chaosweep_rates");
+void OdeintFlow::compile(const std::atomic<bool>* stop) {
+  code_ = load_kernel(source(), choose_isa("scalar"), "chaosweep_rates", stop);
   using Rates = void (*)(const double*, double, const double*, double*, kernel::Library);
   model_.compiled_rates = [rates = reinterpret_cast<Rates>(code_.function)](
                               const double* variables, double time, const double* constants,

@@ -19,7 +19,7 @@ class OdeintFlow final : public Flow {
 
   std::string source() const;
   /// Compiles the rates, or finds them in the cache. Until then they are interpreted.
-  void compile();
+  void compile(const std::atomic<bool>* stop = nullptr);
 
  private:
   OdeintFlow(System system, const Settings& settings, bool extended);

@@ -1,0 +1,54 @@
+// A tile of followed lines may take hours, so it is computed in steps and saved in blocks of them.
+// Where a block ends depends on the clock, and changes no bit.
+#pragma once
+
+#include <chrono>
+
+#include "analysis/analysis.hpp"
+
+namespace chaosweep {
+
+/// The blocks of one analysis of one tile.
+struct Blocks {
+  /// In any order. Those of different processes may overlap.
+  std::vector<Bytes> saved;
+  /// Keeps a block that adds so many rows.
+  std::function<void(const Bytes& block, std::int64_t rows, std::chrono::nanoseconds cost)> save;
+};
+
+/// The number of rows that blocks hold between them.
+std::int64_t rows_in(std::span<const Bytes> blocks);
+
+/// A tile in progress. Under `follow` a step is one point of each line, and otherwise a batch of
+/// neighbouring rows.
+class Walk {
+ public:
+  Walk(const Analysis& analysis, std::vector<std::int64_t> points);
+
+  std::int64_t steps() const;
+  std::vector<std::size_t> rows(std::int64_t step) const;
+  std::int64_t rows_before(std::int64_t step) const;
+  /// Whether the step's orbits start where those of the one before ended.
+  bool continues(std::int64_t step) const { return run_length_ > 0 && step % run_length_ != 0; }
+
+  /// The steps from `first` up to `done`, with all that it takes to go on from there.
+  Bytes block_from(std::int64_t first);
+  /// Takes the steps that the blocks hold, as far as they leave no gap.
+  void restore(std::span<const Bytes> blocks);
+
+  Tile tile;
+  std::int64_t done = 0;     ///< Steps.
+  std::vector<Start> ended;  ///< As the last step left them.
+
+ private:
+  /// Calls `use` for the bytes of each row of these steps.
+  void for_each_value(std::int64_t first, std::int64_t end,
+                      const std::function<void(std::span<std::byte>)>& use);
+
+  std::size_t states_;
+  std::int64_t step_rows_;
+  std::int64_t run_length_ = 0;       ///< 0 if no line is followed.
+  std::vector<std::int64_t> places_;  ///< In a line, for each step.
+};
+
+}  // namespace chaosweep

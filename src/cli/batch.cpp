@@ -1,0 +1,101 @@
+#include "cli/batch.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/slurm.hpp"
+#include "input/text.hpp"
+#include "sweep/unfinished.hpp"
+
+namespace chaosweep::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Slurm reads #SBATCH lines by rules of its own, so they hold no path. The user's options override
+// them.
+constexpr std::string_view script_head = R"(#!/bin/sh
+#SBATCH --nodes=1
+#SBATCH --ntasks=1
+#SBATCH --requeue
+#SBATCH --open-mode=append
+)";
+
+// The signal goes to the batch shell alone, so the program takes its place. SLURM_CPUS_PER_TASK is
+// unset without -c, and not every site confines a task to its cores.
+constexpr std::string_view array_body = R"(#SBATCH --job-name=chaosweep-{name}
+#SBATCH --signal=B:USR1@60
+export SLURM_CPUS_PER_TASK="${{SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}}"
+export CHAOSWEEP_CACHE={folder}
+exec {command} \
+  --shard "$SLURM_ARRAY_TASK_ID/{shards}"
+)";
+
+}  // namespace
+
+Submission::Submission(const fs::path& result, int shards, bool force,
+                       std::vector<std::string> options)
+    : result_(fs::canonical(fs::absolute(result).parent_path()) / result.filename()),
+      program_(fs::read_symlink("/proc/self/exe")),
+      shards_(shards),
+      force_(force),
+      options_(std::move(options)) {
+  for (const std::string& option : options_) {
+    if (option.starts_with("--array") || option.starts_with("-a") || option.starts_with("--wrap")) {
+      throw InputError("`submit` makes the array and its script itself; leave out " +
+                       quote(option));
+    }
+  }
+}
+
+BatchJob Submission::array(const std::string& name, std::vector<int> tasks,
+                           bool only_prepare) const {
+  std::vector<std::string> words{program_, "run", frozen_job(), "-o", result_, "--requeue"};
+  if (only_prepare) {
+    words.emplace_back("--prepare");
+  }
+  if (force_) {
+    words.emplace_back("--force");
+  }
+  const std::string body =
+      fmt::format(array_body, fmt::arg("name", name), fmt::arg("folder", shell_line({folder()})),
+                  fmt::arg("command", shell_line(words)), fmt::arg("shards", shards_));
+  return {name, folder() / fmt::format("{}-of-{}.sh", name, shards_),
+          std::string(script_head) + body, std::move(tasks)};
+}
+
+BatchJob Submission::merge() const {
+  return {"merge",
+          folder() / "merge.sh",
+          fmt::format("{}exec {}\n", script_head, shell_line({program_, "merge", result_})),
+          {}};
+}
+
+std::vector<std::string> Submission::command(const BatchJob& job,
+                                             const std::vector<std::string>& after) const {
+  const bool is_array = !job.tasks.empty();
+  // Of two equal options the later counts.
+  std::vector<std::string> words{"sbatch", log_option(folder(), job.name, is_array)};
+  words.insert(words.end(), options_.begin(), options_.end());
+  words.emplace_back("--parsable");
+  std::vector<std::string> conditions;
+  if (!after.empty()) {
+    // After one failed task, `afterok` would wait for ever.
+    conditions.push_back("afterany:" + join(after, ":"));
+  }
+  if (is_array) {
+    words.push_back("--array=" + array_list(job.tasks));
+  } else {
+    // Merges of one result have one name, and take turns, so that the disk holds only one copy.
+    const auto tag = static_cast<std::uint32_t>(fs::hash_value(result_));
+    words.insert(words.end(),
+                 {fmt::format("--job-name=chaosweep-merge-{:08x}", tag), "--cpus-per-task=1"});
+    conditions.emplace_back("singleton");
+  }
+  if (!conditions.empty()) {
+    words.push_back("--dependency=" + join(conditions, ","));
+  }
+  words.push_back(job.path);
+  return words;
+}
+
+}  // namespace chaosweep::cli

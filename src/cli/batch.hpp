@@ -1,0 +1,47 @@
+// The batch jobs that `submit` makes of a run, and the folder in which it keeps them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace chaosweep::cli {
+
+struct BatchJob {
+  std::string name;
+  std::filesystem::path path;
+  std::string script;
+  std::vector<int> tasks;  ///< None if it is not an array.
+};
+
+class Submission {
+ public:
+  /// `options` are the user's, for sbatch. Refuses those that `submit` must set itself.
+  Submission(const std::filesystem::path& result, int shards, bool force,
+             std::vector<std::string> options);
+
+  const std::filesystem::path& result() const { return result_; }
+  /// It holds the frozen job, the scripts and the logs, and is the tasks' kernel cache.
+  std::filesystem::path folder() const { return result_.string() + ".slurm"; }
+  std::filesystem::path frozen_job() const { return folder() / "job.toml"; }
+
+  /// Prepares what the shards share.
+  BatchJob survey(std::vector<int> tasks) const { return array("survey", std::move(tasks), true); }
+  BatchJob shards(std::vector<int> tasks) const { return array("shard", std::move(tasks), false); }
+  BatchJob merge() const;
+
+  /// The command that submits a job, to start once the jobs in `after` have ended in any way.
+  std::vector<std::string> command(const BatchJob& job,
+                                   const std::vector<std::string>& after) const;
+
+ private:
+  BatchJob array(const std::string& name, std::vector<int> tasks, bool only_prepare) const;
+
+  std::filesystem::path result_;
+  std::filesystem::path program_;
+  int shards_;
+  bool force_;
+  std::vector<std::string> options_;
+};
+
+}  // namespace chaosweep::cli

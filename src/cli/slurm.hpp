@@ -1,0 +1,32 @@
+// Slurm's commands, and text that is safe to give to them and to a shell.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace chaosweep::cli {
+
+/// The words as a shell's command line, in which each stays one word of plain text.
+std::string shell_line(const std::vector<std::string>& words);
+
+/// The `--output` option for a log in this folder, for each task if it is an array's.
+std::string log_option(const std::filesystem::path& folder, const std::string& name, bool array);
+
+/// Runs a command line that begins with `sbatch --parsable`, and returns the job's id.
+std::string submit_batch(const std::vector<std::string>& command);
+
+/// One of this user's jobs, or a task of an array, that waits or runs.
+struct QueuedTask {
+  std::string job;
+  int task;  ///< -1 outside an array.
+  std::filesystem::path script;
+};
+
+/// Those whose script is in this folder. None if the queue cannot be read.
+std::vector<QueuedTask> queued_tasks(const std::filesystem::path& folder);
+
+/// Puts the task that this process runs in back into the queue. Slurm then ends the process.
+void requeue_this_task();
+
+}  // namespace chaosweep::cli

@@ -1,0 +1,191 @@
+#include "mpi/dealing.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <utility>
+
+#include "mpi/messages.hpp"
+
+namespace chaosweep::mpi {
+namespace {
+
+/// Often enough for the progress line, and for all ranks to stop within a second.
+constexpr std::chrono::milliseconds report_interval(150);
+
+/// To the leader. All but the last get an answer: whether to stop, and then the tasks.
+struct Report {
+  std::int64_t wanted = 0;
+  std::int64_t gained = 0;  ///< By the tally, since the last report.
+  bool stop = false;
+  bool last = false;
+};
+
+/// Runs `work` beside `talk`. A failure of either stops the run, and `talk` still goes to its end,
+/// since other ranks wait for it.
+void side_by_side(Monitor& monitor, const std::function<void()>& talk,
+                  const std::function<void()>& work, const std::function<void()>& after_work) {
+  std::future<void> talking = std::async(std::launch::async, talk);
+  try {
+    work();
+  } catch (...) {
+    monitor.stop = true;
+    after_work();
+    talking.get();
+    throw;
+  }
+  after_work();
+  talking.get();
+}
+
+class Dealer {
+ public:
+  Dealer(const Team::Deal& deal, int ranks) : deal_(deal), ranks_(ranks), left_(deal.count) {}
+
+  std::optional<Bytes> next() {
+    const std::scoped_lock lock(mutex_);
+    --left_;
+    return deal_.tasks();
+  }
+
+  void answer_all() {
+    std::exception_ptr failure;
+    for (int working = ranks_ - 1; working > 0;) {
+      const Message message = receive(MPI_ANY_SOURCE);
+      Report report;
+      ByteReader(message.bytes).get_all(report.wanted, report.gained, report.stop, report.last);
+      deal_.tally += report.gained;
+      if (report.stop) {
+        deal_.monitor.stop = true;
+      }
+      if (report.last) {
+        --working;
+        continue;
+      }
+      Bytes tasks;
+      try {
+        tasks = batch(report.wanted);
+      } catch (...) {
+        failure = std::current_exception();
+        deal_.monitor.stop = true;
+      }
+      Bytes answer;
+      put(answer, deal_.monitor.stop.load());
+      put_bytes(answer, tasks);
+      send(message.rank, answer);
+    }
+    if (failure) {
+      std::rethrow_exception(failure);
+    }
+  }
+
+ private:
+  /// Batches spare the leader, and shrink towards the end, so that no rank sits on the last tasks.
+  Bytes batch(std::int64_t wanted) {
+    Bytes tasks;
+    for (std::int64_t size = std::min(wanted, std::max<std::int64_t>(left_ / ranks_ / 4, 1));
+         size > 0 && !deal_.monitor.stop; --size) {
+      if (const std::optional<Bytes> task = next()) {
+        put(tasks, *task);
+      }
+    }
+    return tasks;
+  }
+
+  const Team::Deal& deal_;
+  int ranks_;
+  std::atomic<std::int64_t> left_;
+  std::mutex mutex_;
+};
+
+class Taker {
+ public:
+  explicit Taker(const Team::Deal& deal) : deal_(deal), reported_(deal.tally) {}
+
+  std::optional<Bytes> next() {
+    std::unique_lock lock(mutex_);
+    hungry_ = queue_.empty() && !exhausted_;
+    changed_.notify_all();
+    changed_.wait(lock, [&] { return !hungry_; });
+    if (queue_.empty()) {
+      return std::nullopt;
+    }
+    Bytes task = std::move(queue_.front());
+    queue_.pop_front();
+    return task;
+  }
+
+  void finish() {
+    const std::scoped_lock lock(mutex_);
+    finished_ = true;
+    changed_.notify_all();
+  }
+
+  void report_all() {
+    for (;;) {
+      const Report report = await_report();
+      Bytes message;
+      put_all(message, report.wanted, report.gained, report.stop, report.last);
+      send(leader, message);
+      if (report.last) {
+        return;
+      }
+      take(receive(leader).bytes, report.wanted > 0);
+    }
+  }
+
+ private:
+  Report await_report() {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, report_interval, [&] { return hungry_ || finished_; });
+    const std::int64_t tally = deal_.tally;
+    return {hungry_ ? deal_.threads : 0, tally - std::exchange(reported_, tally),
+            deal_.monitor.stop, finished_};
+  }
+
+  void take(const Bytes& answer, bool asked) {
+    ByteReader reader(answer);
+    bool stop = false;
+    reader.get(stop);
+    if (stop) {
+      deal_.monitor.stop = true;
+    }
+    if (!asked) {
+      return;
+    }
+    const std::scoped_lock lock(mutex_);
+    exhausted_ = reader.done();
+    while (!reader.done()) {
+      reader.get(queue_.emplace_back());
+    }
+    hungry_ = false;
+    changed_.notify_all();
+  }
+
+  const Team::Deal& deal_;
+  std::int64_t reported_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Bytes> queue_;
+  bool hungry_ = false;  ///< The sweep waits for a task.
+  bool exhausted_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+void deal_tasks(const Team::Deal& deal, int ranks, const Work& work) {
+  Dealer dealer(deal, ranks);
+  side_by_side(
+      deal.monitor, [&] { dealer.answer_all(); }, [&] { work([&] { return dealer.next(); }); },
+      [] {});
+}
+
+void take_tasks(const Team::Deal& deal, const Work& work) {
+  Taker taker(deal);
+  side_by_side(
+      deal.monitor, [&] { taker.report_all(); }, [&] { work([&] { return taker.next(); }); },
+      [&] { taker.finish(); });
+}
+
+}  // namespace chaosweep::mpi

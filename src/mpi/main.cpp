@@ -1,0 +1,55 @@
+// `chaosweep run` across MPI ranks. The leader alone speaks, and gives the exit status.
+#include <iostream>
+
+#include <fmt/format.h>
+
+#include "cli/console.hpp"
+#include "flow/process.hpp"
+#include "mpi/ranks.hpp"
+
+namespace chaosweep::mpi {
+namespace {
+
+/// Open MPI binds each rank to one core or socket unless it is told not to. Slurm binds as asked.
+void warn_of_idle_cores(const CoreShare& cores) {
+  if (cores.in_use < cores.offered && environment_value("SLURM_STEP_ID").empty()) {
+    cli::warn(
+        fmt::format("the ranks are bound to {} of this node's {} cores; to use them all, "
+                    "give mpirun `--bind-to none`",
+                    cores.in_use, cores.offered));
+  }
+}
+
+int lead_or_follow(Ranks& ranks, const std::vector<std::string>& words) {
+  const CoreShare cores = share_cores();
+  cli::Command command = cli::run_command(ranks, cores.threads);
+  const auto dispatch = [&] { return cli::dispatch("chaosweep-mpi", {command}, words); };
+  if (ranks.leads()) {
+    command.run = [&cores, run = command.run] {
+      warn_of_idle_cores(cores);
+      return run();
+    };
+    return cli::report_errors(dispatch);
+  }
+  // The help goes to these, and every error reaches the leader too.
+  std::cout.setstate(std::ios::failbit);
+  std::cerr.setstate(std::ios::failbit);
+  try {
+    dispatch();
+  } catch (const std::runtime_error&) {
+    return cli::done;
+  } catch (const Cancelled&) {
+    return cli::done;
+  }
+  return cli::done;
+}
+
+}  // namespace
+}  // namespace chaosweep::mpi
+
+int main(int count, char** arguments) {
+  using namespace chaosweep;
+  cli::stoppable();
+  mpi::Ranks ranks(count, arguments);
+  return mpi::lead_or_follow(ranks, {arguments + 1, arguments + count});
+}

@@ -1,0 +1,36 @@
+// All the ranks of an MPI job, as a team that rank 0 leads.
+#pragma once
+
+#include <string>
+
+#include "sweep/team.hpp"
+
+namespace chaosweep::mpi {
+
+class Ranks final : public Team {
+ public:
+  /// Starts MPI, which ends with this object.
+  Ranks(int& count, char**& arguments);
+  ~Ranks() override;
+
+  int size() const override { return size_; }
+  bool leads() const override;
+  void together(const std::function<void()>& step) override;
+  Bytes lead(const std::function<Bytes()>& step) override;
+  void deal(const Deal& deal, const std::function<void(const Tasks&)>& work) override;
+
+ private:
+  int size_ = 1;
+  bool allows_threads_ = false;
+};
+
+struct CoreShare {
+  int threads;  ///< This rank's part of the cores that it shares with others.
+  int in_use;   ///< The cores of this node that its ranks may run on.
+  int offered;  ///< Those that their launcher may run on.
+};
+
+/// All ranks call it.
+CoreShare share_cores();
+
+}  // namespace chaosweep::mpi

@@ -1,0 +1,53 @@
+// What the journals of a run hold, and what is still missing.
+#pragma once
+
+#include "job/job.hpp"
+#include "storage/journal.hpp"
+
+namespace chaosweep {
+
+/// The header for a journal of this job.
+JournalHeader header_for(const Job& job);
+
+/// All the pieces that an analysis has prepared, if the journals have them.
+std::optional<Bytes> read_preparation(const Job& job, std::size_t part, Journals& journals);
+
+/// The pieces that an analysis has yet to prepare.
+std::vector<std::int64_t> missing_pieces(const Job& job, std::size_t part,
+                                         const Journals& journals);
+
+/// The points that a tile in progress counts as, when its analyses have saved so many rows in all.
+std::int64_t points_worth(const Job& job, std::int64_t tile, std::int64_t rows);
+
+struct Standing {
+  /// For each shard that has tiles at all. A tile in progress has at least one left.
+  std::vector<std::int64_t> points_left;
+  std::int64_t points_done = 0;
+  /// On one thread, for the points done.
+  double seconds = 0;
+};
+
+/// How the indexed records divide among so many shards; 0 counts as 1.
+Standing standing_of(const Job& job, Journals& journals, int shards);
+
+/// The shards that must run before a merge can succeed.
+std::vector<int> missing_shards(const Job& job, const Journals& journals, const Standing& standing);
+
+/// Rising numbers as `sbatch --array` takes them: "0,2-5".
+std::string array_list(const std::vector<int>& numbers);
+
+/// A run that has journals.
+struct Unfinished {
+  /// Empty if there is no journal. It reads the headers only.
+  static std::optional<Unfinished> find(const std::filesystem::path& result);
+
+  /// The job, cut into tiles as the journals have it.
+  Job job() const;
+  /// With `verify`, every payload is checked.
+  void index(const Monitor& monitor, bool verify);
+
+  Journals journals;
+  JournalHeader header;  ///< The latest journal's.
+};
+
+}  // namespace chaosweep
