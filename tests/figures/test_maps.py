@@ -165,6 +165,7 @@ def test_scattered_points_are_drawn_where_they_are(draw, made_up):
     x, x_dot = np.array([0.3, -1, 2]), np.array([5.0, 7, 6])
     variables = {"x": x, "x_dot": x_dot, "divergence_time": np.array([1, np.inf, 100])}
     data = made_up("divergence", {"point": np.arange(3)}, variables).assign_attrs(job="")
+    data["x"].attrs["sets"] = data["x_dot"].attrs["sets"] = "start"
     figure = draw(data)
     offsets = figure.ax.collections[0].get_offsets()
     np.testing.assert_array_equal(offsets, np.column_stack([x, x_dot]))

@@ -157,3 +157,16 @@ def test_ticks_suit_a_narrow_axis(made_up, ends, angle, expected):
         tick for tick in ax.get_xticklabels() if ends[0] <= tick.get_position()[0] <= ends[1] + 1e-9
     ]
     assert [tick.get_text() for tick in shown] == expected
+
+
+@pytest.mark.parametrize("width", ["single", "4.2in"])
+def test_a_long_legend_stays_on_the_page(made_up, command, tmp_path, width):
+    variables = {"exit": np.eye(8, dtype=int), "escape_time": np.arange(1.0, 65).reshape(8, 8)}
+    job = '[escape]\nwhen = ["x + x_dot > 1000000", "x + x_dot < -1000000"]'
+    data = made_up("escape", {"a": np.arange(8), "b": np.arange(8)}, variables, job)
+    data.to_netcdf(tmp_path / "a.h5", engine="h5netcdf")
+    assert (
+        command(tmp_path / "a.h5", "--variable", "exit", "--width", width, "--dpi", "100")[0] == 0
+    )
+    with Image.open(tmp_path / "a.png") as image:
+        assert np.asarray(image)[:, [0, 1, -2, -1]].min() == 255

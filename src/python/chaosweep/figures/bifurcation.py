@@ -15,6 +15,9 @@ from chaosweep.figures.panels import Panel, field_panels
 from chaosweep.figures.section import draw_section
 from chaosweep.result import table, words
 
+# Scattered points are sorted in memory: 160 MB of each state.
+_MOST_SORTED_VALUES = 20_000_000
+
 
 def has_sections(data: xr.Dataset) -> bool:
     return data.sizes.get("sample", 0) > 0
@@ -38,6 +41,12 @@ def bifurcation_panels(
 ) -> list[Panel]:
     """The usual panels, of the given states or of those that show the most."""
     x = diagram_axis(data, options)
+    thinned: tuple[str, ...] = ()
+    if has_sections(data) and (varied := _scattered_parameter(data, options)):
+        x, states = varied, states or [_diagram_state(data)]
+        each = data[f"section_{states[0]}"].size // data.sizes["point"]
+        data, thinned = selection.thin_points(data, max(_MOST_SORTED_VALUES // each, 2))
+        data = selection.line_up(data, x, [f"section_{state}" for state in states])
     scattered = "point" in data.dims and not selection.sets_start(data, "point")
     if not has_sections(data) or (scattered and x is None and not states):
         windings = [str(name) for name in data.data_vars if str(name).startswith("winding_")]
@@ -53,7 +62,7 @@ def bifurcation_panels(
         return [Panel(draw, 0.85, notes=slice_values(data))]
     data = selection.middle_slice(data, [x, *starts])
     overlaid = data["status"].size // data.sizes[x] // data.sizes.get("direction", 1)
-    notes = slice_values(data) + (f"{overlaid} starts overlaid",) * (overlaid > 4)
+    notes = slice_values(data) + thinned + (f"{overlaid} starts overlaid",) * (overlaid > 4)
     return [
         Panel(partial(draw_diagram, data=data, x=x, state=state, options=options), 0.62, x, notes)
         for state in states or [_diagram_state(data)]
@@ -69,6 +78,15 @@ def period_panels(data: xr.Dataset, options: Options) -> list[Panel]:
 def winding_panels(data: xr.Dataset, variable: str, options: Options) -> list[Panel]:
     label = f"winding of {text.symbol(data, variable.removeprefix('winding_'))}"
     return field_panels(data, real_field(data, variable, label, "diverging"), options)
+
+
+def _scattered_parameter(data: xr.Dataset, options: Options) -> str | None:
+    """The name of [points] along which a diagram can run: the user's, or its only parameter."""
+    names = selection.point_names(data) if "point" in data.dims else []
+    if options.x in names:
+        return options.x
+    parameters = [name for name in names if not selection.sets_start(data, name)]
+    return parameters[0] if len(parameters) == 1 and not diagram_axis(data, options) else None
 
 
 def _searched_for_periods(data: xr.Dataset) -> bool:

@@ -100,7 +100,7 @@ def _draw(data: xr.Dataset, path: Path, options: Options, request: argparse.Name
         parts, samples = animation.build_scene(figure, data, options)
         frames = animation.render(figure, parts, samples, int(request.frames))
         write = video.write_gif if kind == ".gif" else video.write_mp4
-        write(frames, path, request.fps, str(data.attrs["job"]))
+        write(frames, path, request.fps, output.job_text(data))
     else:
         layout.compose(figure, data, plan(data, options), options)
         output.save(figure, data, path)

@@ -70,10 +70,11 @@ def font_size(setting: Literal["font.size", "legend.fontsize", "axes.titlesize"]
     return FontProperties(size=mpl.rcParams[setting]).get_size_in_points()
 
 
-def legend_entries(ax: Axes) -> list[Entry]:
-    """The entries of the legend that `legend` made, in the order in which it got them."""
+def take_legend(ax: Axes) -> list[Entry]:
+    """Remove what `legend` made, and give its entries in the order in which it got them."""
     if (box := ax.get_legend()) is None:
         return []
+    box.remove()
     # The second name is that of matplotlib 3.6.
     handles = vars(box).get("legend_handles") or vars(box)["legendHandles"]
     pairs = zip(handles, box.get_texts(), strict=True)
@@ -133,8 +134,9 @@ def colour_bar(
 def fit_label(ax: Axes) -> None:
     """Break a vertical label that would run into the panels above and below."""
     size = float(ax.yaxis.label.get_fontsize())
-    room = points(ax, ax.bbox.height) + 2 * size
-    ax.yaxis.label.set_text(text.wrap_words(ax.get_ylabel(), room, size))
+    label, room = ax.get_ylabel(), points(ax, ax.bbox.height)
+    if text.width(label, size) > room + 2 * size:
+        ax.yaxis.label.set_text(text.wrap_words(label, room, size))
 
 
 def letter(ax: Axes, index: int) -> None:

@@ -30,9 +30,10 @@ def draw_diagram(ax: Axes, data: xr.Dataset, x: str, state: str, options: Option
     heights = options.ylim or density.value_range(data, variable)
     ends = float(bins.edges[0]), float(bins.edges[-1])
     ends = ends if ends[0] < ends[1] else (ends[0] - 0.5, ends[1] + 0.5)
-    solid = bins.regular and data.sizes[x] >= _FEWEST_COLUMNS
+    dense = data.sizes[x] >= _FEWEST_COLUMNS
+    solid = bins.regular and dense
     span, count = (image_span(bins), len(bins.centres)) if solid else (ends, width)
-    dot = density.dot_pixels(ax) * (1 if solid else 2)
+    dot = density.dot_pixels(ax) * (1 if dense else 2)
 
     def columns(part: slice) -> Codes:
         if solid:

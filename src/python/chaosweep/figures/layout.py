@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from chaosweep.figures import caption, decoration, text
-from chaosweep.figures.decoration import POINTS_PER_INCH
+from chaosweep.figures.decoration import POINTS_PER_INCH, Entry
 from chaosweep.figures.options import COLUMN_WIDTHS, Options
 from chaosweep.figures.panels import Panel
 
@@ -47,15 +47,10 @@ def compose(
     top = write_caption(figure, data, shared, options)
     # Laid out while empty, so that each panel knows about how many pixels it has.
     _lay_out(figure, top)
-    explained: set[tuple[str, str]] = set()
-    for panel, ax in placed:
-        if not panel.three_d:
-            panel.draw(ax)
-            if panel.along:
-                _drop_repeated_entries(ax, explained)
-            decoration.heading(ax, [note for note in panel.notes if note not in shared])
-        if options.letters:
-            decoration.letter(ax, panels.index(panel))
+    flat = [(panel, ax) for panel, ax in placed if not panel.three_d]
+    for panel, ax in flat:
+        panel.draw(ax)
+    legends = [decoration.take_legend(ax) for _, ax in flat]
     stacked = [(panel, ax) for panel, ax in placed if panel.along]
     for (upper, above), (lower, below) in pairwise(stacked):
         if upper.along == lower.along:
@@ -64,6 +59,14 @@ def compose(
             above.set_xlabel("")
     figure.align_ylabels([ax for _, ax in stacked])
 
+    # Only now, beside their labels and colour bars, do the axes have the width that text must fit.
+    _lay_out(figure, top)
+    explained: set[tuple[str, str]] = set()
+    for (panel, ax), entries in zip(flat, legends, strict=True):
+        decoration.legend(ax, _unexplained(entries, explained) if panel.along else entries)
+        decoration.heading(ax, [note for note in panel.notes if note not in shared])
+    for panel, ax in placed if options.letters else ():
+        decoration.letter(ax, panels.index(panel))
     _lay_out(figure, top)
     if options.height is None:
         # Legends and colour bars take their room from the page, and not from the data.
@@ -97,17 +100,15 @@ def _finish(figure: Figure, panel: Panel, ax: Axes) -> Axes:
     return ax
 
 
-def _drop_repeated_entries(ax: Axes, explained: set[tuple[str, str]]) -> None:
+def _unexplained(entries: Sequence[Entry], explained: set[tuple[str, str]]) -> list[Entry]:
     """Leave out of a strip's legend what the legend of one above it has said."""
-    entries, fresh = decoration.legend_entries(ax), []
+    fresh = []
     for handle, label in entries:
         colour = handle.get_color() if isinstance(handle, Line2D) else ""
         if (key := (label, str(colour))) not in explained:
             explained.add(key)
             fresh.append((handle, label))
-    if len(fresh) < len(entries) and (box := ax.get_legend()):
-        box.remove()
-        decoration.legend(ax, fresh)
+    return fresh
 
 
 def write_caption(

@@ -90,7 +90,7 @@ def _draw_spectrum(ax: Axes, data: xr.Dataset, options: Options) -> None:
     ax.axhline(0, color=theme.GUIDE, linewidth=0.5)
     ax.set_xticks(places, [_symbol(index) for index in range(len(values))])
     ax.use_sticky_edges = False
-    ax.margins(0.15, 0.22)
+    ax.margins(0.15, 0.32)
     ax.set_ylabel(_field(data, "Lyapunov exponent").label)
     decoration.set_limits(ax, "y", options.ylim)
     if "kaplan_yorke" in data and np.isfinite(dimension := float(data["kaplan_yorke"])):

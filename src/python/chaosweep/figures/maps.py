@@ -79,10 +79,6 @@ def scatter_names(data: xr.Dataset, options: Options) -> list[str]:
     return sorted(chosen, key=lambda name: name == options.y)
 
 
-def thin_points(data: xr.Dataset) -> xr.Dataset:
-    return data.isel(point=slice(None, None, math.ceil(data.sizes["point"] / MOST_MARKERS)))
-
-
 def draw_scatter(
     ax: Axes, data: xr.Dataset, field: Field, x: str, y: str, options: Options
 ) -> None:

@@ -12,6 +12,8 @@ from chaosweep.errors import OutputError
 
 STILL_FORMATS = (".png", ".pdf", ".svg")
 MOVING_FORMATS = (".gif", ".mp4")
+# In characters. Image libraries refuse a file with much more text.
+_LONGEST_POINTS = 500_000
 
 
 @contextmanager
@@ -29,8 +31,17 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
-def save(figure: Figure, data: xr.Dataset, path: Path) -> None:
+def job_text(data: xr.Dataset) -> str:
+    """The job for a figure's metadata. One whose points are cut is refused if it is run."""
     job = str(data.attrs["job"])
+    head, points, rest = job.partition("\n[points]\n")
+    if len(rest) > _LONGEST_POINTS:
+        return f"{head}{points}# Too many for a figure. `chaosweep info --job` prints them.\n"
+    return job
+
+
+def save(figure: Figure, data: xr.Dataset, path: Path) -> None:
+    job = job_text(data)
     program = f"chaosweep {data.attrs.get('chaosweep_version', '')}".strip()
     kind = path.suffix.lower()
     # Without a date, the same result gives the same bytes.

@@ -111,14 +111,10 @@ def curve_panel(
 
 def _point_panels(data: xr.Dataset, field: Field, options: Options) -> list[Panel]:
     names = maps.scatter_names(data, options)
-    shown = maps.thin_points(data)
-    counts = shown.sizes["point"], data.sizes["point"]
-    notes = (f"{counts[0]:,} of {counts[1]:,} points",) * (counts[0] < counts[1])
+    shown, notes = selection.thin_points(data, maps.MOST_MARKERS)
     if len(names) == 1:
-        kept = ["status", field.variable, *field.theories, *names]
-        extras = [name for name in ("capture_time", "escape_time", field.error) if name in shown]
-        line = shown[list(dict.fromkeys(kept + extras))].load().sortby(names[0])
-        line = line.swap_dims(point=names[0]) if names[0] != "point" else line
+        read = [field.variable, field.error, *field.theories, "capture_time", "escape_time"]
+        line = selection.line_up(shown, names[0], read)
         panel = curve_panel(line, field, names[0], None, options)
         return [replace(panel, notes=panel.notes + notes)]
     draw = partial(maps.draw_scatter, field=field, x=names[0], y=names[1], options=options)

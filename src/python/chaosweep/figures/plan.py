@@ -17,7 +17,7 @@ from chaosweep.figures import (
     selection,
     text,
 )
-from chaosweep.figures.basins import basin_panels
+from chaosweep.figures.basins import basin_and_fraction_panels, basin_panels, fraction_panels
 from chaosweep.figures.options import Options
 from chaosweep.figures.panels import Panel, field_panels
 from chaosweep.figures.trajectory import trajectory_panels
@@ -38,7 +38,7 @@ def _time_panels(analysis: str) -> Planner:
 _ANALYSES: dict[str, Planner] = {
     "bifurcation": bifurcation.bifurcation_panels,
     "lyapunov": lyapunov.lyapunov_panels,
-    "basins": basin_panels,
+    "basins": basin_and_fraction_panels,
     "divergence": _time_panels("divergence"),
     "escape": _time_panels("escape"),
     "oscillation": oscillation.oscillation_panels,
@@ -47,6 +47,7 @@ _ANALYSES: dict[str, Planner] = {
 }
 
 _VARIABLES: dict[str, Planner] = {
+    "attractor_fraction": fraction_panels,
     "basin": basin_panels,
     "divergence_time": _ANALYSES["divergence"],
     "escape_time": _ANALYSES["escape"],
@@ -140,14 +141,14 @@ def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
 
 
 def _swept_variables(data: xr.Dataset) -> list[str]:
-    """The variables that have at most one value at each point of the sweep."""
+    """The variables that have at most one value at each point of the sweep, or for each basin."""
     dims = {*data["status"].dims, "exponent"}
     skipped = {"status", *selection.point_names(data)}
     return [
         str(name)
         for name, variable in data.data_vars.items()
         if name not in skipped and set(variable.dims) <= dims and variable.dtype.kind in "fiu"
-    ]
+    ] + ["attractor_fraction"] * ("attractor_fraction" in data)
 
 
 def _one_variable(data: xr.Dataset, name: str, options: Options) -> list[Panel]:

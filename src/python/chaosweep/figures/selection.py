@@ -1,6 +1,6 @@
-"""Choosing the part of a sweep that a figure shows. Nothing here reads more than coordinates."""
+"""Choosing the part of a sweep that a figure shows. Only `line_up` reads more than coordinates."""
 
-import re
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,11 +10,6 @@ from chaosweep.constants import number
 from chaosweep.errors import InputError, quote, unknown
 from chaosweep.figures.options import Options, Range
 from chaosweep.result import table, words
-
-_OUTPUTS = re.compile(
-    r"status|period|basin|exit|amplitude|phase_lag|kaplan_yorke|uncertainty_exponent"
-    r"|(capture|divergence|escape|cycle)_time|(basin|boundary)_entropy|(winding|theory)_.*"
-)
 
 
 def sweep_axes(data: xr.Dataset) -> list[str]:
@@ -31,10 +26,22 @@ def point_names(data: xr.Dataset) -> list[str]:
     return [
         str(name)
         for name, variable in data.variables.items()
-        if name not in ("point", *gridded)
-        and variable.dims == data["point"].dims
-        and ("sets" in variable.attrs or (variable.ndim and not _OUTPUTS.fullmatch(str(name))))
+        if name not in ("point", *gridded) and "sets" in variable.attrs
     ]
+
+
+def thin_points(data: xr.Dataset, most: int) -> tuple[xr.Dataset, tuple[str, ...]]:
+    """At most so many of the scattered points, and a note if that is not all."""
+    total = data.sizes["point"]
+    shown = data.isel(point=slice(None, None, math.ceil(total / most)))
+    return shown, (f"{shown.sizes['point']:,} of {total:,} points",) * (total > most)
+
+
+def line_up(data: xr.Dataset, name: str, variables: Iterable[str | None]) -> xr.Dataset:
+    """Read variables of scattered points, as if the points had been a rising axis of one name."""
+    kept = dict.fromkeys(v for v in ("status", name, *variables) if v in data.variables)
+    line = data[list(kept)].load().sortby(name)
+    return line if name == "point" else line.swap_dims(point=name)
 
 
 def sets_start(data: xr.Dataset, name: str) -> bool:
