@@ -1,4 +1,4 @@
-"""The errors that a user can mend."""
+"""The errors that a user can mend, and the warnings."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -16,6 +16,14 @@ class InputError(ChaosweepError, ValueError):
 
 class OutputError(ChaosweepError):
     """A file could not be written."""
+
+
+class RunError(ChaosweepError):
+    """The program could not do its work: it is missing, failed, crashed or was stopped."""
+
+
+class ChaosweepWarning(UserWarning):
+    """A warning of the program, such as that some points failed."""
 
 
 def quote(text: object) -> str:

@@ -4,8 +4,11 @@ HDF5 keeps strings in a heap without a checksum. Damage there can make the libra
 crash, where Python can neither interrupt nor catch it.
 """
 
+import faulthandler
 import os
 import resource
+import signal
+import warnings
 from pathlib import Path
 
 import h5py
@@ -14,13 +17,23 @@ from chaosweep.errors import InputError
 
 # Of CPU time, so that a slow disk is not taken for damage. A sound file needs milliseconds.
 _SECONDS = 2
+# A child of a process with threads can wait for ever on a lock that one of them held.
+_PATIENCE = 10
 
 
 def probe(path: Path) -> None:
     """Raise InputError if reading the file's attributes hangs or crashes HDF5."""
-    child = os.fork()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # Of those threads.
+        try:
+            child = os.fork()
+        except OSError:
+            return  # No room for a child, which says nothing of the file.
     if child == 0:
         try:
+            faulthandler.disable()
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(_PATIENCE)
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             resource.setrlimit(resource.RLIMIT_CPU, (_SECONDS, _SECONDS))
             with h5py.File(path) as file:
@@ -29,5 +42,9 @@ def probe(path: Path) -> None:
         finally:
             # An ordinary error will be met again, and explained, when the file is opened.
             os._exit(0)
-    if os.WIFSIGNALED(os.waitpid(child, 0)[1]):
+    try:
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    except ChildProcessError:
+        return  # This process ignores SIGCHLD, so the outcome is lost.
+    if status < 0 and -status != signal.SIGALRM:
         raise InputError(f"{path} is damaged: the HDF5 library cannot get through it")

@@ -10,6 +10,7 @@ import h5py
 import xarray as xr
 
 from chaosweep.errors import InputError, quote
+from chaosweep.probe import probe
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -35,13 +36,14 @@ def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
 
     Raises InputError if the file is missing, damaged or not a result of chaosweep.
     """
-    file = Path(path)
+    file = Path(path).expanduser()
     if not file.exists():
         unfinished = Path(f"{file}.parts").exists()
         advice = "; its run is unfinished, so resume or merge it first" if unfinished else ""
         raise InputError(f"{file}: no such file{advice}")
     if file.is_dir():
         raise InputError(f"{file} is a folder, not a result file")
+    probe(file)
     try:
         # h5netcdf prints a traceback of its own when it is the first to meet a damaged root.
         with h5py.File(file) as root:

@@ -1,0 +1,120 @@
+"""A job given as Python values, written as the files that the program reads."""
+
+import csv
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from chaosweep.errors import InputError, quote
+
+Tables = Mapping[str, Any]
+
+# Shorter axes read better as they were given.
+_LONGEST_LIST = 16
+_LARGEST_JOB = 1 << 20
+
+
+def write_job(job: Tables, path: Path) -> None:
+    """Write the job, and beside it the points that it holds as arrays."""
+    tables = dict(job)
+    points: Any = tables.get("points")
+    sheet = path.with_suffix(".csv")
+    if _holds_columns(points):
+        _write_points(points, sheet)
+        tables["points"] = {"file": sheet, "decimal": "."}
+    elif (
+        isinstance(points, Mapping) and isinstance(points.get("csv"), str) and "file" not in points
+    ):
+        # As in a stored job, where it may be longer than the limit of a job file.
+        sheet.write_text(points["csv"], encoding="utf-8")
+        tables["points"] = {key: points[key] for key in points if key != "csv"} | {"file": sheet}
+    lines = [f"{_text(name)} = {toml_value(name, table)}\n" for name, table in tables.items()]
+    path.write_text("".join(lines), encoding="utf-8")
+
+
+def toml_value(key: str, value: object) -> str:
+    """The value of a dotted key as TOML on one line.
+
+    Libraries that write TOML move tables behind lists, which would reorder the axes of a sweep.
+    """
+    if key in ("model.file", "points.file") and isinstance(value, str | os.PathLike):
+        return _text(str(Path(value).expanduser().absolute()))
+    if isinstance(value, Mapping):
+        pairs = (f"{_text(k)} = {toml_value(f'{key}.{k}', v)}" for k, v in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if hasattr(value, "__array__"):
+        # A masked value becomes None, which is refused.
+        value = (value if isinstance(value, np.ndarray) else np.asarray(value)).tolist()
+    if isinstance(value, list | tuple | range):
+        if key.startswith("sweep.") and (spacing := _even_spacing(value)):
+            return toml_value(key, spacing)
+        items = ",".join(toml_value(f"{key}[{i}]", item) for i, item in enumerate(value))
+        if len(items) > _LARGEST_JOB:
+            raise InputError(
+                f"{key} has more values than a job of 1 MiB can hold; "
+                'make it with np.linspace, or give it in "points"'
+            )
+        return f"[{items}]"
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, int):
+        return str(value).lower()
+    if isinstance(value, float | np.floating):
+        return str(float(value))
+    raise InputError(f"{key} is {quote(repr(value))}; a job holds numbers, text, lists and dicts")
+
+
+def _text(text: object) -> str:
+    # JSON's escapes are all TOML's, which also wants one for this character.
+    return json.dumps(str(text), ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _even_spacing(values: Sequence[object]) -> dict[str, float] | None:
+    """The range that gives the very values of an axis from np.linspace, of any length."""
+    numbers = [value for value in values if isinstance(value, float)]
+    if len(numbers) <= _LONGEST_LIST or len(numbers) < len(values):
+        return None
+    first, last = numbers[0], numbers[-1]
+    if not np.isfinite(last - first) or np.linspace(first, last, len(numbers)).tolist() != numbers:
+        return None
+    return {"from": first, "to": last, "points": len(numbers)}
+
+
+def _holds_columns(points: object) -> bool:
+    """Whether [points] is a column for each name, and not one of the forms of a job file."""
+    if not isinstance(points, Mapping):
+        return hasattr(points, "items")  # A DataFrame or a Dataset.
+    settings = (points.get(key) for key in ("file", "csv", "count", "seed"))
+    return bool(points) and not any(_is_single(setting) for setting in settings)
+
+
+def _is_single(value: object) -> bool:
+    return isinstance(value, os.PathLike) or np.isscalar(value)
+
+
+def _write_points(points: Tables, path: Path) -> None:
+    columns = {str(name): _column(name, values) for name, values in points.items()}
+    if len({len(column) for column in columns.values()}) != 1:
+        lengths = ", ".join(f"{name} has {len(column)}" for name, column in columns.items())
+        raise InputError(f"the arrays of points must have one length, but {lengths or 'none'}")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerow(columns)
+        np.savetxt(file, np.column_stack(list(columns.values())), fmt="%.17g", delimiter=",")
+
+
+def _column(name: str, values: Any) -> npt.NDArray[np.float64]:
+    try:
+        given = np.asarray(values)
+    except ValueError:  # Rows of different lengths.
+        given = np.array(None)
+    if given.ndim != 1 or given.size == 0 or given.dtype.kind not in "iuf":
+        raise InputError(f"points.{name} must be real numbers in one dimension, and at least one")
+    bad = np.flatnonzero(~np.isfinite(given) | np.ma.getmask(values))
+    if bad.size > 0:
+        raise InputError(f"points.{name}[{bad[0]}] is not a finite number")
+    return given.astype(np.float64)
