@@ -1,12 +1,77 @@
-#include "chaosweep/error.hpp"
-#include "cli/command.hpp"
+#include <cstdio>
+#include <fstream>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "cli/console.hpp"
+#include "explorer/server.hpp"
+#include "flow/compiler.hpp"
+#include "flow/process.hpp"
 
 namespace chaosweep::cli {
+namespace {
+
+struct Arguments {
+  std::string job;
+  std::int64_t port = 0;
+  bool no_browser = false;
+  MachineArguments machine;
+};
+
+/// Other users can read a command line, so the browser gets a private file that leads to the
+/// address.
+void open_browser(const std::string& address, std::optional<ScratchFolder>& folder) {
+  try {
+    const std::filesystem::path page =
+        folder.emplace(std::filesystem::temp_directory_path()).path() / "explorer.html";
+    std::ofstream(page) << R"(<!doctype html><meta http-equiv="refresh" content="0; url=)"
+                        << address << "\">\n";
+    // Some browsers return only when their window is closed.
+    std::thread([page] { run_program({"xdg-open", page}, true); }).detach();
+  } catch (const std::runtime_error& error) {
+    warn(std::string("cannot open a browser: ") + error.what());
+  }
+}
+
+int explore(const Arguments& arguments) {
+  constexpr std::int64_t last_port = 65535;
+  if (arguments.port < 0 || arguments.port > last_port) {
+    throw InputError(fmt::format("--port must be from 0 to {}, not {}", last_port, arguments.port));
+  }
+  const bool has_screen =
+      !environment_value("DISPLAY").empty() || !environment_value("WAYLAND_DISPLAY").empty();
+  std::optional<ScratchFolder> folder;
+  const auto announce = [&](const std::string& address, int port) {
+    std::puts(address.c_str());
+    std::fflush(stdout);
+    say(
+        fmt::format("open that address; from another machine, first `ssh -N -L {0}:127.0.0.1:{0} "
+                    "THIS_HOST`. Ctrl-C stops the explorer",
+                    port));
+    if (has_screen && !arguments.no_browser) {
+      open_browser(address, folder);
+    }
+  };
+  explorer::serve({.job = arguments.job,
+                   .port = static_cast<int>(arguments.port),
+                   .threads = arguments.machine.thread_count(),
+                   .engine = arguments.machine.engine()},
+                  announce, stoppable());
+  return done;
+}
+
+}  // namespace
 
 Command explore_command() {
-  return {"explore", "Serve the interactive explorer", {}, []() -> int {
-            throw RunError("this build has no explorer");
-          }};
+  const auto arguments = std::make_shared<Arguments>();
+  return {"explore", "Serve the interactive explorer",
+          joined({{{"JOB", "", "A job to begin with", &arguments->job},
+                   {"--port", "N", "The port on 127.0.0.1 (default: any that is free)",
+                    &arguments->port},
+                   {"--no-browser", "", "Only print the address", &arguments->no_browser}},
+                  arguments->machine.declare()}),
+          [arguments] { return explore(*arguments); }};
 }
 
 }  // namespace chaosweep::cli

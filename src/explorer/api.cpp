@@ -1,0 +1,48 @@
+#include "explorer/api.hpp"
+
+#include "explorer/describe.hpp"
+#include "explorer/json.hpp"
+#include "explorer/map.hpp"
+#include "explorer/place.hpp"
+#include "explorer/request.hpp"
+#include "input/text.hpp"
+#include "input/toml.hpp"
+
+namespace chaosweep::explorer {
+
+Api::Api(const ServerOptions& options)
+    : opening_(describe_choices()), threads_(options.threads), compiles_(options.engine) {
+  if (!options.job.empty()) {
+    opening_.set("job", describe_job(options.job));
+  }
+}
+
+Task Api::accept(std::string_view name, std::string_view body) {
+  const Value request = parse_json(body);
+  if (name == "opening") {
+    return answer(opening_);
+  }
+  if (name == "model") {
+    return answer(describe_model(request));
+  }
+  if (name == "map") {
+    return map_task(request, compiles_, threads_);
+  }
+  if (name == "motion") {
+    return motions_.open(request, compiles_);
+  }
+  if (name == "advance") {
+    return motions_.advance(request);
+  }
+  if (name == "place") {
+    return answer(place_body(request));
+  }
+  if (name == "toml") {
+    const Value document = document_of(request);
+    const Job checked(document, {});
+    return answer(object({{"toml", {print_toml(document)}}}));
+  }
+  throw InputError("unknown request " + quote(name));
+}
+
+}  // namespace chaosweep::explorer

@@ -1,0 +1,46 @@
+#include "explorer/attractors.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "explorer/json.hpp"
+
+namespace chaosweep::explorer {
+
+Attractors read_attractors(const Model& model, const std::vector<Table>& tables) {
+  constexpr std::size_t most_points = 128;
+  const auto column = [&](const std::string& suffix) -> const std::vector<double>& {
+    return std::ranges::find_if(
+               tables,
+               [&](const Table& table) { return table.variable.name == "attractor" + suffix; })
+        ->numbers;
+  };
+  const std::vector<double>& periods = column("_period");
+  const std::size_t count = column("").size();
+  const std::size_t samples = column("_sample").size();
+  Value::Array list;
+  for (std::size_t number = 0; number < count; ++number) {
+    std::size_t entry = number;
+    while (periods.at(entry) < 0) {
+      entry += count;
+    }
+    Value::Array points;
+    for (std::size_t i = entry * samples; i < entry * samples + std::min(samples, most_points);
+         ++i) {
+      if (!std::isnan(column("_" + model.states[0])[i])) {
+        points.push_back(
+            array(model.states, [&](const std::string& name) { return column("_" + name)[i]; }));
+      }
+    }
+    const Value winding = array(
+        model.angles, [&](int angle) { return column("_winding_" + model.states[angle])[entry]; });
+    list.push_back(object({{"kind", {column("_kind")[entry]}},
+                           {"period", {periods[entry]}},
+                           {"lyapunov", {column("_lyapunov")[entry]}},
+                           {"winding", winding},
+                           {"points", {std::move(points)}}}));
+  }
+  return {{std::move(list)}, periods};
+}
+
+}  // namespace chaosweep::explorer

@@ -1,0 +1,18 @@
+// The attractors of a basin map, for its legend and for knowing them again in the next view.
+#pragma once
+
+#include "analysis/variable.hpp"
+
+namespace chaosweep::explorer {
+
+struct Attractors {
+  /// By number: kind, period, exponent, windings and some points, in the first slice that has it.
+  Value list;
+  /// While this stays the same, so does each point's label.
+  std::vector<double> numbering;
+};
+
+/// `tables` are those of the analysis's Finisher.
+Attractors read_attractors(const Model& model, const std::vector<Table>& tables);
+
+}  // namespace chaosweep::explorer

@@ -1,0 +1,75 @@
+#include "explorer/compiles.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "job/tiling.hpp"
+
+namespace chaosweep::explorer {
+namespace {
+
+constexpr int most_at_once = 2;
+constexpr std::size_t most_remembered = 256;
+constexpr std::chrono::milliseconds glance{5};
+
+std::int64_t orbits_of(const Job& job) {
+  return orbits_in_flight(*job.parts[0].analysis, job.layout.tile_size);
+}
+
+std::unique_ptr<Flow> flow_of(const Job& job) {
+  return Engine::build(*job.parts[0].analysis->system, job.settings);
+}
+
+}  // namespace
+
+Compiles::Outcome Compiles::find(const std::string& source, const Value& document) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = outcomes_.find(source); known != outcomes_.end()) {
+    return known->second;
+  }
+  const auto ended = [](const auto& entry) {
+    return entry.second.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  };
+  if (std::ssize(outcomes_) - std::ranges::count_if(outcomes_, ended) >= most_at_once) {
+    return {};
+  }
+  if (outcomes_.size() >= most_remembered) {
+    std::erase_if(outcomes_, ended);
+  }
+  return outcomes_[source] = std::async(std::launch::async, [engine = engine_, document]() mutable {
+           std::string warning;
+           engine.warn = [&](const std::string& text) { warning = text; };
+           const Job job(document, {});
+           engine.compile(*flow_of(job), orbits_of(job));
+           return warning;
+         });
+}
+
+Engine Compiles::wait_for(const Job& job, const Value& document, const Monitor& monitor,
+                          const Warn& warn) {
+  const std::string source = engine_.source(*flow_of(job), orbits_of(job));
+  Outcome outcome;
+  while (!outcome.valid() || outcome.wait_for(glance) != std::future_status::ready) {
+    if (monitor.stop) {
+      throw Cancelled();
+    }
+    if (!outcome.valid() && !(outcome = find(source, document)).valid()) {
+      std::this_thread::sleep_for(glance);
+    }
+  }
+  Engine engine = engine_;
+  try {
+    engine.interpret = !outcome.get().empty();
+  } catch (const std::exception&) {
+    // The cause, such as a full disk, may be gone by the next request.
+    const std::scoped_lock lock(mutex_);
+    outcomes_.erase(source);
+    throw;
+  }
+  if (engine.interpret) {
+    warn(outcome.get());
+  }
+  return engine;
+}
+
+}  // namespace chaosweep::explorer

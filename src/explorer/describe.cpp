@@ -1,0 +1,161 @@
+#include "explorer/describe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/kinds.hpp"
+#include "analysis/section/section.hpp"
+#include "explorer/json.hpp"
+#include "explorer/knobs.hpp"
+#include "explorer/quantities.hpp"
+#include "explorer/request.hpp"
+#include "expression/derivative.hpp"
+#include "input/text.hpp"
+#include "input/toml.hpp"
+#include "model/model_file.hpp"
+
+namespace chaosweep::explorer {
+namespace {
+
+Value describe_keys(std::span<const Key> keys) {
+  Value table;
+  for (const Key& key : keys) {
+    table.set(key.name, text_value(std::string(key.help)));
+  }
+  return table;
+}
+
+/// The parameter that is the length of the body's rod, or "".
+std::string length_of(Knobs& knobs, const Body& body) {
+  const Expr length = rod_length(body);
+  for (const Knob& knob : knobs.all) {
+    if (!knob.is_state && knob.formula.empty() && near(knobs.value_of(length) / knob.value, 1) &&
+        near(knobs.value_of(derivative(knobs.model->at_start(length), knobs.meaning(knob))), 1)) {
+      return knob.name;
+    }
+  }
+  return "";
+}
+
+Value describe_body(Knobs& knobs, const Body& body) {
+  const auto moves = [](Expr coordinate) { return coordinate.uses(Op::state); };
+  // A second body on the same pivot, in the same place, is there for comparison.
+  const auto first = std::ranges::find_if(knobs.model->bodies, [&](const Body& other) {
+    return other.anchor == body.anchor &&
+           std::ranges::equal(other.position, body.position, [&](Expr a, Expr b) {
+             return knobs.model->at_start(a) == knobs.model->at_start(b);
+           });
+  });
+  return object({{"name", {body.name}},
+                 {"shape", {body.shape}},
+                 {"spring", whole_value(body.spring_to)},
+                 {"length", {length_of(knobs, body)}},
+                 {"moves", {std::ranges::any_of(body.position, moves)}},
+                 {"ghost", {&*first != &body}}});
+}
+
+Value describe_knob(Knobs& knobs, const Knob& knob) {
+  const Model& model = *knobs.model;
+  std::vector<Expr> equations = model.rates;
+  if (model.period) {
+    equations.push_back(model.period);
+  }
+  const bool in_equations = !knob.is_state && knobs.affects(knob, equations);
+  const bool in_start = knob.is_state || knobs.affects(knob, model.initial);
+  Value entry = describe_name(model, knob.name);
+  entry.set("table", text_value(knob.is_state ? "initial" : "parameters"));
+  entry.set("value", {knob.value});
+  entry.set("formula", {knob.formula});
+  entry.set("sets", text_value(in_equations ? "equations" : (in_start ? "start" : "neither")));
+  return entry;
+}
+
+}  // namespace
+
+Value describe_choices() {
+  Value tables;
+  for (const AnalysisKind& kind : analysis_kinds()) {
+    tables.set(kind.name, describe_keys(kind.keys));
+  }
+  tables.set("section", describe_keys(section_keys()));
+  tables.set("integrator", describe_keys(integrator_keys()));
+  const Value models = array(builtin_models(), [](const EmbeddedFile& file) {
+    const Value name = text_value(std::string(file.name));
+    const Value document = parse_toml(file.text, "");
+    const Value* title = document.find("model")->find("title");
+    return object({{"name", name}, {"title", title != nullptr ? *title : name}});
+  });
+  return object({{"models", models}, {"tables", tables}});
+}
+
+Value describe_model(const Value& request) {
+  const Value document = model_document_of(request);
+  Knobs knobs(document);
+  const Model& model = *knobs.model;
+  const System system(*knobs.problem);
+  const Value states = array(model.states, [&](const std::string& name) {
+    const int state = model.state_index(name, {}, "");
+    Value entry = describe_name(model, name);
+    entry.set("angle", {model.angle_index(state) >= 0});
+    entry.set("velocity", whole_value(system.velocity_of(state)));
+    return entry;
+  });
+  const Value theory = array(model.theory, [&](const NamedExpr& formula) {
+    Value entry = describe_name(model, formula.name);
+    entry.set("approximation", {formula.approximation});
+    return entry;
+  });
+  return object(
+      {{"tables", document},
+       {"states", states},
+       {"knobs", array(knobs.all, [&](const Knob& knob) { return describe_knob(knobs, knob); })},
+       {"unused", array(knobs.unused)},
+       {"period", {knobs.problem->start(0).period}},
+       {"timeUnit", {model.unit_of("t")}},
+       {"bodies",
+        array(model.bodies, [&](const Body& body) { return describe_body(knobs, body); })},
+       {"swings", {swings(model)}},
+       {"theory", theory}});
+}
+
+Value describe_job(const std::filesystem::path& path) {
+  const Job job = load_job(path);
+  check_size(job.problem->model);
+  Value document = read_toml(path);
+  if (document.find("model")->find("file") != nullptr) {
+    include_model(document, path.parent_path());
+  }
+  Value tables;
+  Value options;
+  for (const auto& [name, table] : document.entries()) {
+    if (name != "integrator" && std::ranges::count(model_tables(), name) > 0) {
+      tables.set(name, table);
+    } else if (name != "sweep" && name != "points") {
+      for (const auto& [key, value] : table.entries()) {
+        const auto* text = value.as<std::string>();
+        options.set(join({name, key}, "."), {text != nullptr ? *text : print_value(value)});
+      }
+    }
+  }
+  Value::Array axes;
+  for (const Dimension& dimension : job.problem->grid.dimensions()) {
+    for (const Coordinate& coordinate : dimension.coordinates) {
+      const bool initial = coordinate.name == "t" ||
+                           std::ranges::count(job.problem->model.states, coordinate.name) > 0;
+      axes.push_back(object({{"name", {coordinate.name}},
+                             {"table", text_value(initial ? "initial" : "parameters")},
+                             {"from", {coordinate.range.low}},
+                             {"to", {coordinate.range.high}},
+                             {"log", {coordinate.logarithmic}},
+                             {"middle", {coordinate.value(dimension.size / 2)}},
+                             {"points", whole_value(dimension.size)}}));
+    }
+  }
+  return object({{"name", {path.filename().string()}},
+                 {"tables", tables},
+                 {"options", options},
+                 {"axes", {axes}},
+                 {"analyses", array(job.parts, &Job::Part::name)}});
+}
+
+}  // namespace chaosweep::explorer

@@ -1,0 +1,17 @@
+// What the page needs to know to offer its controls.
+#pragma once
+
+#include "job/job.hpp"
+
+namespace chaosweep::explorer {
+
+/// The built-in models, and the keys of each analysis with their help.
+Value describe_choices();
+
+/// The states, knobs, bodies and theory of the request's model.
+Value describe_model(const Value& request);
+
+/// A job file as a first view: its model's tables with no file named, its axes and its analyses.
+Value describe_job(const std::filesystem::path& path);
+
+}  // namespace chaosweep::explorer

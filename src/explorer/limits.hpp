@@ -1,0 +1,24 @@
+// What the explorer refuses. docs/explorer.md lists these too.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+namespace chaosweep::explorer {
+
+inline constexpr std::size_t most_request_kib = 256;
+inline constexpr int most_requests = 8;  ///< Being answered at one time.
+inline constexpr std::size_t most_states = 64;
+
+inline constexpr std::int64_t most_map_points = std::int64_t{1} << 20;
+inline constexpr std::int64_t most_map_mib = 256;
+/// Summed over a map's orbits: periods of the drive, or else units of time.
+inline constexpr double most_map_span = 2e10;
+inline constexpr std::chrono::seconds map_time_limit{600};
+
+inline constexpr std::size_t most_motions = 32;  ///< Beyond this the least recently used is closed.
+inline constexpr std::int64_t most_motion_samples = 8192;  ///< In one request.
+inline constexpr std::chrono::seconds motion_time_limit{10};
+
+}  // namespace chaosweep::explorer

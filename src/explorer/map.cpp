@@ -1,0 +1,144 @@
+#include "explorer/map.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "explorer/json.hpp"
+#include "explorer/limits.hpp"
+#include "explorer/picture.hpp"
+#include "explorer/request.hpp"
+#include "sweep/threads.hpp"
+
+namespace chaosweep::explorer {
+namespace {
+
+/// A cached kernel and a usual survey are ready sooner than this, and need no preview.
+constexpr std::chrono::milliseconds patience{60};
+constexpr std::int64_t smallest_preview = 16;
+constexpr std::int64_t largest_preview = 16384;
+
+/// The job over the same ranges, with about this many points.
+Value shrunk(Value document, std::int64_t points) {
+  Value::Table& axes = document.find("sweep")->entries();
+  for (Entry& axis : axes) {
+    if (axis.value.as<Value::Table>() != nullptr) {
+      const auto side = axes.size() == 1 ? points : std::lround(std::sqrt(points));
+      axis.value.set("points", whole_value(side));
+    }
+  }
+  return document;
+}
+
+class Map {
+ public:
+  Map(const Value& request, Compiles& compiles, int threads)
+      : document_(document_of(request)),
+        job_(explorable_job(document_)),
+        compiles_(compiles),
+        options_{.variables = {}, .threads = threads} {
+    for (const Value& name : list_of(required(request, "variables"))) {
+      options_.variables.push_back(text_of(name, "a variable"));
+    }
+    const Value* interpret = request.find("interpret");
+    options_.interpreted =
+        interpret != nullptr && interpret->as<bool>() != nullptr && *interpret->as<bool>();
+  }
+
+  void send(Reply& reply) {
+    const Warn warn = [&](const std::string& text) { reply.send(object({{"warning", {text}}})); };
+    std::ranges::for_each(job_->warnings, warn);
+    const bool wants_kernel = !options_.interpreted;
+    const std::int64_t points = job_->layout.points();
+    std::future<void> ready = std::async(std::launch::async, [&] {
+      // However this ends, the previews end with it.
+      const std::unique_ptr<Monitor, void (*)(Monitor*)> ending(
+          &previews_, [](Monitor* monitor) { monitor->stop = true; });
+      if (wants_kernel) {
+        engine_ = compiles_.wait_for(*job_, document_, reply.monitor, warn);
+      }
+      compiled_ = !engine_.interpret;
+      with_threads(options_.threads,
+                   [&] { sweep_.emplace(*job_, engine_, reply.monitor).prepare(0); });
+    });
+    with_threads(options_.threads, [&] {
+      if (wants_kernel && ready.wait_for(patience) != std::future_status::ready) {
+        send_previews(std::min(points / 4, largest_preview), reply);
+      }
+      ready.get();
+      options_.interpreted = engine_.interpret;
+      send_picture(*job_, *sweep_, options_, reply);
+    });
+  }
+
+ private:
+  /// Ever larger ones, for as long as the kernel compiles or the survey of a basin map runs.
+  void send_previews(std::int64_t largest, Reply& reply) {
+    try {
+      for (std::int64_t points = smallest_preview; points <= largest && !previews_.stop;
+           points *= 4) {
+        Job job(shrunk(document_, points), {});
+        if (job.layout.points() > largest) {
+          return;
+        }
+        // A smaller job has a kernel of its own, unless its analysis makes a survey.
+        const bool shares_kernel = compiled_ && !job.parts[0].analysis->final_names.empty();
+        PictureOptions options = options_;
+        options.interpreted = !shares_kernel;
+        options.preview = true;
+        Sweep sweep(job, shares_kernel ? engine_ : Engine{.interpret = true}, previews_);
+        sweep.prepare(0);
+        send_picture(job, sweep, options, reply);
+      }
+    } catch (const Cancelled&) {
+      return;  // The job itself is ready, or has been cancelled too.
+    }
+  }
+
+  const Value document_;
+  const std::shared_ptr<Job> job_;
+  Compiles& compiles_;
+  PictureOptions options_;
+  Engine engine_{.interpret = true};
+  std::atomic<bool> compiled_ = false;  ///< Once set, `engine_` no longer changes.
+  std::optional<Sweep> sweep_;
+  Monitor previews_;
+};
+
+}  // namespace
+
+std::shared_ptr<Job> explorable_job(const Value& document) {
+  auto job = std::make_shared<Job>(document, std::filesystem::path());
+  const Problem& problem = *job->problem;
+  check_size(problem.model);
+  if (job->parts.size() != 1 || problem.grid.dimensions().size() > 2 ||
+      document.find("points") != nullptr) {
+    refuse({},
+           "the explorer shows one analysis over at most two axes of [sweep]; "
+           "follow = \"both\" counts as one");
+  }
+  const auto limit = [](double asked, double most, const char* what) {
+    if (asked > most) {
+      refuse({}, fmt::format("the map has {:.7g} {}, more than the explorer's limit of {:.7g}; ask "
+                             "for less, or save the job and give it to `chaosweep run`",
+                             asked, what, most));
+    }
+  };
+  const auto points = static_cast<double>(problem.grid.size());
+  const Start start = problem.start(problem.grid.size() / 2);
+  const double span = job->parts[0].analysis->span(start) / (start.period > 0 ? start.period : 1);
+  limit(points, most_map_points, "points");
+  limit(std::ceil(points * static_cast<double>(job->layout.point_bytes()) / 0x1p20), most_map_mib,
+        "MiB of results");
+  limit(points * span, most_map_span,
+        start.period > 0 ? "periods to integrate" : "units of time to integrate");
+  return job;
+}
+
+Task map_task(const Value& request, Compiles& compiles, int threads) {
+  const auto map = std::make_shared<Map>(request, compiles, threads);
+  return {[map](Reply& reply) { map->send(reply); }, map_time_limit};
+}
+
+}  // namespace chaosweep::explorer

@@ -1,0 +1,212 @@
+// The motion view: plays one orbit, and keeps it going while the user changes things.
+
+import { Charts } from "./charts.js";
+import { element, input, offer, onNextFrame, select } from "./dom.js";
+import { watchHand } from "./hand.js";
+import { clearProblem, showProblem } from "./problems.js";
+import { ask, serial } from "./server.js";
+import { Stage } from "./stage.js";
+import { Tape } from "./tape.js";
+import { typed, withUnit } from "./text.js";
+import { Theory } from "./theory.js";
+import { jobWith, tablesOf, without } from "./view.js";
+
+/** @typedef {import("./types.js").Model} Model */
+
+/** Seconds of playing that are held ready. */
+const LEAD = 0.6;
+/** After a longer wait for a frame, as in a hidden tab, the motion goes on where it was. */
+const LONGEST_FRAME = 0.25;
+const SKIPPED_CYCLES = 100;
+const GHOSTS = new Map([["", "none"], ["twin", "twin"], ["linear", "small-angle pendulum"]]);
+/** The parameters of a pendulum in space that make it go round in a cone. */
+const [ROUND, ACROSS] = ["phi_dot0", "theta_dot0"];
+
+export class MotionView {
+  /** @param {import("./main.js").App} app */
+  constructor(app) {
+    this.app = app;
+    this.redraw = onNextFrame(() => this.draw());
+    this.stage = new Stage();
+    this.charts = new Charts(this.redraw);
+    this.theory = new Theory();
+    /** @type {{tape: Tape, model: Model, ghost: string} | null} */
+    this.playing = null;
+    this.asked = "";
+    /** Whether the next change begins at the start, or else goes on from the present state. */
+    this.restarts = true;
+    this.paused = false;
+    this.held = false;
+    this.lastFrame = 0;
+    /** @type {{body: number, target: number[]} | null} */
+    this.dragged = null;
+    this.open = serial(() => this.reopen());
+    const place = serial(() => this.placeBody());
+
+    watchHand(this.stage, {
+      bodies: () => this.playing?.model.bodies ?? [],
+      hold: (held) => {
+        this.held = held;
+        this.redraw();
+      },
+      place: (body, target) => {
+        this.dragged = { body, target };
+        place();
+      },
+      resize: (name, length) => app.changeMotion({ parameters: { [name]: Number(typed(length, 3)) } }, false),
+      toggle: () => this.pause(!this.paused),
+      redraw: this.redraw,
+    });
+    element("play").addEventListener("click", () => this.pause(!this.paused));
+    element("reset").addEventListener("click", () => this.reset());
+    element("skip").addEventListener("click", serial(() => this.skip()));
+    select("ghost").addEventListener("change", () => {
+      this.restarts = true;
+      app.change({ motion: { ...app.view.motion, ghost: select("ghost").value } });
+    });
+    input("conical").addEventListener("change", () => this.setConical(input("conical").checked));
+    for (const id of ["velocity", "forces"]) input(id).addEventListener("change", this.redraw);
+    new ResizeObserver(this.redraw).observe(element("series-card"));
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", this.redraw);
+    this.pause(matchMedia("(prefers-reduced-motion: reduce)").matches);
+  }
+
+  /** @param {boolean} paused */
+  pause(paused) {
+    this.paused = paused;
+    element("play").textContent = paused ? "Play" : "Pause";
+    this.redraw();
+  }
+
+  reset() {
+    this.restarts = true;
+    this.asked = "";
+    this.open();
+  }
+
+  /** @param {Model} model */
+  show(model) {
+    const { motion } = this.app.view;
+    offer(select("ghost"), [...GHOSTS].filter(([name]) => name !== "linear" || model.swings), motion.ghost);
+    const [round, across] = [ROUND, ACROSS].map((name) => model.knobs.find((knob) => knob.name === name));
+    showCheck("conical", round !== undefined && model.theory.some(({ name }) => name === "conical_rate"));
+    input("conical").checked = round?.formula !== "" && across?.value === 0;
+    element("origin").textContent = motion.origin ? `The map's orbit at ${motion.origin.words}` : "";
+    this.open();
+    this.theory.show(this.app.view, model);
+  }
+
+  stop() {
+    this.theory.stop();
+    this.playing = null;
+    this.asked = "";
+    this.restarts = true;
+    clearProblem("motion");
+  }
+
+  async reopen() {
+    const { view, model } = this.app;
+    if (view.tab !== "motion" || !model || !this.app.isSettled()) return;
+    const { origin, ghost } = view.motion;
+    const request = { ...(origin ?? jobWith(view, model, { trajectory: {} })), ...(ghost && { ghost }) };
+    if (JSON.stringify(request) === this.asked) return;
+    this.asked = JSON.stringify(request);
+    const names = (/** @type {Model} */ each) => JSON.stringify([each.tables.model, each.states]);
+    const before = this.playing && names(this.playing.model) === names(model) ? this.playing.tape : null;
+    const earlier = this.restarts || origin ? null : before;
+    const sample = earlier?.samples[earlier.index];
+    const state = (/** @type {Float64Array} */ values) => [...values.subarray(0, model.states.length)];
+    const from = sample && { time: sample.time, period: sample.period, state: state(sample.orbit), ...(sample.ghost && { ghost: state(sample.ghost) }) };
+    this.restarts = false;
+    try {
+      const tape = await Tape.open({ ...request, from, pace: before?.layout.pace }, sample?.clock);
+      if (this.app.view.tab !== "motion") return;
+      if (earlier) tape.inherit(earlier);
+      this.playing = { tape, model, ghost };
+      clearProblem("motion");
+      this.stage.restart(!before);
+      this.charts.restart(model, tape.layout);
+      this.arrange(model, tape);
+    } catch (error) {
+      this.restarts ||= !earlier;
+      if (!before) this.playing = null;
+      showProblem("motion", error);
+    }
+    this.redraw();
+  }
+
+  /**
+   * Shows the parts and the help that suit this model.
+   * @param {Model} model
+   * @param {Tape} tape
+   */
+  arrange({ bodies }, { layout }) {
+    element("stage-card").hidden = bodies.length === 0;
+    element("stage-card").parentElement?.classList.toggle("bodiless", bodies.length === 0);
+    for (const id of ["velocity", "forces"]) showCheck(id, layout.vectors.length > 0);
+    element("skip").title = layout.period > 0 ? `${SKIPPED_CYCLES} periods of the drive` : "Past a transient";
+    element("stage-help").textContent = [
+      "Drag a bob to release it from there.",
+      bodies.some((body) => body.length) ? "Drag the ring on a rod to change its length." : "",
+      layout.dimensions === 3 ? "Drag elsewhere, or use the arrow keys, to look around." : "",
+    ].join(" ");
+  }
+
+  async skip() {
+    const tape = this.playing?.tape;
+    await tape?.skip(SKIPPED_CYCLES * (tape.layout.period || tape.layout.pace));
+    this.redraw();
+  }
+
+  async placeBody() {
+    const { playing, dragged, stage } = this;
+    if (!playing || !dragged) return;
+    const state = [...playing.tape.now().orbit.subarray(0, playing.model.states.length)];
+    try {
+      const request = { job: tablesOf(this.app.view), ...dragged, state, right: stage.right, up: stage.up };
+      const { initial, parameters } = (await ask("place", request)).header;
+      // A start that the model refuses, such as a cone above the pivot, leaves the bob where it is.
+      const job = { ...request.job, initial: { ...request.job.initial, ...initial }, parameters: { ...request.job.parameters, ...parameters } };
+      await ask("model", { job });
+      this.app.changeMotion({ initial, parameters }, true);
+    } catch (error) {
+      showProblem("motion", error);
+    }
+  }
+
+  /**
+   * The model's own rate makes a cone, and less of it a rosette.
+   * @param {boolean} conical
+   */
+  setConical(conical) {
+    const { app } = this;
+    const rate = app.model?.knobs.find((knob) => knob.name === ROUND)?.value ?? 0;
+    const formula = app.model?.tables.theory.conical_rate;
+    app.view.motion.parameters = without(app.view.motion.parameters, [ROUND]);
+    app.changeMotion({ parameters: conical ? { [ROUND]: formula, [ACROSS]: 0 } : { [ROUND]: Number(typed(0.4 * rate, 3)) } }, true);
+  }
+
+  draw() {
+    if (!this.playing || this.app.view.tab !== "motion") return;
+    const { tape, model, ghost } = this.playing;
+    const now = performance.now() / 1000;
+    const running = !this.paused && !this.held && !tape.isOver();
+    const rate = tape.layout.pace * Number(select("speed").value);
+    tape.play(running && this.lastFrame > 0 ? rate * Math.min(now - this.lastFrame, LONGEST_FRAME) : 0, running ? LEAD * rate : 0);
+    this.lastFrame = running ? now : 0;
+    if (model.bodies.length > 0) this.stage.draw(tape, model.bodies, GHOSTS.get(ghost) ?? "");
+    this.charts.draw(tape, model);
+    const decimals = Math.min(Math.max(2 - Math.round(Math.log10(tape.layout.pace)), 0), 20);
+    element("clock").textContent = `t = ${withUnit(tape.clock.toFixed(decimals), model.timeUnit)}`;
+    if (tape.isOver()) showProblem("motion", tape.ended);
+    else if (running) this.redraw();
+  }
+}
+
+/**
+ * @param {string} id
+ * @param {boolean} shown
+ */
+function showCheck(id, shown) {
+  /** @type {HTMLElement} */ (input(id).parentElement).hidden = !shown;
+}

@@ -1,0 +1,119 @@
+// What to look at first: a view that suits each built-in, and a guess for any other model.
+
+/** @typedef {import("./types.js").Model} Model */
+/** @typedef {import("./types.js").Knob} Knob */
+/** @typedef {import("./types.js").Kind} Kind */
+
+/**
+ * @typedef {object} Preset
+ * @property {Kind} kind
+ * @property {Record<string, number>} [parameters]
+ * @property {Record<string, number[]>} ranges The names to sweep, the best first.
+ * @property {string} [shown]
+ * @property {Record<string, string>} [options]
+ */
+
+const FLIP = { theta: [-3.1, 3.1], theta_dot: [-10, 10] };
+
+/** @type {Map<string, Preset>} */
+const PRESETS = new Map(
+  Object.entries(
+    /** @type {Record<string, Preset>} */ ({
+      "forced-pendulum": {
+        kind: "basins",
+        parameters: { F_d: 1.35 },
+        ranges: { F_d: [0.9, 1.5], q: [0.2, 0.8] },
+        shown: "phi_dot",
+      },
+      "ideal-pendulum": { kind: "escape", ranges: FLIP },
+      "small-angle-pendulum": { kind: "escape", ranges: FLIP },
+      "damped-pendulum": { kind: "escape", ranges: FLIP },
+      "physical-pendulum": { kind: "escape", ranges: FLIP },
+      "driven-pendulum": { kind: "diagram", ranges: { A: [0, 20], Omega: [1, 4], ...FLIP }, shown: "theta_dot" },
+      "coupled-pendulums": {
+        kind: "escape",
+        ranges: { theta1: [-3.1, 3.1], theta2: [-3.1, 3.1], kappa: [0, 5] },
+        options: { "escape.when": '["abs(theta1) > pi", "abs(theta2) > pi"]' },
+      },
+      "double-pendulum": { kind: "escape", ranges: { theta1: [-3, 3], theta2: [-3, 3], L2: [0.2, 2] } },
+      "spherical-pendulum": {
+        kind: "escape",
+        ranges: { theta0: [0.05, 1.5], phi_dot0: [0, 8], A: [0.005, 0.15], Omega: [2.4, 3.6] },
+        options: { "escape.when": "z > 0", "escape.duration": "5" },
+      },
+      "kapitza-pendulum": { kind: "basins", ranges: { A: [0, 240], Omega: [8, 24] } },
+      "magnetic-pendulum": { kind: "basins", ranges: { x: [-3, 3], y: [-3, 3], q: [0.05, 0.5] } },
+      duffing: { kind: "diagram", ranges: { gamma: [0.2, 0.6], omega: [0.6, 1.6], x: [-2, 2], x_dot: [-2, 2] } },
+      "van-der-pol": { kind: "diagram", ranges: { omega: [1, 6], A: [0, 10] } },
+      lorenz: {
+        kind: "diagram",
+        ranges: { rho: [25, 325], sigma: [2, 30], x: [-30, 30], y: [-30, 30] },
+        shown: "z",
+        options: { "section.where": "z' = 0", "section.crossing": "down", "bifurcation.transient": "100" },
+      },
+      rossler: { kind: "diagram", ranges: { c: [2.5, 6.2], a: [0.05, 0.35], x: [-12, 12], y: [-12, 12] } },
+      "henon-heiles": {
+        kind: "lyapunov",
+        ranges: { y: [-0.45, 0.7], y_dot: [-0.52, 0.52], E: [0.08, 0.166] },
+        options: { "lyapunov.duration": "1000" },
+      },
+    }),
+  ),
+);
+
+/** @param {import("./types.js").Tables} tables */
+export function presetOf(tables) {
+  return PRESETS.get(tables.model.name);
+}
+
+/**
+ * The range of a slider, or of an axis that nobody has chosen.
+ * @param {Knob} knob
+ */
+export function usualRange({ value, sets, unit }) {
+  const size = Math.abs(value);
+  if (sets === "start" && unit === "rad" && size <= Math.PI) return [-Math.PI, Math.PI];
+  const power = 10 ** Math.floor(Math.log10(2 * size));
+  const end = size === 0 ? 1 : Number((Math.ceil((2 * size) / power) * power).toPrecision(2));
+  if (sets === "start") return [-Math.max(end, 3), Math.max(end, 3)];
+  return [value < 0 ? -end : 0, end];
+}
+
+/**
+ * The knobs that can be axes. A state that follows a formula is set through what that names.
+ * @param {Model} model
+ */
+export function sweepable(model) {
+  return model.knobs.filter((knob) => knob.table === "parameters" || knob.formula === "");
+}
+
+/**
+ * @param {Knob} knob
+ * @param {Preset} [preset]
+ * @returns {import("./types.js").Axis}
+ */
+export function axisFor(knob, preset) {
+  const chosen = Object.entries(preset?.ranges ?? {}).find(([name]) => name === knob.name)?.[1];
+  const around = knob.sets !== "start" && knob.value !== 0;
+  const [from, to] = chosen ?? (around ? [knob.value / 2, knob.value * 1.5] : usualRange(knob));
+  return { name: knob.name, from: Math.min(from, to), to: Math.max(from, to) };
+}
+
+/**
+ * @param {Kind} kind
+ * @param {Model} model
+ * @param {Preset} [preset]
+ */
+export function axesFor(kind, model, preset) {
+  const favourites = Object.keys(preset?.ranges ?? {});
+  const knobs = sweepable(model);
+  const likesStarts = knobs.find((knob) => knob.name === favourites[0])?.sets === "start";
+  const overStarts = ["basins", "divergence", "escape"].includes(kind) || (kind === "lyapunov" && likesStarts);
+  const rank = (/** @type {Knob} */ knob) =>
+    (knob.sets === (overStarts ? "start" : "equations") ? 0 : 100) +
+    (favourites.includes(knob.name) ? favourites.indexOf(knob.name) : 50);
+  return knobs
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, kind === "diagram" ? 1 : 2)
+    .map((knob) => axisFor(knob, preset));
+}

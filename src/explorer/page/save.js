@@ -1,0 +1,39 @@
+// "Save job": the present view as a job file. The browser saves it; the program writes no file.
+
+import { dialog, element, make, textarea } from "./dom.js";
+import { clearProblem, showProblem } from "./problems.js";
+import { ask } from "./server.js";
+import { jobWith, mapJob } from "./view.js";
+
+/** @param {import("./main.js").App} app */
+export function watchSave(app) {
+  let name = "";
+  element("save").addEventListener("click", async () => {
+    const { view, model } = app;
+    if (!model) return;
+    const trajectory = { ...(model.period > 0 && { duration: "20 periods" }), ...(view.motion.ghost === "twin" && { offset: 1e-5 }) };
+    name = `${view.tables.model.name ?? "equations"}-${view.tab === "map" ? view.kind : "motion"}.toml`;
+    clearProblem("save");
+    try {
+      const request = view.tab === "map" ? mapJob(view, model) : jobWith(view, model, { trajectory });
+      textarea("toml").value = (await ask("toml", request)).header.toml;
+    } catch (error) {
+      showProblem("save", error);
+      return;
+    }
+    element("command").textContent = `chaosweep run ${name} --plot`;
+    element("copied").textContent = "";
+    dialog("saved").showModal();
+    element("download").focus();
+  });
+  element("download").addEventListener("click", () => {
+    const href = `data:application/toml;charset=utf-8,${encodeURIComponent(textarea("toml").value)}`;
+    make("a", { href, download: name }).click();
+  });
+  element("copy").addEventListener("click", async () => {
+    textarea("toml").select();
+    const copied = navigator.clipboard.writeText(textarea("toml").value);
+    element("copied").textContent = await copied.then(() => "Copied.", () => "Press Ctrl-C to copy.");
+  });
+  element("close").addEventListener("click", () => dialog("saved").close());
+}

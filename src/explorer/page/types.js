@@ -1,0 +1,96 @@
+// The shapes of what the server sends and of what the address holds. Only tsc reads this file.
+
+/** @typedef {Record<string, any>} Table A table of a job, as TOML would hold it. */
+/** @typedef {Record<string, Table>} Tables */
+/** @typedef {{name: string, label: string, unit: string}} Named */
+/** @typedef {Named & {angle: boolean, velocity: number}} State */
+
+/**
+ * @typedef {object} KnobFacts
+ * @property {"parameters" | "initial"} table
+ * @property {number} value
+ * @property {string} formula What it follows, if it depends on other names.
+ * @property {"equations" | "start" | "neither"} sets
+ */
+/** @typedef {Named & KnobFacts} Knob A number that a slider or an axis can set. */
+
+/**
+ * @typedef {object} Body
+ * @property {string} name
+ * @property {"bob" | "rigid"} shape
+ * @property {number} spring The body that a spring joins it to, or -1.
+ * @property {string} length The parameter that is its rod's length, or "".
+ * @property {boolean} moves
+ * @property {boolean} ghost It is there only to be compared with another.
+ */
+
+/**
+ * @typedef {object} Model
+ * @property {Tables} tables With the built-in written out.
+ * @property {State[]} states
+ * @property {Knob[]} knobs
+ * @property {string[]} unused Parameters that the model does not need.
+ * @property {number} period Of the drive; 0 if there is none.
+ * @property {string} timeUnit
+ * @property {Body[]} bodies
+ * @property {boolean} swings It has a small-angle form.
+ * @property {(Named & {approximation: string})[]} theory
+ */
+
+/** @typedef {{from: number, to: number, log?: boolean}} Range */
+/** @typedef {Range & {name: string}} Axis */
+/** @typedef {"diagram" | "basins" | "divergence" | "escape" | "period" | "lyapunov"} Kind */
+/** @typedef {{job: Tables, settings: string[]}} JobRequest Each setting is as `--set` takes it. */
+
+/**
+ * @typedef {object} MotionSetup
+ * @property {Table} parameters These two override the view's own.
+ * @property {Table} initial
+ * @property {(JobRequest & {point: number, words: string}) | null} origin The map's point, for as
+ *     long as the motion is that very orbit.
+ * @property {string} ghost
+ */
+
+/**
+ * @typedef {object} View All that the address keeps.
+ * @property {"map" | "motion"} tab
+ * @property {Tables} tables The model's.
+ * @property {Kind} kind
+ * @property {Axis[]} axes
+ * @property {Axis[]} home The axes before any zoom.
+ * @property {string} shown The state on a diagram's vertical axis.
+ * @property {Range | null} range Of that axis; null to fit the points.
+ * @property {Record<string, string>} options Such as "escape.duration": "20".
+ * @property {number} size Points along each side of a map.
+ * @property {MotionSetup} motion
+ */
+
+/**
+ * @typedef {object} OpeningJob
+ * @property {string} name
+ * @property {Tables} tables
+ * @property {Record<string, string>} options
+ * @property {(Axis & {table: string, middle: number, points: number})[]} axes
+ * @property {string[]} analyses
+ */
+
+/**
+ * @typedef {object} Opening
+ * @property {{name: string, title: string}[]} models
+ * @property {Record<string, Record<string, string>>} tables The help for each key of each table.
+ * @property {OpeningJob} [job]
+ */
+
+/**
+ * @typedef {object} Attractor
+ * @property {number} kind
+ * @property {number} period
+ * @property {number | null} lyapunov
+ * @property {(number | null)[]} winding
+ * @property {number[][]} points
+ */
+
+/** @typedef {Float64Array | Int32Array | Uint8Array} Numbers */
+/** @typedef {{header: any, arrays: Map<string, Numbers>}} Frame */
+
+export {};

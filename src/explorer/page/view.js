@@ -1,0 +1,173 @@
+// The view: what the user has chosen, its place in the address, and the jobs that it stands for.
+
+import { KINDS, quickSettings } from "./kinds.js";
+import { axesFor, presetOf } from "./presets.js";
+import { namesIn } from "./text.js";
+
+/** @typedef {import("./types.js").View} View */
+/** @typedef {import("./types.js").Model} Model */
+/** @typedef {import("./types.js").Tables} Tables */
+/** @typedef {import("./types.js").JobRequest} JobRequest */
+
+export const SIZES = [64, 128, 256, 512, 1024];
+
+/** @returns {import("./types.js").MotionSetup} */
+export function plainMotion(ghost = "") {
+  return { parameters: {}, initial: {}, origin: null, ghost };
+}
+
+/**
+ * Its axes are left for `fitToModel`.
+ * @param {Tables} tables
+ * @returns {View}
+ */
+export function firstView(tables) {
+  const preset = presetOf(tables);
+  return {
+    tab: "map",
+    tables: { ...tables, parameters: { ...preset?.parameters, ...tables.parameters } },
+    kind: preset?.kind ?? "diagram",
+    axes: [],
+    home: [],
+    shown: preset?.shown ?? "",
+    range: null,
+    options: { ...preset?.options },
+    size: 512,
+    motion: plainMotion(),
+  };
+}
+
+/**
+ * The view of a job file, and a note on what of it cannot be shown.
+ * @param {import("./types.js").OpeningJob} job
+ */
+export function viewOfJob(job) {
+  const view = { ...firstView(job.tables), tables: structuredClone(job.tables), options: { ...job.options } };
+  const swept = job.axes.filter((axis) => axis.from < axis.to);
+  const kinds = job.analyses.map((name) => {
+    const drawn = swept.length === 1 && job.options["bifurcation.keep"] !== "0";
+    return name === "bifurcation" ? (drawn ? "diagram" : "period") : name;
+  });
+  const fitting = kinds.filter((name) => name in KINDS && swept.length >= (name === "diagram" ? 1 : 2));
+  view.tab = fitting.length > 0 ? "map" : "motion";
+  if (fitting.length > 0) {
+    view.kind = /** @type {View["kind"]} */ (fitting[0]);
+    const finest = [...swept].sort((a, b) => b.points - a.points).slice(0, 2);
+    view.axes = swept.filter((axis) => finest.includes(axis)).map(({ name, from, to, log }) => ({ name, from, to, log }));
+    view.home = view.axes;
+  }
+  if (view.kind === "period" && view.options["bifurcation.follow"] === "both") view.options["bifurcation.follow"] = "up";
+  if (job.analyses.includes("divergence") || "trajectory.offset" in job.options) view.motion.ghost = "twin";
+  for (const { table, name, middle } of job.axes) view.tables[table] = { ...view.tables[table], [name]: middle };
+  const held = job.axes.filter(({ name }) => !view.axes.some((axis) => axis.name === name));
+  const places = held.map(({ name, middle }) => `${name} = ${Number(middle.toPrecision(6))}`);
+  return { view, note: held.length > 0 ? `Of the sweep in ${job.name}, this shows ${places.join(", ")}.` : "" };
+}
+
+/**
+ * Replaces whatever of the view names something that the model does not have.
+ * @param {View} view
+ * @param {Model} model
+ */
+export function fitToModel(view, model) {
+  const known = [...model.knobs.map((knob) => knob.name), ...model.unused, "t"];
+  if (model.knobs.length < 2) view.kind = "diagram";
+  const count = view.kind === "diagram" ? 1 : 2;
+  if (view.axes.length !== count || !view.axes.every((axis) => known.includes(axis.name))) {
+    view.axes = view.home = axesFor(view.kind, model, presetOf(view.tables));
+    view.range = null;
+  }
+  if (!model.states.some((state) => state.name === view.shown)) view.shown = model.states[0].name;
+  if (view.motion.ghost === "linear" && !model.swings) view.motion.ghost = "";
+}
+
+/**
+ * The model's tables as the view's present tab has them.
+ * @param {View} view
+ * @returns {Tables}
+ */
+export function tablesOf({ tab, tables, motion }) {
+  if (tab === "map") return tables;
+  return {
+    ...tables,
+    parameters: { ...tables.parameters, ...motion.parameters },
+    initial: { ...tables.initial, ...motion.initial },
+  };
+}
+
+/**
+ * @param {View} view
+ * @param {Model} model
+ * @param {Tables} more The sweep and the analysis.
+ * @param {string[]} read The tables whose options apply.
+ * @returns {JobRequest}
+ */
+export function jobWith(view, model, more, read = []) {
+  const settings = Object.entries(view.options)
+    .filter(([key]) => [...read, "integrator"].includes(key.split(".")[0]))
+    .filter(([key, text]) => key !== "bifurcation.keep" || (view.kind === "diagram" && text !== "0"))
+    .map(([key, text]) => `${key}=${text}`);
+  // A job is refused for a parameter that it does not use, and some serve only one analysis.
+  const { parameters = {}, ...rest } = tablesOf(view);
+  const needed = new Set(namesIn(settings.join(" ")));
+  for (const name of needed) {
+    if (Object.hasOwn(parameters, name)) namesIn(String(parameters[name])).forEach((inner) => needed.add(inner));
+  }
+  const kept = Object.entries(parameters).filter(([name]) => needed.has(name) || !model.unused.includes(name));
+  /** @type {Tables} */
+  const tables = { model: rest.model, parameters: Object.fromEntries(kept), ...rest };
+  const dropped = Object.keys(parameters).filter((name) => !Object.hasOwn(tables.parameters, name));
+  const swept = Object.keys(more.sweep ?? {});
+  for (const name of ["parameters", "initial", "units", "labels"]) {
+    const gone = name === "parameters" || name === "initial" ? swept : dropped;
+    tables[name] = without(tables[name], gone);
+    if (Object.keys(tables[name]).length === 0) delete tables[name];
+  }
+  return { job: { ...tables, ...more }, settings };
+}
+
+/**
+ * @param {import("./types.js").Table | undefined} table
+ * @param {string[]} names
+ */
+export function without(table, names) {
+  return Object.fromEntries(Object.entries(table ?? {}).filter(([name]) => !names.includes(name)));
+}
+
+/**
+ * @param {View} view
+ * @param {Model} model
+ */
+export function mapJob(view, model) {
+  const points = view.kind === "diagram" ? 2 * view.size : view.size;
+  const sweep = Object.fromEntries(
+    view.axes.map(({ name, from, to, log }) => [name, { from, to, points, ...(log && { scale: "log" }) }]),
+  );
+  const driven = model.period > 0 || view.axes.some((axis) => axis.name === model.tables.model.drive);
+  const { tables } = KINDS[view.kind];
+  return jobWith(view, model, { sweep, [tables[0]]: quickSettings(view.kind, model, driven) }, tables);
+}
+
+/** @param {View} view */
+export function addressOf(view) {
+  return `#${encodeURIComponent(JSON.stringify(view))}`;
+}
+
+/**
+ * Null if the address holds no view; throws if it holds a damaged one.
+ * @returns {View | null}
+ */
+export function viewInAddress() {
+  if (location.hash.length < 2) return null;
+  /** @type {View} */
+  const view = JSON.parse(decodeURIComponent(location.hash.slice(1)));
+  const isRange = (/** @type {import("./types.js").Range} */ range) => range.from < range.to;
+  const sound =
+    ["map", "motion"].includes(view.tab) &&
+    Object.hasOwn(KINDS, view.kind) &&
+    SIZES.includes(view.size) &&
+    [...view.axes, ...view.home].every(isRange) &&
+    [view.tables.model, view.options, view.motion.parameters, view.motion.initial].every((part) => part instanceof Object);
+  if (!sound) throw new Error("not a view");
+  return view;
+}

@@ -1,0 +1,129 @@
+#include "explorer/place.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "explorer/json.hpp"
+#include "explorer/knobs.hpp"
+#include "explorer/request.hpp"
+#include "expression/derivative.hpp"
+#include "model/system.hpp"
+
+namespace chaosweep::explorer {
+namespace {
+
+/// Brings the two misses to their least sum of squares, by Levenberg's method. Each step is the
+/// shortest that will do, so what the drag does not need to move stays where it is.
+void minimise(const std::array<Expr, 2>& misses, std::span<const Expr> unknowns,
+              std::vector<double>& values) {
+  constexpr int rounds = 200;
+  std::vector<Expr> outputs(misses.begin(), misses.end());
+  for (const Expr unknown : unknowns) {
+    outputs.insert(outputs.end(), {derivative(misses[0], unknown), derivative(misses[1], unknown)});
+  }
+  const Formula formula(outputs);
+  std::vector<double> now = formula(Inputs<double>{values.data()});
+  double damping = 1;
+  for (int round = 0; round < rounds; ++round) {
+    std::array<double, 3> normal{};  // J J' is symmetric: xx, xy, yy.
+    for (std::size_t i = 2; i < now.size(); i += 2) {
+      normal = {normal[0] + now[i] * now[i], normal[1] + now[i] * now[i + 1],
+                normal[2] + now[i + 1] * now[i + 1]};
+    }
+    const double shift = damping * (normal[0] + normal[2]);
+    const double xx = normal[0] + shift;
+    const double yy = normal[2] + shift;
+    const double determinant = xx * yy - normal[1] * normal[1];
+    const double x = (yy * now[0] - normal[1] * now[1]) / determinant;
+    const double y = (xx * now[1] - normal[1] * now[0]) / determinant;
+    std::vector<double> tried = values;
+    for (std::size_t i = 0; i < unknowns.size(); ++i) {
+      tried[unknowns[i].index()] -= now[2 * i + 2] * x + now[2 * i + 3] * y;
+    }
+    std::vector<double> then = formula(Inputs<double>{tried.data()});
+    const bool better = std::hypot(then[0], then[1]) < std::hypot(now[0], now[1]);
+    damping = std::clamp(damping * (better ? 0.5 : 4), 1e-6, 1e6);
+    if (better) {
+      values = std::move(tried);
+      now = std::move(then);
+    }
+  }
+}
+
+/// How far the body's start is from the target, along each direction of the screen.
+std::array<Expr, 2> misses_of(const Model& model, const Value& request) {
+  const std::int64_t number =
+      count_of(required(request, "body"), "the body", 0, std::ssize(model.bodies) - 1);
+  const std::vector<Expr>& position = model.bodies.at(number).position;
+  const std::vector<double> target = numbers_of(required(request, "target"), 2);
+  Graph& graph = model.scope.graph();
+  const std::vector<Expr> no_turns(model.angles.size(), graph.number(0));
+  std::array<Expr, 2> misses;
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const std::vector<double> direction =
+        numbers_of(required(request, axis == 0 ? "right" : "up"), position.size());
+    Expr miss = graph.number(-target[axis]);
+    for (std::size_t i = 0; i < position.size(); ++i) {
+      miss = miss + direction[i] * position[i];
+    }
+    misses[axis] = model.at_start(substitute(miss, Op::turns, no_turns));
+  }
+  return misses;
+}
+
+}  // namespace
+
+Value place_body(const Value& request) {
+  Knobs knobs(model_document_of(request));
+  const Model& model = *knobs.model;
+  if (model.bodies.empty()) {
+    refuse({}, "the model has no [[bodies]] to place");
+  }
+  const std::array<Expr, 2> misses = misses_of(model, request);
+  std::vector<double> state = numbers_of(required(request, "state"), model.states.size());
+  const System system(*knobs.problem);
+  for (int i = 0; i < system.states(); ++i) {
+    if (system.velocity_of(i) >= 0) {
+      state[system.velocity_of(i)] = 0;
+    }
+  }
+  std::vector<double>& values = knobs.values;
+  const auto take_state = [&] {
+    for (int i = 0; i < system.states(); ++i) {
+      if (const int leaf = model.scope.swept_index(model.states[i]); leaf >= 0) {
+        const bool angle = model.angle_index(i) >= 0;
+        values[leaf] = angle ? std::remainder(state[i], 2 * std::numbers::pi) : state[i];
+      }
+    }
+  };
+  take_state();
+
+  std::vector<const Knob*> changed;
+  std::vector<Expr> unknowns;
+  for (const Knob& knob : knobs.all) {
+    const bool sets_start = knob.formula.empty() && knobs.affects(knob, model.initial) &&
+                            !knobs.affects(knob, model.rates);
+    const bool moves_body = sets_start && knobs.affects(knob, misses);
+    if (moves_body) {
+      unknowns.push_back(knobs.meaning(knob));
+    }
+    if (moves_body || (sets_start && knob.is_state)) {
+      changed.push_back(&knob);
+    }
+  }
+  minimise(misses, unknowns, values);
+  state = Formula(model.initial)(Inputs<double>{values.data()});
+  satisfy_constraints(model, values.data(), knobs.value_of(model.start_time), state);
+  take_state();
+
+  Value placed = object({{"initial", {}}, {"parameters", {}}});
+  for (const Knob* knob : changed) {
+    placed.find(knob->is_state ? "initial" : "parameters")
+        ->set(knob->name, {values[knobs.meaning(*knob).index()]});
+  }
+  return placed;
+}
+
+}  // namespace chaosweep::explorer

@@ -1,0 +1,31 @@
+// What the motion view shows of an orbit, as expressions of its state.
+#pragma once
+
+#include "model/system.hpp"
+
+namespace chaosweep::explorer {
+
+/// One sample is the named quantities, each body's position and anchor, and then the vectors.
+struct Quantities {
+  explicit Quantities(Problem& problem);
+
+  /// The states, the observables, and the two parts of an `energy` if the model has not named them.
+  std::vector<std::string> names;
+  /// Of a single body: "velocity" and "net", and for a hanging bob "weight" and "rod". The forces
+  /// are per unit of mass.
+  std::vector<std::string> vectors;
+  std::vector<Expr> sample;
+};
+
+/// A name with its label and unit.
+Value describe_name(const Model& model, const std::string& name);
+
+Expr rod_length(const Body& body);
+
+/// Whether the bodies hang at angles that are states, so that small angles mean something.
+bool swings(const Model& model);
+
+/// The equations to first order about the state 0.
+System linearised(const Problem& problem);
+
+}  // namespace chaosweep::explorer

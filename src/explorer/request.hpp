@@ -1,0 +1,26 @@
+// What the page sends, checked.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/model.hpp"
+
+namespace chaosweep::explorer {
+
+/// The value of a key, or a refusal.
+const Value& required(const Value& request, const std::string& key);
+double number_of(const Value& value);
+std::vector<double> numbers_of(const Value& value, std::size_t count);
+
+/// The request's `job`, with its `settings` applied as `--set` would. A job that names a file is
+/// refused.
+Value document_of(const Value& request);
+
+/// The same for the tables of a model alone, with the built-in that they name written out.
+Value model_document_of(const Value& request);
+
+/// Refuses a model that is too large to explore.
+void check_size(const Model& model);
+
+}  // namespace chaosweep::explorer
