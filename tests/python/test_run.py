@@ -75,6 +75,13 @@ def test_arrays_are_points(growth, container):
         assert orbit.trajectory_x[0] == x[77]
 
 
+def test_a_job_file_takes_arrays_as_points():
+    Path("job.toml").write_text(FILE)
+    starts = np.array([(0.25, 1), (0.125, 2)], dtype=[("x", float), ("t", int)])
+    data = chaosweep.run("job.toml", set={"points": starts})
+    assert data.escape_time.sel(rate=1).values == approx(np.log([4, 8]))
+
+
 def test_a_dict_may_draw_points_and_name_files_in_the_current_folder(growth):
     Path("model.toml").write_text('[model]\nequations = "x\' = rate*x"')
     Path("starts.csv").write_text("x\n0.25\n")

@@ -13,7 +13,7 @@ import xarray as xr
 
 from chaosweep import scratch
 from chaosweep.errors import InputError
-from chaosweep.job_file import Tables, toml_value, write_job
+from chaosweep.job_file import Tables, settings, write_job
 from chaosweep.program import call, flags
 from chaosweep.progress import Progress, watch
 from chaosweep.result import open_result, table
@@ -113,27 +113,26 @@ def compare(
 @contextmanager
 def _job_arguments(job: Job, changes: Mapping[str, Any] | None) -> Iterator[tuple[list[str], str]]:
     """The last words of the command, and a text that is the same for the same job and changes."""
-    words = flags(set=[f"{key}={toml_value(key, value)}" for key, value in (changes or {}).items()])
     if isinstance(job, str) and "\n" in job:
         raise InputError("a job is a path or a dict; tomllib.loads makes a dict of its text")
-    if isinstance(job, str | os.PathLike):
-        path = Path(job).expanduser()
-        yield [*words, "--", str(path)], f"{words}{path.absolute()}"
-        return
-    if not isinstance(job, Mapping):
-        raise InputError(f"a job is a path or a dict, not a {type(job).__name__}")
     with scratch.folder() as folder:
-        path = folder / "job.toml"
-        write_job(job, path)
-        written = b"".join(file.read_bytes() for file in sorted(folder.iterdir()))
-        digest = hashlib.sha256(written.replace(bytes(folder), b"")).hexdigest()
+        written = folder / "job.toml"
+        if isinstance(job, Mapping):
+            write_job(job, path := written)
+        elif isinstance(job, str | os.PathLike):
+            path = Path(job).expanduser()
+        else:
+            raise InputError(f"a job is a path or a dict, not a {type(job).__name__}")
+        words = [*flags(set=settings(changes or {}, folder)), "--", str(path)]
+        content = b"".join(
+            [*map(os.fsencode, words), *map(Path.read_bytes, sorted(folder.iterdir()))]
+        )
         try:
-            yield [*words, "--", str(path)], f"{words}{digest}"
+            yield words, hashlib.sha256(content.replace(bytes(folder), b"")).hexdigest()
         except InputError as refusal:
-            # The user has never seen this file.
-            raise InputError(
-                re.sub(rf"{re.escape(str(path))}(:\d+)?", "the job", str(refusal))
-            ) from None
+            # The user has never seen that file.
+            message = re.sub(rf"{re.escape(str(written))}(:\d+)?", "the job", str(refusal))
+            raise InputError(message) from None
 
 
 @contextmanager

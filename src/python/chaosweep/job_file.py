@@ -21,23 +21,35 @@ _LARGEST_JOB = 1 << 20
 
 def write_job(job: Tables, path: Path) -> None:
     """Write the job, and beside it the points that it holds as arrays."""
-    tables = dict(job)
-    points: Any = tables.get("points")
-    sheet = path.with_suffix(".csv")
-    if _holds_columns(points):
-        _write_points(points, sheet)
-        tables["points"] = {"file": sheet, "decimal": "."}
-    elif (
-        isinstance(points, Mapping) and isinstance(points.get("csv"), str) and "file" not in points
-    ):
-        # As in a stored job, where it may be longer than the limit of a job file.
-        sheet.write_text(points["csv"], encoding="utf-8")
-        tables["points"] = {key: points[key] for key in points if key != "csv"} | {"file": sheet}
-    lines = [f"{_text(name)} = {toml_value(name, table)}\n" for name, table in tables.items()]
+    tables = _with_points_in(path.with_suffix(".csv"), job)
+    lines = [f"{_text(name)} = {_toml(name, table)}\n" for name, table in tables.items()]
     path.write_text("".join(lines), encoding="utf-8")
 
 
-def toml_value(key: str, value: object) -> str:
+def settings(changes: Tables, folder: Path) -> list[str]:
+    """The values of `--set`. Points that are arrays are written into the folder."""
+    changes = _with_points_in(folder / "set.csv", changes)
+    return [f"{key}={_toml(key, value)}" for key, value in changes.items()]
+
+
+def _with_points_in(sheet: Path, tables: Tables) -> Tables:
+    """Move the numbers of [points] to a CSV file, which may be far larger than a job."""
+    points = tables.get("points")
+    if isinstance(points, np.ndarray) and points.dtype.names:
+        points = {name: points[name] for name in points.dtype.names}
+    if points is None or not hasattr(points, "items"):
+        return tables
+    keys = dict(points.items())
+    if isinstance(keys.get("csv"), str) and "file" not in keys:
+        sheet.write_text(keys.pop("csv"), encoding="utf-8")
+        return {**tables, "points": keys | {"file": sheet}}
+    if not keys or any(_is_single(keys.get(key)) for key in ("file", "count", "seed")):
+        return tables
+    _write_points(keys, sheet)
+    return {**tables, "points": {"file": sheet, "decimal": "."}}
+
+
+def _toml(key: str, value: object) -> str:
     """The value of a dotted key as TOML on one line.
 
     Libraries that write TOML move tables behind lists, which would reorder the axes of a sweep.
@@ -45,15 +57,15 @@ def toml_value(key: str, value: object) -> str:
     if key in ("model.file", "points.file") and isinstance(value, str | os.PathLike):
         return _text(str(Path(value).expanduser().absolute()))
     if isinstance(value, Mapping):
-        pairs = (f"{_text(k)} = {toml_value(f'{key}.{k}', v)}" for k, v in value.items())
+        pairs = (f"{_text(k)} = {_toml(f'{key}.{k}', v)}" for k, v in value.items())
         return "{" + ", ".join(pairs) + "}"
     if hasattr(value, "__array__"):
         # A masked value becomes None, which is refused.
         value = (value if isinstance(value, np.ndarray) else np.asarray(value)).tolist()
     if isinstance(value, list | tuple | range):
         if key.startswith("sweep.") and (spacing := _even_spacing(value)):
-            return toml_value(key, spacing)
-        items = ",".join(toml_value(f"{key}[{i}]", item) for i, item in enumerate(value))
+            return _toml(key, spacing)
+        items = ",".join(_toml(f"{key}[{i}]", item) for i, item in enumerate(value))
         if len(items) > _LARGEST_JOB:
             raise InputError(
                 f"{key} has more values than a job of 1 MiB can hold; "
@@ -76,21 +88,13 @@ def _text(text: object) -> str:
 
 def _even_spacing(values: Sequence[object]) -> dict[str, float] | None:
     """The range that gives the very values of an axis from np.linspace, of any length."""
-    numbers = [value for value in values if isinstance(value, float)]
+    numbers = [float(v) for v in values if isinstance(v, int | float) and abs(v) < 1e300]
     if len(numbers) <= _LONGEST_LIST or len(numbers) < len(values):
         return None
     first, last = numbers[0], numbers[-1]
-    if not np.isfinite(last - first) or np.linspace(first, last, len(numbers)).tolist() != numbers:
+    if np.linspace(first, last, len(numbers)).tolist() != numbers:
         return None
     return {"from": first, "to": last, "points": len(numbers)}
-
-
-def _holds_columns(points: object) -> bool:
-    """Whether [points] is a column for each name, and not one of the forms of a job file."""
-    if not isinstance(points, Mapping):
-        return hasattr(points, "items")  # A DataFrame or a Dataset.
-    settings = (points.get(key) for key in ("file", "csv", "count", "seed"))
-    return bool(points) and not any(_is_single(setting) for setting in settings)
 
 
 def _is_single(value: object) -> bool:
@@ -101,7 +105,7 @@ def _write_points(points: Tables, path: Path) -> None:
     columns = {str(name): _column(name, values) for name, values in points.items()}
     if len({len(column) for column in columns.values()}) != 1:
         lengths = ", ".join(f"{name} has {len(column)}" for name, column in columns.items())
-        raise InputError(f"the arrays of points must have one length, but {lengths or 'none'}")
+        raise InputError(f"the arrays of points must have one length, but {lengths}")
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerow(columns)
         np.savetxt(file, np.column_stack(list(columns.values())), fmt="%.17g", delimiter=",")
