@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import chaosweep
+from chaosweep.figures.style import paper_style
 
 JOB = '# <ω> & "co"\n[parameters]\nk = 7'
 
@@ -159,14 +160,18 @@ def test_ticks_suit_a_narrow_axis(made_up, ends, angle, expected):
     assert [tick.get_text() for tick in shown] == expected
 
 
-@pytest.mark.parametrize("width", ["single", "4.2in"])
-def test_a_long_legend_stays_on_the_page(made_up, command, tmp_path, width):
+def test_a_legend_fits_the_axes_that_a_colour_bar_leaves(made_up, draw):
     variables = {"exit": np.eye(8, dtype=int), "escape_time": np.arange(1.0, 65).reshape(8, 8)}
-    job = '[escape]\nwhen = ["x + x_dot > 1000000", "x + x_dot < -1000000"]'
+    job = '[escape]\nwhen = ["x + x_dot > 1000000000000", "x + x_dot < -1000000000000"]'
     data = made_up("escape", {"a": np.arange(8), "b": np.arange(8)}, variables, job)
-    data.to_netcdf(tmp_path / "a.h5", engine="h5netcdf")
-    assert (
-        command(tmp_path / "a.h5", "--variable", "exit", "--width", width, "--dpi", "100")[0] == 0
-    )
-    with Image.open(tmp_path / "a.png") as image:
-        assert np.asarray(image)[:, [0, 1, -2, -1]].min() == 255
+    ax = draw(data, variable="exit").ax
+    assert ax.get_legend().get_window_extent().x1 <= ax.bbox.x1
+
+
+def test_a_sheets_font_size_scales_all_text(tmp_path):
+    (tmp_path / "slide.mplstyle").write_text("font.size: 16\nlegend.fontsize: 10")
+    with paper_style(tmp_path / "slide.mplstyle"):
+        sizes = [
+            mpl.rcParams[key] for key in ("xtick.labelsize", "axes.titlesize", "legend.fontsize")
+        ]
+    assert sizes == [14, 18, 10]

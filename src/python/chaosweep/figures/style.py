@@ -44,8 +44,16 @@ def paper_style(sheet: str | os.PathLike[str] | None = None) -> Iterator[None]:
     with mpl.rc_context(_PAPER):
         if sheet is not None:
             _use(os.fspath(sheet))
+            _scale_text()
         mpl.rcParams.update(LITERAL_TEXT | _PRINTABLE)
         yield
+
+
+def _scale_text() -> None:
+    """Let a sheet's font size carry with it the sizes that the sheet left alone."""
+    for key, size in _PAPER.items():
+        if key.endswith(("titlesize", "fontsize", "labelsize")) and mpl.rcParams[key] == size:
+            mpl.rcParams[key] = size * mpl.rcParams["font.size"] / _PAPER["font.size"]
 
 
 def _use(sheet: str) -> None:

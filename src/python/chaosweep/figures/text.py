@@ -43,9 +43,7 @@ def relabelled(data: xr.Dataset, labels: Mapping[str, str]) -> xr.Dataset:
 def symbol(data: xr.Dataset, name: str) -> str:
     """How a parameter, state or observable is written: its TeX label, or else its name."""
     label = data.attrs.get(_OWN_LABELS, {}).get(name) or table(data, "labels").get(name)
-    for variable in (name, f"trajectory_{name}", f"section_{name}"):
-        if label is None and variable in data.variables:
-            label = data[variable].attrs.get("label")
+    label = label or _attribute(data, name, "label")
     if isinstance(label, str) and label and _parses(label):
         return label
     return plain("t" if name == "time" else name)
@@ -53,8 +51,7 @@ def symbol(data: xr.Dataset, name: str) -> str:
 
 def units(data: xr.Dataset, name: str) -> str:
     """The units of a variable or of a name in the model, with raised powers; may be empty."""
-    found = data[name].attrs.get("units") if name in data.variables else None
-    text = str(table(data, "units").get(name, "") if found is None else found)
+    text = str(_attribute(data, name, "units") or table(data, "units").get(name, ""))
     if text in _NO_UNITS:
         return ""
     return plain(re.sub(r"\^(-?\d+)(?![\d.])", lambda m: m[1].translate(_SUPERSCRIPTS), text))
@@ -151,6 +148,12 @@ def wrap_words(text: str, room: float, size: float) -> str:
     """Break text at the spaces that are outside TeX."""
     word = r"(?:\\\$|\$[^$]*\$|[^ ])+"
     return "\n".join(wrap(re.findall(word, line), " ", room, size) for line in text.split("\n"))
+
+
+def _attribute(data: xr.Dataset, name: str, key: str) -> object:
+    """An attribute of the first variable that holds the name and has it."""
+    holders = (v for v in (name, f"trajectory_{name}", f"section_{name}") if v in data.variables)
+    return next((data[v].attrs[key] for v in holders if key in data[v].attrs), None)
 
 
 @lru_cache(maxsize=256)
