@@ -15,7 +15,6 @@ from chaosweep.figures import animation, arguments, layout, output, text, video
 from chaosweep.figures.options import COLUMN_WIDTHS, Options
 from chaosweep.figures.plan import plan
 from chaosweep.figures.style import paper_style
-from chaosweep.probe import probe
 from chaosweep.result import open_result
 
 _PRINT_DPI, _VIDEO_DPI = 300, 120
@@ -28,7 +27,6 @@ def main(words: Sequence[str]) -> int:
     """Run the command; returns 0, 1 if the figure could not be written, or 2 for bad input."""
     try:
         request = arguments.parse(words)
-        probe(request.result)
         with warnings.catch_warnings(record=True) as raised:
             path = _write_figure(request)
     except ChaosweepError as error:
