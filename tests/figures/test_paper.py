@@ -55,7 +55,8 @@ def test_a_journals_sheet_changes_neither_the_width_nor_the_kind_of_font(result,
 
 def test_an_svg_holds_its_job_and_is_the_same_each_time(result, times, command):
     for name in ("first.svg", "second.svg"):
-        assert command(result, "-o", name, "--width", "12cm", "--dpi", "50")[0] == 0
+        words = ("-o", name, "--width", "12cm", "--dpi", "50", "--title", "<a> -- \x01\t&")
+        assert command(result, *words, "-q") == (0, "")
     root = ElementTree.parse("first.svg").getroot()
     assert float(root.get("width").removesuffix("pt")) == pytest.approx(12 / 2.54 * 72)
     assert root.find(".//{*}description").text.strip() == times.attrs["job"].strip()
@@ -120,10 +121,22 @@ def test_panels_are_picked_lettered_and_relabelled(branches, draw):
     assert (lower.get_xlabel(), lower.get_ylabel()) == ("gain", "$v$")
 
 
-def test_a_portrait_on_its_own_keeps_the_legend(draw, run_job):
+def test_a_single_panel_takes_the_range_of_colours(times, draw):
+    both = times.assign(escape_time=times["divergence_time"], exit=times["status"])
+    figure = draw(both.assign_attrs(analyses="divergence escape"), y="b", panel=2, clim=(2, 50))
+    assert figure.ax.child_axes[0].get_ylabel() == "escape time"
+    assert figure.ax.child_axes[0].get_ylim() == pytest.approx((2, 50))
+
+
+def test_time_takes_the_models_label(draw, run_job):
+    job = "[model]\nname = 'ideal-pendulum'\n[labels]\nt = '$\\tau$'\n[trajectory]\nduration = 1"
+    assert draw(run_job(job), panel=1).ax.get_xlabel() == r"$\tau$ (s)"
+
+
+def test_a_portrait_on_its_own_keeps_the_legend_and_takes_the_range(draw, run_job):
     job = '[model]\nname = "ideal-pendulum"\n[sweep]\ntheta = [1, 2]\n[trajectory]\nduration = 4'
-    figure = draw(run_job(job), panel=3)
-    assert len(figure.axes) == 1
+    figure = draw(run_job(job), panel=3, ylim=(-9, 9))
+    assert [ax.get_ylim() for ax in figure.axes] == [(-9, 9)]
     assert len(figure.lines("trajectory")) == len(figure.legend()) == 2
 
 
@@ -175,3 +188,12 @@ def test_a_sheets_font_size_scales_all_text(tmp_path):
             mpl.rcParams[key] for key in ("xtick.labelsize", "axes.titlesize", "legend.fontsize")
         ]
     assert sizes == [14, 18, 10]
+
+
+def test_a_missing_font_is_said_once(result, command):
+    Path("absent.mplstyle").write_text("font.family: Nonesuch")
+    status, message = command(result, "--style", "absent.mplstyle", "--dpi", "30", "-q")
+    assert status == 0
+    lines = message.splitlines()
+    assert 1 <= len(lines) <= 2
+    assert all(line.startswith("chaosweep: warning: ") and "Nonesuch" in line for line in lines)

@@ -38,6 +38,8 @@ def build_scene(figure: Figure, result: xr.Dataset, options: Options) -> tuple[l
             "only a trajectory can be animated, and this result has none; add [trajectory] to the "
             "job, or get one point's orbit with 'chaosweep replay'"
         )
+    if options.panels or options.letters:
+        raise InputError("an animation has no --panel or --letters; pick traces with --variable")
     one = selection.middle_slice(selection.select(result, options), [])
     family = orbits.choose_family(one, options)
     data = family.members[0].data

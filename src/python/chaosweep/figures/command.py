@@ -1,9 +1,12 @@
 """`chaosweep plot`: from a result file to a figure file."""
 
 import argparse
+import logging
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 import xarray as xr
@@ -27,18 +30,34 @@ def main(words: Sequence[str]) -> int:
     """Run the command; returns 0, 1 if the figure could not be written, or 2 for bad input."""
     try:
         request = arguments.parse(words)
-        with warnings.catch_warnings(record=True) as raised:
+        with _collected_warnings() as raised:
             path = _write_figure(request)
     except ChaosweepError as error:
         _say(f"error: {error}")
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         return _INTERRUPTED
-    for message in dict.fromkeys(str(warning.message) for warning in raised):
+    for message in dict.fromkeys(raised):
         _say(f"warning: {message}")
     if not request.quiet:
         _say(f"wrote {path}")
     return 0
+
+
+@contextmanager
+def _collected_warnings() -> Iterator[list[str]]:
+    """Python's warnings and matplotlib's, which logs a missing font once for each piece of text."""
+    messages: list[str] = []
+    logger, log = logging.getLogger("matplotlib"), BufferingHandler(sys.maxsize)
+    logger.addHandler(log)
+    try:
+        with warnings.catch_warnings(record=True) as raised:
+            yield messages
+    finally:
+        logger.removeHandler(log)
+    messages += [str(warning.message) for warning in raised]
+    # Later lines advise an update of matplotlib.
+    messages += [record.getMessage().strip().partition("\n")[0] for record in log.buffer]
 
 
 def _say(message: str) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import matplotlib as mpl
 from matplotlib.colors import Colormap
@@ -45,6 +45,15 @@ class Options:
             raise unknown("colour map", self.cmap, mpl.colormaps)
         if self.x is not None and self.x == self.y:
             raise InputError(f"x and y are both '{self.x}'")
+
+    def after_first(self, *, strip: bool) -> "Options":
+        """A range of values belongs to the first panel, or to the only one that is shown.
+
+        The vertical axis holds values on a strip. Otherwise it is swept, and all panels share it.
+        """
+        if len(self.panels) == 1:
+            return self
+        return replace(self, clim=None, ylim=None if strip else self.ylim)
 
     def colour_map(self, default: str | None = None) -> Colormap:
         """The user's colour map, or else the one that the quantity needs, or else the style's."""

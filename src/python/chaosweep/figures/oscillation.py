@@ -41,7 +41,7 @@ def oscillation_panels(data: xr.Dataset, options: Options) -> list[Panel]:
     # What the model has a closed form for is what its user came to see.
     fields.sort(key=lambda field: not field.theories)
     panels = field_panels(data, fields[0], options)
-    rest = replace(options, clim=None, ylim=None if panels[0].along else options.ylim)
+    rest = options.after_first(strip=bool(panels[0].along))
     for field in fields[1:]:
         for panel in field_panels(data, field, rest):
             lower = 0.36 if field.theories else 0.24

@@ -65,12 +65,14 @@ def plan(result: xr.Dataset, options: Options) -> list[Panel]:
             raise InputError(f"there is no panel {number}; this figure has {len(panels)}")
     first, *rest = [panels[number - 1] for number in dict.fromkeys(options.panels)] or panels
 
-    def draw_with_key(ax: Axes) -> None:
+    def draw_first(ax: Axes) -> None:
         first.draw(ax)
+        if len(options.panels) == 1 and not first.three_d:
+            decoration.set_limits(ax, "y", options.ylim)
         if ax.get_legend() is None:
             decoration.legend(ax, first.key)
 
-    return [replace(first, draw=draw_with_key), *rest]
+    return [replace(first, draw=draw_first), *rest]
 
 
 def _all_panels(result: xr.Dataset, options: Options) -> list[Panel]:
@@ -110,10 +112,7 @@ def _analysis_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
 
 
 def _after(panels: list[Panel], options: Options) -> Options:
-    """A range of values belongs to the first panel; a range of a swept axis belongs to all."""
-    if not panels:
-        return options
-    return replace(options, clim=None, ylim=options.ylim if panels[0].along is None else None)
+    return options.after_first(strip=panels[0].along is not None) if panels else options
 
 
 def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) -> list[Panel]:

@@ -17,17 +17,20 @@ from chaosweep.result import table, words
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NO_UNITS = ("", "1")
+# No font has them, and an SVG may not hold them.
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
 _OWN_LABELS = "figure_labels"
 
 
 def plain(text: object) -> str:
     """Text that is drawn as it stands. With TeX off, the dollar is all that matplotlib reads."""
-    return str(text).replace("$", r"\$")
+    return _CONTROLS.sub(" ", str(text)).replace("$", r"\$")
 
 
 def relabelled(data: xr.Dataset, labels: Mapping[str, str]) -> xr.Dataset:
     """The result with labels that take the place of its model's."""
     known = [
+        "t",
         *words(data, "states"),
         *(name for part in ("parameters", "observables", "sweep") for name in table(data, part)),
         *(str(name) for name, variable in data.variables.items() if "sets" in variable.attrs),
@@ -46,7 +49,7 @@ def symbol(data: xr.Dataset, name: str) -> str:
     label = label or _attribute(data, name, "label")
     if isinstance(label, str) and label and _parses(label):
         return label
-    return plain("t" if name == "time" else name)
+    return "$t$" if name == "t" else plain(name)
 
 
 def units(data: xr.Dataset, name: str) -> str:
@@ -158,7 +161,7 @@ def _attribute(data: xr.Dataset, name: str, key: str) -> object:
 
 @lru_cache(maxsize=256)
 def _parses(label: str) -> bool:
-    if "\n" in label:
+    if "\n" in label or _CONTROLS.search(label):
         return False
     try:
         MathTextParser("path").parse(label)

@@ -99,7 +99,9 @@ def _trace(ax: Axes, data: xr.Dataset, values: Reals, colour: str, name: str) ->
 
 def _label_time(ax: Axes, data: xr.Dataset) -> None:
     times = data["time"].values
-    decoration.label_axis(ax, "x", text.with_units("$t$", text.units(data, "time")))
+    decoration.label_axis(
+        ax, "x", text.with_units(text.symbol(data, "t"), text.units(data, "time"))
+    )
     if times[0] < times[-1]:
         ax.set_xlim(times[0], times[-1])
 
