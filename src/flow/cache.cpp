@@ -138,6 +138,19 @@ fs::path cached(const std::string& source, const Isa& isa, const fs::path& cache
   }
 }
 
+/// A copy that fails is only a miss.
+void copy_entry(const fs::path& entry, const fs::path& folder) {
+  if (folder.empty() || is_sound(folder / entry.filename())) {
+    return;
+  }
+  const fs::path copy = folder / fmt::format("{}.{}", entry.filename().string(), gettid());
+  std::error_code error;
+  if (fs::copy_file(entry, copy, fs::copy_options::overwrite_existing, error)) {
+    fs::rename(copy, folder / entry.filename(), error);
+  }
+  fs::remove(copy, error);
+}
+
 NativeCode open_library(const fs::path& path, const char* symbol) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {
@@ -183,6 +196,10 @@ NativeCode load_kernel(const std::string& source, const Isa& isa, const char* sy
 
 bool store_kernel(const std::string& source, const Isa& isa, const fs::path& cache,
                   const std::atomic<bool>* stop) {
+  // By way of the user's own cache, so that the next job with this model compiles nothing.
+  if (const fs::path own = cached(source, isa, cache_folder(), stop); !own.empty()) {
+    copy_entry(own, private_folder(cache));
+  }
   if (!cached(source, isa, cache, stop).empty()) {
     return true;
   }

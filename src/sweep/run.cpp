@@ -186,9 +186,7 @@ class Run {
   }
 
   RunError lost_journal() const {
-    return RunError{"a journal in " + folder_.string() +
-                    " was damaged or removed during the run; the same command computes what is "
-                    "missing"};
+    return RunError{"a journal in " + folder_.string() + " was damaged or removed during the run"};
   }
 
   Job& job_;
@@ -224,11 +222,15 @@ RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progres
     } catch (const Cancelled&) {
       run.save();
       report = {Outcome::stopped};
-    } catch (const RunError&) {
+    } catch (const RunError& error) {
       run.save();
       // Another worker on the same job may have merged, and taken the journals from under this one.
       if (!team.leads() || was_complete || !holds_result(options.result, job.text)) {
-        throw;
+        if (progress.stage < Stage::preparing) {
+          throw;
+        }
+        throw RunError(std::string(error.what()) +
+                       ". The finished work is kept, and the same command goes on from there");
       }
     }
   }

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from jobs import axis, builtin, equations, pendulum, table, until
+from stored import bits
 
 DRIVES = "[sweep]\n" + axis("F_d", 1, 1.5, 400)
 STARTS = "[sweep]\n" + axis("phi", -3, 3, 20) + axis("phi_dot", -3, 3, 20)
@@ -40,12 +41,6 @@ NO_COMPILER = {"CHAOSWEEP_CXX": "no-such-compiler"}
 
 def load(path, **options):
     return xr.load_dataset(path, decode_timedelta=False, **options)
-
-
-def bits(path):
-    with h5py.File(path) as file:
-        arrays = {name: np.asarray(file[name]) for name in file}
-    return {name: a.tolist() if a.dtype == object else a.tobytes() for name, a in arrays.items()}
 
 
 @pytest.fixture(scope="module", params=JOBS)

@@ -1,0 +1,143 @@
+"""chaosweep-mpi under a real Open MPI, on a network of its own."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from machine import find, finish, journal_of, lacks, pause, saved_by, started, wait_for
+from stored import all_records, header, journals, tiles
+
+ONE_MACHINE = ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--oversubscribe"]
+
+
+class Launcher:
+    def __init__(self, inside, program, folder):
+        self.inside, self.program, self.folder = inside, program, folder
+        # Shared memory and the session's folder then go when the test does.
+        inside.run("mount", "-t", "tmpfs", "tmpfs", "/dev/shm")
+        self.mpirun = ["TMPDIR=/dev/shm", find("mpirun"), "--allow-run-as-root", *ONE_MACHINE]
+
+    def command(self, *arguments, ranks=3, bind="none"):
+        return [*self.mpirun, "--bind-to", bind, "-n", ranks, self.program, *arguments]
+
+    def run(self, *arguments, status=0, **options):
+        command = self.command(*arguments, **options)
+        return self.inside.run(*command, folder=self.folder, status=status)
+
+    @contextmanager
+    def start(self):
+        command = self.command("run", "job.toml", "--threads", 1)
+        with started([*self.inside.enter(self.folder), *command]) as process:
+            yield process
+
+    def ranks(self, process):
+        """The process of each rank, once all have started."""
+        return wait_for(lambda: self.find_ranks(process), pause=0.01)
+
+    def find_ranks(self, process):
+        assert process.poll() is None, finish(process)
+        found = {}
+        for pid, words in self.inside.processes().items():
+            if words[0] == str(self.program):
+                environment = Path(f"/proc/{pid}/environ").read_bytes()
+                found[int(environment.partition(b"OMPI_COMM_WORLD_RANK=")[2][:1])] = pid
+        return len(found) == 3 and found
+
+
+@pytest.fixture
+def mpi(inside, program, tmp_path):
+    if not program.with_name("chaosweep-mpi").exists():
+        lacks("a build of chaosweep-mpi")
+    return Launcher(inside, program.with_name("chaosweep-mpi"), tmp_path)
+
+
+def test_the_plain_program_does_not_link_mpi(program):
+    linked = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
+    assert "libc.so" in linked
+    assert "libmpi" not in linked
+
+
+@pytest.mark.parametrize("victim", [0, 2], ids=["leader", "other"])
+def test_after_a_rank_is_killed_the_same_command_gives_the_same_data(mpi, long_sweep, victim):
+    with mpi.start() as process:
+        pid = mpi.ranks(process)[victim]
+        wait_for(lambda: saved_by(pid))
+        os.kill(pid, signal.SIGKILL)
+        assert finish(process)[0] != 0
+    assert not long_sweep.result.exists()
+    messages = mpi.run("run", "job.toml").stderr
+    assert messages.count("wrote job.h5") == 1
+    assert "resumed" in messages
+    assert "3 ranks" in messages
+    assert long_sweep.is_right()
+
+
+def test_the_others_take_the_tiles_of_a_rank_that_stalls(mpi, sweep_of):
+    sweep = sweep_of("long bifurcation")
+    with mpi.start() as process:
+        slow = mpi.ranks(process)[1]
+        wait_for(lambda: saved_by(slow))
+        pause(slow)
+        facts = header(journal_of(slow))
+        count = -(-facts["points"] // facts["tile_size"])
+        assert saved_by(slow) < count // 3 - 2
+        # It has one tile in hand at most.
+        wait_for(lambda: len(tiles(sweep.result)) >= count - 1)
+        assert len(set(tiles(sweep.result))) == len(tiles(sweep.result))
+        os.kill(slow, signal.SIGCONT)
+        status, messages = finish(process)
+    assert status == 0, messages
+    assert sweep.is_right()
+
+
+def test_a_signal_stops_all_ranks_and_lines_go_on_from_their_blocks(mpi, sweep_of):
+    sweep = sweep_of("lines")
+    with mpi.start() as process:
+        ranks = mpi.ranks(process)
+        wait_for(lambda: any(saved_by(pid, "is_block") for pid in ranks.values()))
+        process.send_signal(signal.SIGUSR1)
+        status, messages = finish(process)
+    assert status == 3
+    assert messages.count("stopped with") == 1
+    assert "resumed" in mpi.run("run", "job.toml").stderr
+    assert sweep.is_right()
+
+
+def test_a_rank_that_is_stopped_stops_the_others(mpi, sweep_of):
+    sweep = sweep_of("long bifurcation")
+    with mpi.start() as process:
+        pid = mpi.ranks(process)[2]
+        wait_for(lambda: saved_by(pid))
+        os.kill(pid, signal.SIGTERM)
+        status, messages = finish(process)
+    assert status == 3
+    size = header(journals(sweep.result)[0])["tile_size"]
+    assert f"stopped with {size * len(tiles(sweep.result))} of 6000 points kept" in messages
+
+
+def test_the_ranks_survey_each_slice_once(mpi, cli, sweep_of):
+    sweep = sweep_of("slices")
+    assert "1536 points" in mpi.run("run", "job.toml", "--shard", "0/1").stderr
+    assert sum(record.is_piece for record in all_records(sweep.result)) == 24
+    cli("merge", "job.h5")
+    assert sweep.is_right()
+
+
+def test_an_error_is_told_once_and_hangs_no_rank(mpi, sweep_of, tmp_path):
+    job = sweep_of("bifurcation").job
+    assert mpi.run("run", "missing.toml", status=2).stderr.count("chaosweep: error") == 1
+    (tmp_path / "elsewhere").mkdir()
+    apart = [":", "-n", 1, "-wdir", tmp_path / "elsewhere", mpi.program, "run", job]
+    messages = mpi.run("run", job, *apart, ranks=1, status=1).stderr
+    assert messages.count("rank 1: all ranks must see the same folder") == 1
+
+
+def test_a_rank_that_is_bound_to_one_of_several_cores_warns(mpi, sweep_of):
+    sweep_of("bifurcation")
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("there is only one core")
+    done = mpi.run("run", "job.toml", "--prepare", ranks=1, bind="hwthread")
+    assert "--bind-to none" in done.stderr
