@@ -85,8 +85,8 @@ if(CHAOSWEEP_MPI AND MPI_C_FOUND)
   target_link_libraries(chaosweep-mpi PRIVATE chaosweep_cli MPI::MPI_C)
 endif()
 
-include(api/targets.cmake OPTIONAL)
-include(explorer/targets.cmake OPTIONAL)
+include(api/targets.cmake)
+include(explorer/targets.cmake)
 
 # `plot` looks for the Python package here, relative to the program.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/chaosweep")

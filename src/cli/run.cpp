@@ -69,6 +69,9 @@ std::string summary(const RunReport& report, const RunOptions& options, const Pr
       return fmt::format("prepared {} slice{} in {}", progress.prepared.load(),
                          progress.prepared == 1 ? "" : "s", format_seconds(seconds));
     default:
+      if (progress.stage == Progress::Stage::starting) {
+        return "stopped before any work; the same command goes on from there";
+      }
       return fmt::format("stopped with {} of {} points kept; the same command goes on from there",
                          progress.resumed + progress.done, progress.total.load());
   }

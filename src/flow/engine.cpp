@@ -24,9 +24,10 @@ void Engine::compile(Flow& flow, std::int64_t orbits) const {
       dynamic_cast<OdeintFlow&>(flow).compile(stop);
     }
   } catch (const NoNativeKernels& error) {
-    warn(std::string(error.what()) +
-         ". Until then the equations are interpreted: the results are the same, but take about 100 "
-         "times as long");
+    warn(std::string(error.what()) + ". Until then the equations are interpreted: " +
+         (is_odeint(flow.settings().method)
+              ? "that is slower, and with an odeint method it changes the rounding"
+              : "the results are the same, but take about 100 times as long"));
   }
 }
 

@@ -14,6 +14,11 @@ namespace fs = std::filesystem;
 using Outcome = RunReport::Outcome;
 using Stage = Progress::Stage;
 
+/// The leader answers for all.
+bool ask(Team& team, const std::function<bool()>& question) {
+  return !team.lead([&] { return Bytes(question() ? 1 : 0); }).empty();
+}
+
 /// The leader alone reads the journals and merges. Every member computes, into its own journal.
 class Run {
  public:
@@ -31,8 +36,10 @@ class Run {
     header_.replaces = options.force;
   }
 
-  RunReport execute() {
-    lead([&] { take_stock(); });
+  /// Without `verify`, damage in the journals shows only in the merge, and then nothing is
+  /// returned.
+  std::optional<RunReport> execute(bool verify) {
+    lead([&] { take_stock(verify); });
     start();
     progress_.stage = Stage::preparing;
     for (std::size_t part = 0; part < job_.parts.size(); ++part) {
@@ -40,14 +47,18 @@ class Run {
     }
     if (options_.only_prepare) {
       team_.together([&] { writer_->sync(); });
-      return {Outcome::prepared};
+      return RunReport{Outcome::prepared};
     }
     compute();
-    RunReport report{Outcome::shard_done};
-    if (options_.shard.count == 0) {
-      lead([&] { report = {Outcome::complete, merge()}; });
+    if (options_.shard.count > 0) {
+      return RunReport{Outcome::shard_done};
     }
-    return report;
+    std::optional<Merged> merged;
+    const bool written = ask(team_, [&] { return (merged = merge()).has_value(); });
+    if (!written) {
+      return verify ? throw lost_journal() : std::optional<RunReport>();
+    }
+    return RunReport{Outcome::complete, merged ? merged->counts : StatusCounts()};
   }
 
   /// After a stop or a failure.
@@ -71,12 +82,14 @@ class Run {
 
   bool check_stop() const { return monitor_.stop ? throw Cancelled() : true; }
 
-  void take_stock() {
+  void take_stock(bool verify) {
+    progress_.stage = Stage::starting;
     const Shard& shard = options_.shard;
     journals_.emplace(folder_);
     foreign_ = foreign_journals(options_.result, *journals_, header_, options_.force);
     journals_->index(
-        header_, [&](std::int64_t number) { return check_stop() && tile_of(number); }, shard);
+        header_, [&](std::int64_t number) { return check_stop() && verify && tile_of(number); },
+        shard);
     const Standing standing = standing_of(job_, *journals_, shard.count);
     const std::int64_t left =
         shard.index < std::ssize(standing.points_left) ? standing.points_left[shard.index] : 0;
@@ -176,13 +189,11 @@ class Run {
     }
   }
 
-  StatusCounts merge() {
+  std::optional<Merged> merge() {
     progress_.stage = Stage::merging;
     journals_.emplace(folder_).index(header_,
                                      [&](std::int64_t /*number*/) { return !check_stop(); });
-    std::optional<Merged> merged =
-        merge_journals(job_, *journals_, options_.result, false, monitor_, progress_);
-    return merged ? std::move(merged->counts) : throw lost_journal();
+    return merge_journals(job_, *journals_, options_.result, false, monitor_, progress_);
   }
 
   RunError lost_journal() const {
@@ -203,41 +214,53 @@ class Run {
   std::optional<Worker> worker_;
 };
 
+std::optional<RunReport> attempt(Job& job, const RunOptions& options, Team& team, bool verify,
+                                 Monitor& monitor, Progress& progress) {
+  bool was_complete = false;
+  const bool again = options.force && options.shard.count == 0 && !options.only_prepare;
+  if (ask(team, [&] {
+        was_complete = check_existing(options.result, job.text, options.force);
+        return was_complete && !again;
+      })) {
+    return RunReport{Outcome::already_complete};
+  }
+  Run run(job, options, team, monitor, progress);
+  try {
+    std::optional<RunReport> report;
+    with_threads(options.threads, [&] { report = run.execute(verify); });
+    return report;
+  } catch (const Cancelled&) {
+    run.save();
+    return RunReport{Outcome::stopped};
+  } catch (const RunError& error) {
+    run.save();
+    // Another worker on the same job may have merged, and taken the journals from under this one.
+    if (team.leads() && !was_complete && holds_result(options.result, job.text)) {
+      return RunReport{Outcome::already_complete};
+    }
+    if (progress.stage < Stage::preparing) {
+      throw;
+    }
+    throw RunError(std::string(error.what()) +
+                   ". The finished work is kept, and the same command goes on from there");
+  }
+}
+
 }  // namespace
 
 RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progress& progress) {
   Team alone;
   Team& team = options.team != nullptr ? *options.team : alone;
-  bool was_complete = false;
-  const Bytes done = team.lead([&] {
-    was_complete = check_existing(options.result, job.text, options.force);
-    const bool again = options.force && options.shard.count == 0 && !options.only_prepare;
-    return Bytes(was_complete && !again ? 1 : 0);
-  });
-  RunReport report{Outcome::already_complete};
-  if (done.empty()) {
-    Run run(job, options, team, monitor, progress);
-    try {
-      with_threads(options.threads, [&] { report = run.execute(); });
-    } catch (const Cancelled&) {
-      run.save();
-      report = {Outcome::stopped};
-    } catch (const RunError& error) {
-      run.save();
-      // Another worker on the same job may have merged, and taken the journals from under this one.
-      if (!team.leads() || was_complete || !holds_result(options.result, job.text)) {
-        if (progress.stage < Stage::preparing) {
-          throw;
-        }
-        throw RunError(std::string(error.what()) +
-                       ". The finished work is kept, and the same command goes on from there");
-      }
-    }
+  // A shard checks its own small part of the journals. To check them all would keep every core
+  // waiting, so a whole run does that only once its merge has met damage.
+  std::optional<RunReport> report;
+  for (bool verify = options.shard.count > 0 && team.size() == 1; !report; verify = true) {
+    report = attempt(job, options, team, verify, monitor, progress);
   }
-  if (team.leads() && report.outcome == Outcome::already_complete) {
+  if (team.leads() && report->outcome == Outcome::already_complete) {
     remove_leftovers(options.result, job.text);
   }
-  return report;
+  return std::move(*report);
 }
 
 }  // namespace chaosweep

@@ -1,12 +1,14 @@
 """Jobs of some dozens of tiles, each with the data of an unbroken run on one thread."""
 
+import os
+import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from jobs import axis, pendulum, table
-from machine import namespaces, started
+from jobs import EXAMPLES, axis, pendulum, table
+from machine import lacks, namespaces, started
 from stored import bits
 
 
@@ -79,6 +81,26 @@ def start(program, tmp_path):
 
 
 @pytest.fixture
+def mpi_program(program):
+    path = program.with_name("chaosweep-mpi")
+    return path if path.exists() else lacks("a build of chaosweep-mpi")
+
+
+@pytest.fixture
 def inside():
     with namespaces() as own:
         yield own
+
+
+@pytest.fixture
+def manual(program, tmp_path, request):
+    """The commands that a page of docs/ leaves to this test's file, and their environment."""
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+
+    def commands(page):
+        text = (EXAMPLES.parent / "docs" / page).read_text(encoding="utf-8")
+        blocks = re.findall(rf"run by: \S*/{request.path.name} -->\n```sh\n(.*?)```", text, re.S)
+        assert blocks
+        return ["env", f"PATH={program.parent}:{os.environ['PATH']}", "sh", "-ec", "".join(blocks)]
+
+    return commands

@@ -7,18 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from machine import find, finish, journal_of, lacks, pause, saved_by, started, wait_for
+from machine import find, finish, journal_of, open_mpi, pause, saved_by, started, wait_for
 from stored import all_records, header, journals, tiles
-
-ONE_MACHINE = ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--oversubscribe"]
 
 
 class Launcher:
     def __init__(self, inside, program, folder):
         self.inside, self.program, self.folder = inside, program, folder
-        # Shared memory and the session's folder then go when the test does.
-        inside.run("mount", "-t", "tmpfs", "tmpfs", "/dev/shm")
-        self.mpirun = ["TMPDIR=/dev/shm", find("mpirun"), "--allow-run-as-root", *ONE_MACHINE]
+        self.mpirun = [*open_mpi(inside), find("mpirun")]
 
     def command(self, *arguments, ranks=3, bind="none"):
         return [*self.mpirun, "--bind-to", bind, "-n", ranks, self.program, *arguments]
@@ -48,10 +44,8 @@ class Launcher:
 
 
 @pytest.fixture
-def mpi(inside, program, tmp_path):
-    if not program.with_name("chaosweep-mpi").exists():
-        lacks("a build of chaosweep-mpi")
-    return Launcher(inside, program.with_name("chaosweep-mpi"), tmp_path)
+def mpi(inside, mpi_program, tmp_path):
+    return Launcher(inside, mpi_program, tmp_path)
 
 
 def test_the_plain_program_does_not_link_mpi(program):
@@ -141,3 +135,8 @@ def test_a_rank_that_is_bound_to_one_of_several_cores_warns(mpi, sweep_of):
         pytest.skip("there is only one core")
     done = mpi.run("run", "job.toml", "--prepare", ranks=1, bind="hwthread")
     assert "--bind-to none" in done.stderr
+
+
+def test_the_command_of_the_manual_works(mpi, manual, tmp_path):
+    done = mpi.inside.run(*open_mpi(mpi.inside), *manual("cluster.md"), folder=tmp_path)
+    assert "wrote bifurcation.h5" in done.stderr

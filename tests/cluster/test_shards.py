@@ -6,6 +6,7 @@ import random
 import resource
 from contextlib import ExitStack
 
+import pytest
 import xarray as xr
 from jobs import axis, pendulum, table, until
 from machine import finish
@@ -98,6 +99,17 @@ def test_damage_anywhere_in_the_journals_loses_only_work(cli, sweep):
         cli("merge", "job.h5")
         assert sweep.is_right()
         sweep.result.unlink()
+
+
+@pytest.mark.parametrize("finish_with", [[], ["--shard", "0/1"]], ids=["run", "shard"])
+def test_a_run_mends_damage_that_no_merge_has_reported(cli, sweep, finish_with):
+    run_shards(cli, 1)
+    (journal,) = journals(sweep.result)
+    for record in records(journal)[-9::4]:
+        flip_bit(journal, record.start + 3)
+    assert "resumed" in cli("run", "job.toml", *finish_with).stderr
+    cli("merge", "job.h5")
+    assert sweep.is_right()
 
 
 def test_once_a_merge_has_found_damage_every_command_knows_the_shards(cli, sweep):

@@ -16,6 +16,7 @@ from machine import (
     finish,
     has_signal,
     namespaces,
+    open_mpi,
     pause,
     saved_by,
     started,
@@ -173,6 +174,13 @@ def test_a_survey_comes_first_and_what_is_queued_is_not_submitted_twice(slurm, c
     assert bits(sweep.job.parent / output[1]) == sweep.expected
     log = (sweep.job.parent / f"{output[1]}.slurm/survey.log").read_text()
     assert log.count("prepared 8 slices") == 3
+
+
+@pytest.mark.usefixtures("mpi_program")
+def test_the_commands_of_the_manual_work(slurm, manual, tmp_path):
+    slurm.run(*open_mpi(slurm.inside), *manual("cluster.md"), folder=tmp_path)
+    slurm.wait_until_empty()
+    assert bits(tmp_path / "bifurcation.h5") == bits(tmp_path / "ranks.h5")
 
 
 def test_options_that_sbatch_refuses_leave_no_run_behind(slurm, sweep_of):

@@ -146,3 +146,11 @@ def namespaces():
             for pid in inside.processes():
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
+
+
+def open_mpi(inside):
+    """The start of a command line that keeps Open MPI to one machine, and to the namespaces."""
+    inside.run("mount", "-t", "tmpfs", "tmpfs", "/dev/shm")
+    settings = {"pml": "ob1", "btl": "self,vader", "rmaps_base_oversubscribe": 1}
+    root = ["OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"]
+    return ["env", "TMPDIR=/dev/shm", *root, *(f"OMPI_MCA_{k}={v}" for k, v in settings.items())]
