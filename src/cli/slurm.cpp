@@ -69,8 +69,10 @@ std::string submit_batch(const std::vector<std::string>& command) {
   }
   std::string id;
   for (const std::string_view line : split(trim(finished->output), '\n')) {
-    // "ID", or "ID;CLUSTER". Sites add notes of their own.
-    const std::string_view first = trim(line.substr(0, line.find(';')));
+    // "ID", or "ID;CLUSTER". Sites add notes of their own, and wrap sbatch in scripts.
+    constexpr std::string_view wordy = "Submitted batch job ";
+    std::string_view first = trim(line.substr(0, line.find(';')));
+    first.remove_prefix(first.starts_with(wordy) ? wordy.size() : 0);
     if (!first.empty() && first.find_first_not_of(digits) == std::string::npos) {
       id = first;
     } else if (!trim(line).empty()) {
@@ -84,6 +86,9 @@ std::string submit_batch(const std::vector<std::string>& command) {
 }
 
 std::vector<QueuedTask> queued_tasks(const fs::path& folder) {
+  if (std::error_code ignored; !fs::exists(folder, ignored)) {
+    return {};
+  }
   const std::optional<Finished> finished =
       run_program({"squeue", "--noheader", "--array", "--user=" + std::to_string(getuid()),
                    "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", "--format=%F %K %o"},

@@ -17,8 +17,8 @@ class Merge {
       : job_(job), journals_(journals), partial_(partial), monitor_(monitor) {}
 
   std::optional<Merged> write(const std::filesystem::path& result, Progress& progress) {
-    for (std::int64_t tile = 0; !partial_ && tile < job_.layout.tiles(); ++tile) {
-      whole_ = whole_ && journals_.has(tile);
+    for (std::int64_t tile = 0; !partial_ && whole_ && tile < job_.layout.tiles(); ++tile) {
+      whole_ = journals_.has(tile);
     }
     if (!whole_) {
       return std::nullopt;
