@@ -30,7 +30,7 @@ std::string length_of(Knobs& knobs, const Body& body) {
   const Expr length = rod_length(body);
   for (const Knob& knob : knobs.all) {
     if (!knob.is_state && knob.formula.empty() && near(knobs.value_of(length) / knob.value, 1) &&
-        near(knobs.value_of(derivative(knobs.model->at_start(length), knobs.meaning(knob))), 1)) {
+        near(knobs.value_of(derivative(knobs.at_start(length), knobs.meaning(knob))), 1)) {
       return knob.name;
     }
   }
@@ -43,7 +43,7 @@ Value describe_body(Knobs& knobs, const Body& body) {
   const auto first = std::ranges::find_if(knobs.model->bodies, [&](const Body& other) {
     return other.anchor == body.anchor &&
            std::ranges::equal(other.position, body.position, [&](Expr a, Expr b) {
-             return knobs.model->at_start(a) == knobs.model->at_start(b);
+             return knobs.at_start(a) == knobs.at_start(b);
            });
   });
   return object({{"name", {body.name}},
@@ -90,7 +90,7 @@ Value describe_choices() {
 
 Value describe_model(const Value& request) {
   const Value document = model_document_of(request);
-  Knobs knobs(document);
+  Knobs knobs(document, texts_of(request, "swept"));
   const Model& model = *knobs.model;
   const System system(*knobs.problem);
   const Value states = array(model.states, [&](const std::string& name) {

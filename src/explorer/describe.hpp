@@ -8,7 +8,7 @@ namespace chaosweep::explorer {
 /// The built-in models, and the keys of each analysis with their help.
 Value describe_choices();
 
-/// The states, knobs, bodies and theory of the request's model.
+/// The states, knobs, bodies and theory of the request's model, of which some names may be `swept`.
 Value describe_model(const Value& request);
 
 /// A job file as a first view: its model's tables with no file named, its axes and its analyses.

@@ -1,8 +1,10 @@
 #include "explorer/knobs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "explorer/quantities.hpp"
 #include "explorer/request.hpp"
 #include "expression/derivative.hpp"
 #include "model/points.hpp"
@@ -21,56 +23,64 @@ std::string formula_of(const Scope& scope, const Value& definition) {
 
 }  // namespace
 
-Knobs::Knobs(const Value& document) {
-  Value filled = document;
-  problem = std::make_unique<Problem>(filled, std::vector<Entry>(), Points(filled, {}));
-  Model& plain = problem->model;
-  check_size(plain);
-  const Value* parameters = filled.find("parameters");
-  const Value::Table definitions = parameters != nullptr ? parameters->entries() : Value::Table();
-  for (const auto& [name, definition] : definitions) {
-    if (!plain.scope.used(name)) {
-      unused.push_back(name);
-    }
-  }
-  for (const auto& [name, definition] : definitions) {
-    if (std::ranges::count(unused, name) > 0) {
-      continue;
-    }
-    if (const Expr value = plain.scope.look_up(name, {name, {}}); value.is_constant()) {
-      all.push_back(
-          {name, false, plain.scope.value_of(value), formula_of(plain.scope, definition)});
-    }
-  }
-  for (std::size_t i = 0; i < plain.states.size(); ++i) {
-    const std::string& name = plain.states[i];
-    all.push_back({name, true, plain.scope.value_of(plain.initial[i]),
-                   formula_of(plain.scope, *filled.find("initial")->find(name))});
-  }
-
+Knobs::Knobs(const Value& document, const std::vector<std::string>& swept) {
+  list_knobs(document);
   // A name that is swept is a leaf, and those come first among the parameters.
   std::vector<Entry> leaves;
+  Value sweep;
   for (const Knob& knob : all) {
     if (knob.formula.empty()) {
       leaves.push_back({knob.name, {}});
       values.push_back(knob.value);
     }
+    if (std::ranges::count(swept, knob.name) > 0 && std::isfinite(knob.value)) {
+      sweep.set(knob.name, {Value::Array{{knob.value}}});
+    }
   }
-  Value copy = document;
-  model = std::make_unique<Model>(copy, leaves);
+  Value job = document;
+  job.set("sweep", sweep);
+  problem = std::make_unique<Problem>(job, sweep.entries(), Points(job, {}));
+  job = document;
+  model = std::make_unique<Model>(job, leaves);
+  // A slider on a part of the equations would silently make them those of another model.
+  std::erase_if(all, [&](const Knob& knob) {
+    return !knob.is_state && !knob.formula.empty() &&
+           (!affects(knob, model->initial) || affects(knob, model->rates));
+  });
   const std::vector<double>& others = model->scope.values();
   values.insert(values.end(), others.begin() + std::ssize(leaves), others.end());
 }
 
+void Knobs::list_knobs(Value document) {
+  Model plain(document, {});
+  check_size(plain);
+  Scope& scope = plain.scope;
+  const Value* parameters = document.find("parameters");
+  for (const auto& [name, definition] :
+       parameters != nullptr ? parameters->entries() : Value::Table()) {
+    if (!scope.used(name)) {
+      unused.push_back(name);
+    } else if (const Expr value = scope.look_up(name, {name, {}}); value.is_constant()) {
+      all.push_back({name, false, scope.value_of(value), formula_of(scope, definition)});
+    }
+  }
+  for (std::size_t i = 0; i < plain.states.size(); ++i) {
+    const std::string& name = plain.states[i];
+    all.push_back({name, true, scope.value_of(plain.initial[i]),
+                   formula_of(scope, *document.find("initial")->find(name))});
+  }
+}
+
 Expr Knobs::meaning(const Knob& knob) {
-  const Expr named = model->scope.look_up(knob.name, {knob.name, {}});
-  return model->at_start(named);
+  return at_start(model->scope.look_up(knob.name, {knob.name, {}}));
+}
+
+Expr Knobs::at_start(Expr expression) const {
+  return model->at_start(without_turns(*model, expression));
 }
 
 double Knobs::value_of(Expr expression) const {
-  const std::vector<double> no_turns(model->angles.size());
-  return Formula(model->at_start(expression))(
-      Inputs<double>{.parameters = values.data(), .turns = no_turns.data()})[0];
+  return Formula(at_start(expression))(Inputs<double>{values.data()})[0];
 }
 
 bool Knobs::affects(const Knob& knob, std::span<const Expr> expressions) {

@@ -15,11 +15,13 @@ struct Knob {
 /// A model in which every knob without a formula is a leaf of the graph, even one that is 0.
 class Knobs {
  public:
-  /// `document` holds the tables of a model that has its own equations.
-  explicit Knobs(const Value& document);
+  /// `document` holds the tables of a model that has its own equations. It is refused as a job
+  /// would be that sweeps these names, which is not for a start that only they make invalid.
+  explicit Knobs(const Value& document, const std::vector<std::string>& swept = {});
 
   /// The knob's leaf, or the expression of leaves that it follows.
   Expr meaning(const Knob& knob);
+  Expr at_start(Expr expression) const;
   double value_of(Expr expression) const;
   bool affects(const Knob& knob, std::span<const Expr> expressions);
 
@@ -28,6 +30,9 @@ class Knobs {
   std::vector<double> values;        ///< Of the leaves.
   std::unique_ptr<Problem> problem;  ///< As a job would have it.
   std::unique_ptr<Model> model;
+
+ private:
+  void list_knobs(Value document);
 };
 
 /// Moves a state onto the model's constraints, by the shortest way.

@@ -37,10 +37,7 @@ class Map {
       : document_(document_of(request)),
         job_(explorable_job(document_)),
         compiles_(compiles),
-        options_{.variables = {}, .threads = threads} {
-    for (const Value& name : list_of(required(request, "variables"))) {
-      options_.variables.push_back(text_of(name, "a variable"));
-    }
+        options_{.variables = texts_of(request, "variables"), .threads = threads} {
     const Value* interpret = request.find("interpret");
     options_.interpreted =
         interpret != nullptr && interpret->as<bool>() != nullptr && *interpret->as<bool>();

@@ -103,17 +103,15 @@ class Motion {
       add_ghost(text_of(*ghost, "the ghost"), start, quantities.sample);
     }
     const Model& model = problem.model;
-    return object(
-        {{"quantities",
-          array(quantities.names, [&](const auto& name) { return describe_name(model, name); })},
-         {"dimensions",
-          whole_value(model.bodies.empty() ? 0 : std::ssize(model.bodies[0].position))},
-         {"vectors", array(quantities.vectors)},
-         {"width", whole_value(std::ssize(quantities.sample))},
-         {"time", {start.time}},
-         {"period", {start.period}},
-         {"spacing", {leg_.spacing * unit}},
-         {"pace", {time_per_second}}});
+    return object({{"quantities", array(quantities.names)},
+                   {"dimensions",
+                    whole_value(model.bodies.empty() ? 0 : std::ssize(model.bodies[0].position))},
+                   {"vectors", array(quantities.vectors)},
+                   {"width", whole_value(std::ssize(quantities.sample))},
+                   {"time", {start.time}},
+                   {"period", {start.period}},
+                   {"spacing", {leg_.spacing * unit}},
+                   {"pace", {time_per_second}}});
   }
 
   void advance(std::int64_t first, std::int64_t count, Reply& reply) {
@@ -176,9 +174,8 @@ class Motion {
       start.state[0] += twin_offset;
       ghost_.emplace(System(problem), job_->settings, continued(start, "ghost"), outputs);
     } else if (kind == "linear") {
-      const std::vector<Expr> no_turns(problem.model.angles.size(), outputs[0].graph().number(0));
       for (Expr& output : outputs) {
-        output = substitute(output, Op::turns, no_turns);
+        output = without_turns(problem.model, output);
       }
       ghost_.emplace(linearised(problem), Settings(), continued(start, "ghost"), outputs);
     } else {

@@ -7,6 +7,7 @@
 
 #include "explorer/json.hpp"
 #include "explorer/knobs.hpp"
+#include "explorer/quantities.hpp"
 #include "explorer/request.hpp"
 #include "expression/derivative.hpp"
 #include "model/system.hpp"
@@ -24,6 +25,10 @@ void minimise(const std::array<Expr, 2>& misses, std::span<const Expr> unknowns,
     outputs.insert(outputs.end(), {derivative(misses[0], unknown), derivative(misses[1], unknown)});
   }
   const Formula formula(outputs);
+  // A symmetric pose, such as a straight arm, has no slope to leave it by.
+  for (std::size_t i = 0; i < unknowns.size(); ++i) {
+    values[unknowns[i].index()] += (i % 2 == 0 ? 1e-6 : -1e-6);
+  }
   std::vector<double> now = formula(Inputs<double>{values.data()});
   double damping = 1;
   for (int round = 0; round < rounds; ++round) {
@@ -52,25 +57,31 @@ void minimise(const std::array<Expr, 2>& misses, std::span<const Expr> unknowns,
   }
 }
 
-/// How far the body's start is from the target, along each direction of the screen.
-std::array<Expr, 2> misses_of(const Model& model, const Value& request) {
-  const std::int64_t number =
-      count_of(required(request, "body"), "the body", 0, std::ssize(model.bodies) - 1);
-  const std::vector<Expr>& position = model.bodies.at(number).position;
-  const std::vector<double> target = numbers_of(required(request, "target"), 2);
-  Graph& graph = model.scope.graph();
-  const std::vector<Expr> no_turns(model.angles.size(), graph.number(0));
+/// How far a body's start is from a target, along two directions in space.
+std::array<Expr, 2> misses_of(const Knobs& knobs, const Body& body,
+                              const std::array<std::vector<double>, 2>& directions,
+                              std::span<const double> target) {
   std::array<Expr, 2> misses;
   for (std::size_t axis = 0; axis < 2; ++axis) {
-    const std::vector<double> direction =
-        numbers_of(required(request, axis == 0 ? "right" : "up"), position.size());
-    Expr miss = graph.number(-target[axis]);
-    for (std::size_t i = 0; i < position.size(); ++i) {
-      miss = miss + direction[i] * position[i];
+    Expr miss = knobs.model->scope.graph().number(-target[axis]);
+    for (std::size_t i = 0; i < body.position.size(); ++i) {
+      miss = miss + directions[axis][i] * body.position[i];
     }
-    misses[axis] = model.at_start(substitute(miss, Op::turns, no_turns));
+    misses[axis] = knobs.at_start(miss);
   }
   return misses;
+}
+
+/// A place on the screen has a near and a far side in space. So the start is first brought to
+/// where the body now is, as seen from above, and the drag then keeps to that side.
+void seek_present_place(Knobs& knobs, const Body& body, const std::vector<double>& state,
+                        std::span<const Expr> unknowns) {
+  const Model& model = *knobs.model;
+  const std::array plan{without_turns(model, body.position[0]),
+                        without_turns(model, body.position[1])};
+  const std::vector<double> present = Formula(plan)(
+      Inputs<double>{knobs.values.data(), state.data(), knobs.value_of(model.start_time)});
+  minimise(misses_of(knobs, body, {{{1, 0, 0}, {0, 1, 0}}}, present), unknowns, knobs.values);
 }
 
 }  // namespace
@@ -81,7 +92,14 @@ Value place_body(const Value& request) {
   if (model.bodies.empty()) {
     refuse({}, "the model has no [[bodies]] to place");
   }
-  const std::array<Expr, 2> misses = misses_of(model, request);
+  const Body& body =
+      model
+          .bodies[count_of(required(request, "body"), "the body", 0, std::ssize(model.bodies) - 1)];
+  const auto direction = [&](const char* key) {
+    return numbers_of(required(request, key), body.position.size());
+  };
+  const std::array<Expr, 2> misses = misses_of(knobs, body, {direction("right"), direction("up")},
+                                               numbers_of(required(request, "target"), 2));
   std::vector<double> state = numbers_of(required(request, "state"), model.states.size());
   const System system(*knobs.problem);
   for (int i = 0; i < system.states(); ++i) {
@@ -112,6 +130,9 @@ Value place_body(const Value& request) {
     if (moves_body || (sets_start && knob.is_state)) {
       changed.push_back(&knob);
     }
+  }
+  if (body.position.size() == 3) {
+    seek_present_place(knobs, body, state, unknowns);
   }
   minimise(misses, unknowns, values);
   state = Formula(model.initial)(Inputs<double>{values.data()});

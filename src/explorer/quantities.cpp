@@ -59,7 +59,7 @@ Quantities::Quantities(Problem& problem) {
   Graph& graph = model.scope.graph();
   const System system(problem);
   const auto add = [&](const std::string& name, Expr value) {
-    names.push_back(name);
+    names.push_back(describe_name(model, name));
     sample.push_back(value);
   };
   std::vector<Expr> at_rest = system.starts;
@@ -72,12 +72,20 @@ Quantities::Quantities(Problem& problem) {
   for (const NamedExpr& observable : model.observables) {
     add(observable.name, observable.value);
   }
+  const auto is_shown = [&](const std::string& name) {
+    return std::ranges::count(model.observables, name, &NamedExpr::name) +
+               std::ranges::count(model.states, name) >
+           0;
+  };
   const auto energy = std::ranges::find(model.observables, "energy", &NamedExpr::name);
-  if (energy != model.observables.end() && at_rest != system.starts &&
-      std::ranges::count(names, "kinetic") + std::ranges::count(names, "potential") == 0) {
+  if (energy != model.observables.end() && at_rest != system.starts && !is_shown("kinetic") &&
+      !is_shown("potential")) {
     const Expr potential = substitute(energy->value, Op::state, at_rest);
-    add("kinetic", energy->value - potential);
-    add("potential", potential);
+    for (const auto& [name, part] :
+         {std::pair("kinetic", energy->value - potential), std::pair("potential", potential)}) {
+      add(name, part);
+      names.back().set("unit", {model.unit_of("energy")});
+    }
   }
   std::vector<const Body*> moving;
   for (const Body& body : model.bodies) {
@@ -95,6 +103,11 @@ Quantities::Quantities(Problem& problem) {
 Value describe_name(const Model& model, const std::string& name) {
   return object(
       {{"name", {name}}, {"label", {model.label_of(name)}}, {"unit", {model.unit_of(name)}}});
+}
+
+Expr without_turns(const Model& model, Expr expression) {
+  return substitute(expression, Op::turns,
+                    std::vector<Expr>(model.angles.size(), expression.graph().number(0)));
 }
 
 Expr rod_length(const Body& body) {

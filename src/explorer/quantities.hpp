@@ -10,7 +10,7 @@ struct Quantities {
   explicit Quantities(Problem& problem);
 
   /// The states, the observables, and the two parts of an `energy` if the model has not named them.
-  std::vector<std::string> names;
+  std::vector<Value> names;
   /// Of a single body: "velocity" and "net", and for a hanging bob "weight" and "rod". The forces
   /// are per unit of mass.
   std::vector<std::string> vectors;
@@ -19,6 +19,9 @@ struct Quantities {
 
 /// A name with its label and unit.
 Value describe_name(const Model& model, const std::string& name);
+
+/// The expression for angles that have made no whole turn.
+Expr without_turns(const Model& model, Expr expression);
 
 Expr rod_length(const Body& body);
 

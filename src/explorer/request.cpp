@@ -20,6 +20,15 @@ const Value& required(const Value& request, const std::string& key) {
   return *value;
 }
 
+std::vector<std::string> texts_of(const Value& request, const std::string& key) {
+  const Value* list = request.find(key);
+  std::vector<std::string> texts;
+  for (const Value& item : list != nullptr ? list_of(*list) : Value::Array()) {
+    texts.push_back(text_of(item, quote(key)));
+  }
+  return texts;
+}
+
 double number_of(const Value& value) {
   if (const auto* whole = value.as<std::int64_t>()) {
     return static_cast<double>(*whole);
@@ -42,10 +51,8 @@ std::vector<double> numbers_of(const Value& value, std::size_t count) {
 Value document_of(const Value& request) {
   Value document = required(request, "job");
   table_of(document, "the job");
-  if (const Value* settings = request.find("settings")) {
-    for (const Value& setting : list_of(*settings)) {
-      apply_setting(document, text_of(setting, "a setting"));
-    }
+  for (const std::string& setting : texts_of(request, "settings")) {
+    apply_setting(document, setting);
   }
   for (const char* name : {"model", "points"}) {
     const Value* table = document.find(name);

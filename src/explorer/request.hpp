@@ -10,6 +10,8 @@ namespace chaosweep::explorer {
 
 /// The value of a key, or a refusal.
 const Value& required(const Value& request, const std::string& key);
+/// The texts listed under a key, which may be absent.
+std::vector<std::string> texts_of(const Value& request, const std::string& key);
 double number_of(const Value& value);
 std::vector<double> numbers_of(const Value& value, std::size_t count);
 

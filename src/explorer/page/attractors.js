@@ -43,7 +43,9 @@ function distance(points, others, angles) {
 function blur({ period, points }, angles) {
   const half = points.length >> 1;
   const least = SAME_CYCLE * Math.max(1, ...points[0].map(Math.abs));
-  return period > 0 || half === 0 ? least : least + 2 * distance(points.slice(0, half), points.slice(half), angles);
+  return period > 0 || half === 0
+    ? least
+    : least + 2 * distance(points.slice(0, half), points.slice(half), angles);
 }
 
 export class AttractorColours {
@@ -77,8 +79,16 @@ export class AttractorColours {
         const reach = colours[i] >= 0 ? -1 : same ? blur(ours, angles) : Infinity;
         return candidates
           .filter(({ attractor }) => reach >= 0 && (!same || attractor.period === ours.period))
-          .filter(({ attractor }) => ours.winding.every((turns, a) => Math.abs((turns ?? 0) - (attractor.winding[a] ?? 0)) < SAME_WINDING))
-          .map(({ attractor, colour }) => ({ i, colour, gap: distance(ours.points, attractor.points, angles) }))
+          .filter(({ attractor }) =>
+            ours.winding.every(
+              (turns, a) => Math.abs((turns ?? 0) - (attractor.winding[a] ?? 0)) < SAME_WINDING,
+            ),
+          )
+          .map(({ attractor, colour }) => ({
+            i,
+            colour,
+            gap: distance(ours.points, attractor.points, angles),
+          }))
           .filter(({ gap }) => gap <= reach);
       });
       for (const { i, colour } of pairs.sort((a, b) => a.gap - b.gap)) {
@@ -87,13 +97,18 @@ export class AttractorColours {
     };
     pair(this.known, true);
     const fresh = attractors.map((_, i) => i).filter((i) => colours[i] < 0);
-    const isTaken = (/** @type {number} */ colour) => this.known.some((known) => known.colour === colour);
-    pair(this.earlier.filter(({ colour }) => !isTaken(colour)), false);
+    const isTaken = (/** @type {number} */ colour) =>
+      this.known.some((known) => known.colour === colour);
+    pair(
+      this.earlier.filter(({ colour }) => !isTaken(colour)),
+      false,
+    );
     let next = 0;
     for (const i of fresh) {
       while (colours[i] < 0 && (isTaken(next) || colours.includes(next))) next++;
       if (colours[i] < 0) colours[i] = next;
-      if (this.known.length < MOST_KNOWN) this.known.push({ attractor: attractors[i], colour: colours[i] });
+      if (this.known.length < MOST_KNOWN)
+        this.known.push({ attractor: attractors[i], colour: colours[i] });
     }
     return colours;
   }
@@ -101,9 +116,21 @@ export class AttractorColours {
 
 /** @param {Attractor} attractor */
 export function describeAttractor({ kind, period, winding, points, lyapunov }) {
-  const place = `(${points[0].slice(0, 4).map((value) => numeral(Math.round(value * 100) / 100)).join(", ")}${points[0].length > 4 ? ", …" : ""})`;
-  const what = [`rest at ${place}`, `period ${period}`, "torus", `chaos, λ = ${numeral(lyapunov ?? NaN, 2)}`][kind];
+  const place = `(${points[0]
+    .slice(0, 4)
+    .map((value) => numeral(Math.round(value * 100) / 100))
+    .join(", ")}${points[0].length > 4 ? ", …" : ""})`;
+  const what = [
+    `rest at ${place}`,
+    `period ${period}`,
+    "torus",
+    `chaos, λ = ${numeral(lyapunov ?? NaN, 2)}`,
+  ][kind];
   const turns = winding.map((each) => Math.round((each ?? 0) * 100) / 100);
   const signed = turns.map((each) => (each > 0 ? "+" : "") + numeral(each));
-  return turns.some((each) => each !== 0) ? `${what}, winding ${signed.join(", ")}` : what;
+  return turns.some((each) => each !== 0)
+    ? `${what}, winding ${signed.join(", ")}`
+    : kind === 1
+      ? `${what} through ${place}`
+      : what;
 }

@@ -3,7 +3,7 @@
 import { canvas, element, isNew, make, offer, select, showLegend } from "./dom.js";
 import { LINES } from "./palette.js";
 import { Plot, padded } from "./plot.js";
-import { drawTrail } from "./stage.js";
+import { drawTrail } from "./shapes.js";
 import { titleOf, withUnit } from "./text.js";
 
 /** @typedef {import("./tape.js").Tape} Tape */
@@ -45,7 +45,8 @@ export class Charts {
     this.bars = [];
     /** @type {number[]} The states that the time series shows at first. */
     this.positions = [];
-    for (const id of ["series-of", "portrait-x", "portrait-y"]) select(id).addEventListener("change", redraw);
+    for (const id of ["series-of", "portrait-x", "portrait-y"])
+      select(id).addEventListener("change", redraw);
   }
 
   /**
@@ -58,10 +59,15 @@ export class Charts {
     const positions = states.flatMap((state, i) => (state.velocity >= 0 ? [i] : []));
     this.positions = (positions.length > 0 ? positions : states.map((_, i) => i)).slice(0, 3);
     const choices = quantities.map(({ name }, i) => [String(i), name]);
-    const together = this.positions.length > 1 ? [["", this.positions.map((i) => states[i].name).join(", ")]] : [];
+    const together =
+      this.positions.length > 1 ? [["", this.positions.map((i) => states[i].name).join(", ")]] : [];
     offer(select("series-of"), [...together, ...choices], "");
     offer(select("portrait-x"), choices, "0");
-    offer(select("portrait-y"), choices, String(states[0].velocity >= 0 ? states[0].velocity : states.length - 1));
+    offer(
+      select("portrait-y"),
+      choices,
+      String(states[0].velocity >= 0 ? states[0].velocity : states.length - 1),
+    );
 
     const order = (/** @type {string} */ name) => (name === "energy" ? 1 : 0);
     const energies = quantities
@@ -87,11 +93,17 @@ export class Charts {
     this.drawSeries(tape, model);
     this.drawPortrait(tape, model);
     const { orbit } = tape.now();
-    this.fullBar = Math.max(this.fullBar, ...this.bars.map(({ column }) => Math.abs(orbit[column]) || 0));
+    this.fullBar = Math.max(
+      this.fullBar,
+      ...this.bars.map(({ column }) => Math.abs(orbit[column]) || 0),
+    );
     const decimals = Math.min(Math.max(3 - Math.floor(Math.log10(this.fullBar || 1)), 0), 8);
     for (const { column, fill, number } of this.bars) {
       fill.style.width = `${(100 * Math.abs(orbit[column])) / (this.fullBar || 1)}%`;
-      number.textContent = withUnit(orbit[column].toFixed(decimals), tape.layout.quantities[column].unit);
+      number.textContent = withUnit(
+        orbit[column].toFixed(decimals),
+        tape.layout.quantities[column].unit,
+      );
     }
   }
 
@@ -106,23 +118,42 @@ export class Charts {
     const span = SERIES_SECONDS * pace;
     const samples = tape.recent(span, 3);
     const from = Math.max(tape.clock - span, tape.samples[0].clock);
-    const [low, high] = bounds([...samples, ...tape.samples.slice(tape.index, tape.index + 100)], columns);
+    const [low, high] = bounds(
+      [...samples, ...tape.samples.slice(tape.index, tape.index + 100)],
+      columns,
+    );
     const { unit } = quantities[columns[0]];
     const shared = columns.every((column) => quantities[column].unit === unit) ? unit : "";
     const plot = new Plot(
       canvas("series"),
-      { from, to: from + 1.02 * span, title: titleOf({ name: "t", label: "", unit: model.timeUnit }) },
-      { ...padded(low, high), title: columns.length > 1 ? { base: shared } : titleOf(quantities[columns[0]]), angle: shared === "rad" },
+      {
+        from,
+        to: from + 1.02 * span,
+        title: titleOf({ name: "t", label: "", unit: model.timeUnit }),
+      },
+      {
+        ...padded(low, high),
+        title: columns.length > 1 ? { base: shared } : titleOf(quantities[columns[0]]),
+        angle: shared === "rad",
+      },
     );
     plot.inside(() => {
       columns.forEach((column, i) => {
-        plot.line(samples.map(({ clock, ghost }) => ghost && plot.at(clock, ghost[column])), plot.colours.muted);
+        plot.line(
+          samples.map(({ clock, ghost }) => ghost && plot.at(clock, ghost[column])),
+          plot.colours.muted,
+        );
         const points = samples.map(({ clock, orbit }) => plot.at(clock, orbit[column]));
         plot.line(points, LINES[i], 1.6);
         plot.dot(points[points.length - 1], 3, LINES[i]);
       });
     });
-    showLegend("series-legend", columns.length > 1 ? columns.map((column, i) => ({ colour: LINES[i], words: quantities[column].name })) : []);
+    showLegend(
+      "series-legend",
+      columns.length > 1
+        ? columns.map((column, i) => ({ colour: LINES[i], words: quantities[column].name }))
+        : [],
+    );
   }
 
   /**
@@ -133,30 +164,52 @@ export class Charts {
   drawPortrait(tape, model) {
     const { quantities, pace, period } = tape.layout;
     const samples = tape.recent(PORTRAIT_SECONDS * pace, 3);
-    const framed = [...samples, ...tape.strobes, ...tape.samples.slice(tape.index, tape.index + 100)];
+    const framed = [
+      ...samples,
+      ...tape.strobes,
+      ...tape.samples.slice(tape.index, tape.index + 100),
+    ];
     const axes = ["portrait-x", "portrait-y"].map((id) => {
       const column = Number(select(id).value);
       const [low, high] = bounds(framed, [column]);
       const wraps = model.states[column]?.angle === true && Math.max(-low, high) > Math.PI;
       const range = wraps ? { from: -Math.PI, to: Math.PI } : padded(low, high);
-      return { ...range, column, wraps, title: titleOf(quantities[column]), angle: quantities[column].unit === "rad" };
+      return {
+        ...range,
+        column,
+        wraps,
+        title: titleOf(quantities[column]),
+        angle: quantities[column].unit === "rad",
+      };
     });
     const plot = new Plot(canvas("portrait"), axes[0], axes[1]);
     const place = (/** @type {Float64Array} */ values) => {
-      const [x, y] = axes.map(({ column, wraps }) => (wraps ? wrapped(values[column]) : values[column]));
+      const [x, y] = axes.map(({ column, wraps }) =>
+        wraps ? wrapped(values[column]) : values[column],
+      );
       return plot.at(x, y);
     };
     const path = (/** @type {Float64Array[]} */ rows) =>
       rows.flatMap((values, i) => {
         const turns = (/** @type {number} */ angle) => Math.round(angle / (2 * Math.PI));
-        const jumps = i > 0 && axes.some(({ column, wraps }) => wraps && turns(values[column]) !== turns(rows[i - 1][column]));
+        const jumps =
+          i > 0 &&
+          axes.some(
+            ({ column, wraps }) => wraps && turns(values[column]) !== turns(rows[i - 1][column]),
+          );
         return jumps ? [null, place(values)] : [place(values)];
       });
     const now = samples[samples.length - 1];
     plot.inside(() => {
-      drawTrail(plot, path(samples.flatMap(({ ghost }) => (ghost ? [ghost] : []))), plot.colours.muted, 1);
+      drawTrail(
+        plot,
+        path(samples.flatMap(({ ghost }) => (ghost ? [ghost] : []))),
+        plot.colours.muted,
+        1,
+      );
       drawTrail(plot, path(samples.map(({ orbit }) => orbit)), LINES[0]);
-      for (const { orbit } of tape.strobes) plot.dot(place(orbit), tape.strobes.length > 100 ? 1.3 : 2.5, LINES[1]);
+      for (const { orbit } of tape.strobes)
+        plot.dot(place(orbit), tape.strobes.length > 100 ? 1.3 : 2.5, LINES[1]);
       if (now.ghost) plot.dot(place(now.ghost), 3.5, plot.colours.muted);
       plot.dot(place(now.orbit), 4.5, LINES[0], plot.colours.card);
     });

@@ -26,6 +26,8 @@ import { FAILURES, numeral, percent, withUnit } from "./text.js";
 const MOST_LISTED = 12;
 /** This share of the points at each end may leave the scale, so that outliers do not flatten it. */
 const OUTLIERS = 0.005;
+/** Starts on the very edge escape in next to no time, and would flatten a log scale too. */
+const WIDEST_RATIO = 1000;
 const FIRST_FAILURE = -10;
 
 /** @type {(words: string, colour: string) => Category} */
@@ -42,7 +44,10 @@ export function spread(values, floor = -Infinity, width = 1, outliers = OUTLIERS
     if (values[i] > floor && values[i] < Infinity) usable.push(values[i]);
   }
   const step = Math.ceil(usable.length / 4001);
-  const sample = Float64Array.from({ length: usable.length / step || 0 }, (_, i) => usable[i * step]).sort();
+  const sample = Float64Array.from(
+    { length: usable.length / step || 0 },
+    (_, i) => usable[i * step],
+  ).sort();
   const skipped = Math.floor(outliers * sample.length);
   return sample.length > 0 ? [sample[skipped], sample[sample.length - 1 - skipped]] : null;
 }
@@ -54,10 +59,20 @@ export function spread(values, floor = -Infinity, width = 1, outliers = OUTLIERS
  * @param {Float64Array} times
  */
 function timeBar(title, colours, times) {
-  const [from, high] = spread(times, 0) ?? [1, 10];
-  const range = { from, to: Math.max(high, (colours === palette.SEQUENTIAL ? 1.01 : 4) * from), log: true };
+  const [low, high] = spread(times, 0) ?? [1, 10];
+  const from = Math.max(low, high / WIDEST_RATIO);
+  const range = {
+    from,
+    to: Math.max(high, (colours === palette.SEQUENTIAL ? 1.01 : 4) * from),
+    log: true,
+  };
   const scale = new Scale(range, 0, 1);
-  return { title, colours, range, level: (/** @type {number} */ point) => scale.pixel(times[point]) };
+  return {
+    title,
+    colours,
+    range,
+    level: (/** @type {number} */ point) => scale.pixel(times[point]),
+  };
 }
 
 /**
@@ -71,7 +86,10 @@ export function basinScheme(picture, colours, unit) {
   const times = picture.variable("capture_time").values;
   const { attractors } = picture;
   const category = (/** @type {number} */ code) => {
-    if (code < 0) return code === -2 ? plain("unbounded", palette.UNBOUNDED) : plain("undecided", palette.UNDECIDED);
+    if (code < 0)
+      return code === -2
+        ? plain("unbounded", palette.UNBOUNDED)
+        : plain("undecided", palette.UNDECIDED);
     const words = `attractor ${code}: ${describeAttractor(attractors[code])}`;
     return { words, colours: palette.shades(palette.distinct(colours[code])), listed: true };
   };
@@ -79,7 +97,8 @@ export function basinScheme(picture, colours, unit) {
     code: (point) => (labels[point] === -3 ? NaN : labels[point]),
     category,
     describe: (point) =>
-      category(labels[point]).words + (labels[point] < 0 ? "" : ` · capture time ${withUnit(numeral(times[point]), unit)}`),
+      category(labels[point]).words +
+      (labels[point] < 0 ? "" : ` · capture time ${withUnit(numeral(times[point]), unit)}`),
     bar: timeBar(`capture time${unit && ` (${unit})`}`, palette.shades("#e6e6e6"), times),
   };
 }
@@ -94,10 +113,14 @@ export function timeScheme(picture, kind, unit) {
   const times = picture.variable(`${kind}_time`).values;
   const { duration, when } = picture.job[kind];
   const never = `not within ${typeof duration === "number" ? withUnit(numeral(duration), unit) : duration}`;
-  const by = (/** @type {number} */ point) => (when ? `, by ${[when].flat()[picture.value("exit", point)]}` : "");
+  const by = (/** @type {number} */ point) =>
+    when ? `, by ${[when].flat()[picture.value("exit", point)]}` : "";
   return {
     code: (point) => (times[point] === Infinity ? -1 : 0 * times[point]),
-    category: (code) => (code < 0 ? plain(never, palette.NEVER) : { words: "", colours: palette.SEQUENTIAL, listed: false }),
+    category: (code) =>
+      code < 0
+        ? plain(never, palette.NEVER)
+        : { words: "", colours: palette.SEQUENTIAL, listed: false },
     describe: (point) =>
       `${kind} ${times[point] === Infinity ? never : `time ${withUnit(numeral(times[point]), unit)}${by(point)}`}`,
     bar: timeBar(`${kind} time${unit && ` (${unit})`}`, palette.SEQUENTIAL, times),
@@ -134,7 +157,10 @@ export function lyapunovScheme(picture, unit) {
     code: (point) => 0 * values[point * width],
     category: () => ({ words: "", colours: palette.DIVERGING, listed: false }),
     describe: (point) =>
-      withUnit(`largest exponent ${numeral(values[point * width])} ± ${numeral(picture.value("lyapunov_error", point), 1)}`, per),
+      withUnit(
+        `largest exponent ${numeral(values[point * width])} ± ${numeral(picture.value("lyapunov_error", point), 1)}`,
+        per,
+      ),
     bar: {
       title: `largest Lyapunov exponent${per && ` (${per})`}`,
       colours: palette.DIVERGING,
@@ -151,7 +177,9 @@ export function lyapunovScheme(picture, unit) {
  * @param {number} point
  */
 export function describePoint(picture, scheme, point) {
-  return Number.isNaN(scheme.code(point)) ? `failed: ${FAILURES.get(picture.value("status", point))}` : scheme.describe(point);
+  return Number.isNaN(scheme.code(point))
+    ? `failed: ${FAILURES.get(picture.value("status", point))}`
+    : scheme.describe(point);
 }
 
 /**
@@ -170,7 +198,10 @@ export function colourPoints(picture, scheme) {
     const code = Number.isNaN(own) ? FIRST_FAILURE - statuses[point] : own;
     let entry = found.get(code);
     if (!entry) {
-      const failure = plain(describePoint(picture, scheme, point), palette.FAILED[statuses[point]] || palette.UNDECIDED);
+      const failure = plain(
+        describePoint(picture, scheme, point),
+        palette.FAILED[statuses[point]] || palette.UNDECIDED,
+      );
       const category = Number.isNaN(own) ? failure : scheme.category(code);
       found.set(code, (entry = { ...category, ramp: palette.ramp(category.colours), count: 0 }));
     }
@@ -178,12 +209,18 @@ export function colourPoints(picture, scheme) {
     const level = entry.colours.length > 1 && scheme.bar ? scheme.bar.level(point) : 0;
     pixels[point] = entry.ramp[level > 0 ? Math.min(Math.round(255 * level), 255) : 0];
   }
-  const listed = [...found].filter(([, entry]) => entry.listed).sort(([, a], [, b]) => b.count - a.count);
+  const listed = [...found]
+    .filter(([, entry]) => entry.listed)
+    .sort(([, a], [, b]) => b.count - a.count);
   const order = (/** @type {number} */ code) => (code < 0 ? 1e9 - code : code);
   const legend = listed
     .filter(([code], place) => place < MOST_LISTED || code < 0)
     .sort(([a], [b]) => order(a) - order(b))
-    .map(([, { words, colours, count }]) => ({ colour: colours[0], words: `${words} (${percent(count / picture.count)})` }));
-  if (legend.length < listed.length) legend.push({ colour: "transparent", words: `and ${listed.length - legend.length} smaller` });
+    .map(([, { words, colours, count }]) => ({
+      colour: colours[0],
+      words: `${words} (${percent(count / picture.count)})`,
+    }));
+  if (legend.length < listed.length)
+    legend.push({ colour: "transparent", words: `and ${listed.length - legend.length} smaller` });
   return { pixels, legend };
 }

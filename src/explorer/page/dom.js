@@ -42,7 +42,10 @@ export function offer(menu, choices, chosen) {
   if (isNew(menu, choices)) {
     menu.replaceChildren(...choices.map(([value, words]) => new Option(words ?? value, value)));
   }
-  menu.selectedIndex = Math.max(choices.findIndex(([value]) => value === chosen), 0);
+  menu.selectedIndex = Math.max(
+    choices.findIndex(([value]) => value === chosen),
+    0,
+  );
 }
 
 /** @type {WeakMap<Element, string>} */

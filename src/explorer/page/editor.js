@@ -3,7 +3,7 @@
 import { element, input, make, textarea } from "./dom.js";
 import { clearProblem, showProblem } from "./problems.js";
 import { ask, serial } from "./server.js";
-import { namesIn } from "./text.js";
+import { namesBehind, namesIn } from "./text.js";
 import { without } from "./view.js";
 
 /** @typedef {import("./types.js").Model} Model */
@@ -17,7 +17,8 @@ function readDefinitions(text) {
   return Object.fromEntries(
     lines.map((line) => {
       const [, name, value] = /^\s*([^=]+?)\s*=\s*(.+?)\s*$/.exec(line) ?? [];
-      if (!name) throw new Error(`job.parameters: expected \`name = expression\`, not \`${line.trim()}\``);
+      if (!name)
+        throw new Error(`job.parameters: expected \`name = expression\`, not \`${line.trim()}\``);
       return [name, Number.isFinite(Number(value)) ? Number(value) : value];
     }),
   );
@@ -65,9 +66,14 @@ export class Editor {
     element("description").textContent = description;
     if (this.base && (!this.settled || element("editor").contains(document.activeElement))) return;
     this.base = model;
-    const named = without(model.tables.parameters, model.knobs.map((knob) => knob.name));
+    const named = without(
+      model.tables.parameters,
+      model.knobs.map((knob) => knob.name),
+    );
     this.equations.value = equations.trim();
-    this.definitions.value = Object.entries(named).map((entry) => entry.join(" = ")).join("\n");
+    this.definitions.value = Object.entries(named)
+      .map((entry) => entry.join(" = "))
+      .join("\n");
     this.definitions.rows = Math.min(Object.keys(named).length + 1, 8);
     this.angles.value = this.angles.defaultValue = [angles].flat().join(", ");
     this.period.value = this.period.defaultValue = String(period);
@@ -83,15 +89,19 @@ export class Editor {
     const numbers = Object.entries(base.tables.parameters ?? {}).filter(([name]) =>
       base.knobs.some((knob) => knob.name === name),
     );
-    const parameters = { ...Object.fromEntries(numbers), ...readDefinitions(this.definitions.value) };
-    const used = new Set(namesIn(this.equations.value));
-    for (const name of used) {
-      if (Object.hasOwn(parameters, name)) namesIn(String(parameters[name])).forEach((inner) => used.add(inner));
-    }
+    const parameters = {
+      ...Object.fromEntries(numbers),
+      ...readDefinitions(this.definitions.value),
+    };
+    const used = namesBehind(this.equations.value, parameters);
     const touched = (/** @type {HTMLInputElement} */ field) => field.value !== field.defaultValue;
-    const angles = namesIn(this.angles.value).filter((name) => touched(this.angles) || used.has(name));
+    const angles = namesIn(this.angles.value).filter(
+      (name) => touched(this.angles) || used.has(name),
+    );
     const period = this.period.value.trim();
-    const stillDrives = used.has("t") && namesIn(period).every((name) => used.has(name) || !Object.hasOwn(parameters, name));
+    const stillDrives =
+      used.has("t") &&
+      namesIn(period).every((name) => used.has(name) || !Object.hasOwn(parameters, name));
     const model = {
       equations: this.equations.value,
       ...(angles.length > 0 && { angles }),
@@ -117,7 +127,8 @@ export class Editor {
       model: { ...inherited, ...bare.model },
       parameters: bare.parameters,
     };
-    const describe = async (/** @type {Tables} */ job) => /** @type {Model} */ ((await ask("model", { job })).header);
+    const describe = async (/** @type {Tables} */ job) =>
+      /** @type {Model} */ ((await ask("model", { job })).header);
     const model = await describe(full).catch(() => describe(bare));
     const names = (/** @type {Model} */ each) => each.states.map((state) => state.name).join();
     const parameters = without(model.tables.parameters, model.unused);
@@ -138,7 +149,8 @@ export class Editor {
       clearProblem("editor");
       this.take(tables, sameStates);
     } catch (error) {
-      if (edits === this.edits) this.offerParameter(showProblem("editor", error, element("editor")));
+      if (edits === this.edits)
+        this.offerParameter(showProblem("editor", error, element("editor")));
     }
   }
 

@@ -1,5 +1,7 @@
 // Pan, zoom and pick on a canvas, by mouse, touch and keyboard.
 
+import { apart } from "./shapes.js";
+
 /**
  * @typedef {object} Gestures Places are in pixels from the canvas's corner.
  * @property {(from: number[], to: number[], factor: number) => void} move What lay at `from` comes
@@ -29,9 +31,6 @@ export function placeOf(event, canvas) {
   return [event.clientX - left, event.clientY - top];
 }
 
-/** @type {(a: number[], b: number[]) => number} */
-export const apart = (a, b) => Math.hypot(...a.map((value, i) => value - b[i]));
-
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Gestures} on
@@ -54,8 +53,13 @@ export function watchGestures(canvas, on) {
     dragged = true;
     pressed.set(event.pointerId, place);
     const other = [...pressed].find(([id]) => id !== event.pointerId)?.[1];
-    const middle = (/** @type {number[]} */ end) => end.map((value, i) => (value + (other ?? end)[i]) / 2);
-    on.move(middle(last), middle(place), other ? (apart(place, other) + 1) / (apart(last, other) + 1) : 1);
+    const middle = (/** @type {number[]} */ end) =>
+      end.map((value, i) => (value + (other ?? end)[i]) / 2);
+    on.move(
+      middle(last),
+      middle(place),
+      other ? (apart(place, other) + 1) / (apart(last, other) + 1) : 1,
+    );
   });
   canvas.addEventListener("pointerup", (event) => {
     if (pressed.delete(event.pointerId) && !dragged) on.pick(placeOf(event, canvas));
@@ -68,7 +72,8 @@ export function watchGestures(canvas, on) {
       event.preventDefault();
       const place = placeOf(event, canvas);
       // A pinch on a touchpad comes as a slow wheel with the control key.
-      const pixels = event.deltaY * (event.deltaMode !== event.DOM_DELTA_PIXEL ? 33 : event.ctrlKey ? 4 : 1);
+      const pixels =
+        event.deltaY * (event.deltaMode !== event.DOM_DELTA_PIXEL ? 33 : event.ctrlKey ? 4 : 1);
       on.move(place, place, 2 ** Math.min(Math.max(-pixels / 240, -2), 2));
     },
     { passive: false },
@@ -77,8 +82,14 @@ export function watchGestures(canvas, on) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const centre = on.centre();
     const arrow = ARROWS.get(event.key);
-    if (arrow) on.move(centre.map((value, i) => value + arrow[i] * (event.shiftKey ? 2 : KEY_STEP)), centre, 1);
-    else if (["+", "=", "-"].includes(event.key)) on.move(centre, centre, event.key === "-" ? 0.5 : 2);
+    if (arrow)
+      on.move(
+        centre.map((value, i) => value + arrow[i] * (event.shiftKey ? 2 : KEY_STEP)),
+        centre,
+        1,
+      );
+    else if (["+", "=", "-"].includes(event.key))
+      on.move(centre, centre, event.key === "-" ? 0.5 : 2);
     else if (event.key === "Home") on.home();
     else if (event.key === "Enter") on.pick(centre);
     else return;

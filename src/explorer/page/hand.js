@@ -1,7 +1,8 @@
 // The user's hand on the mechanism: it moves a bob, changes a rod's length, or turns the scene.
 
-import { ARROWS, apart, placeOf } from "./gestures.js";
-import { GRIP, between, dot } from "./stage.js";
+import { ARROWS, placeOf } from "./gestures.js";
+import { apart, between, dot } from "./shapes.js";
+import { GRIP } from "./stage.js";
 
 /** @typedef {import("./types.js").Body} Body */
 
@@ -47,12 +48,23 @@ export function watchHand(stage, act) {
       const [pivot, bob] = [anchor, position].map((point) => stage.project(point));
       const rod = bob.map((value, i) => value - pivot[i]);
       const resize = (/** @type {number[]} */ place) => {
-        const along = dot(place.map((value, i) => value - pressed[i]), rod) / dot(rod, rod);
+        const along =
+          dot(
+            place.map((value, i) => value - pressed[i]),
+            rod,
+          ) / dot(rod, rod);
         act.resize(body.length, apart(anchor, position) * Math.max(1 + along / GRIP, 0.1));
       };
       const move = (/** @type {number[]} */ place) => act.place(b, stage.unproject(place));
-      const grip = { miss: apart(pressed, between(pivot, bob, GRIP)) / GRIP_REACH, cursor: "move", drag: resize };
-      return [{ miss: apart(pressed, bob) / BOB_REACH, cursor: "grab", drag: move }, ...(body.length ? [grip] : [])];
+      const grip = {
+        miss: apart(pressed, between(pivot, bob, GRIP)) / GRIP_REACH,
+        cursor: "move",
+        drag: resize,
+      };
+      return [
+        { miss: apart(pressed, bob) / BOB_REACH, cursor: "grab", drag: move },
+        ...(body.length ? [grip] : []),
+      ];
     });
     const nearest = parts.filter(({ miss }) => miss <= 1).sort((a, b) => a.miss - b.miss)[0];
     if (nearest) return { ...nearest, holds: true };

@@ -12,12 +12,24 @@
 
 /** @type {Record<Kind, KindFacts>} */
 export const KINDS = {
-  diagram: { title: "Bifurcation diagram", tables: ["bifurcation", "section"], variables: ["period"] },
-  basins: { title: "Basins of attraction", tables: ["basins", "section"], variables: ["basin", "capture_time"] },
+  diagram: {
+    title: "Bifurcation diagram",
+    tables: ["bifurcation", "section"],
+    variables: ["period"],
+  },
+  basins: {
+    title: "Basins of attraction",
+    tables: ["basins", "section"],
+    variables: ["basin", "capture_time"],
+  },
   divergence: { title: "Divergence time", tables: ["divergence"], variables: ["divergence_time"] },
   escape: { title: "Escape time", tables: ["escape"], variables: ["escape_time", "exit"] },
   period: { title: "Period", tables: ["bifurcation", "section"], variables: ["period"] },
-  lyapunov: { title: "Lyapunov exponent", tables: ["lyapunov"], variables: ["lyapunov", "lyapunov_error"] },
+  lyapunov: {
+    title: "Lyapunov exponent",
+    tables: ["lyapunov"],
+    variables: ["lyapunov", "lyapunov_error"],
+  },
 };
 
 /**
@@ -25,12 +37,11 @@ export const KINDS = {
  * and some of them would keep a map coarse for minutes.
  * @param {Kind} kind
  * @param {Model} model
- * @param {boolean} driven
  * @returns {import("./types.js").Table}
  */
-export function quickSettings(kind, model, driven) {
+export function quickSettings(kind, model) {
   const span = (/** @type {number} */ cycles) =>
-    driven ? `${cycles} periods` : cycles * (model.timeUnit === "s" ? 0.5 : 2);
+    model.period > 0 ? `${cycles} periods` : cycles * (model.timeUnit === "s" ? 0.5 : 2);
   const angles = model.states.filter((state) => state.angle);
   const flips = angles.flatMap(({ name }) => [`${name} > pi`, `${name} < -pi`]);
   switch (kind) {
@@ -41,7 +52,10 @@ export function quickSettings(kind, model, driven) {
     case "divergence":
       return { duration: span(60) };
     case "escape":
-      return { when: flips.length > 0 ? flips : [`abs(${model.states[0].name}) > 10`], duration: span(40) };
+      return {
+        when: flips.length > 0 ? flips : [`abs(${model.states[0].name}) > 10`],
+        duration: span(40),
+      };
     default:
       return {};
   }

@@ -27,7 +27,10 @@ export class Layer {
       return new Scale({ from, to, log: scale === "log" }, 0, picture.coordinates[d].length - 1);
     });
     /** The length or area that each computed point stands for. */
-    this.coarseness = this.scales.reduce((size, scale) => size * Math.abs(scale.span), 1 / picture.count);
+    this.coarseness = this.scales.reduce(
+      (size, scale) => size * Math.abs(scale.span),
+      1 / picture.count,
+    );
     this.image = document.createElement("canvas");
     /** What the image was painted for. */
     this.painted = "";
@@ -40,7 +43,9 @@ export class Layer {
   /** The range that holds a diagram's points. */
   fittingRange() {
     if (!this.fitted) {
-      const [low, high] = spread(this.picture.variable(this.section).values, -Infinity, 1, 0) ?? [-1, 1];
+      const [low, high] = spread(this.picture.variable(this.section).values, -Infinity, 1, 0) ?? [
+        -1, 1,
+      ];
       this.fitted = padded(low, high);
     }
     return this.fitted;
@@ -53,7 +58,9 @@ export class Layer {
   paint(height, fill) {
     const image = new ImageData(this.picture.columns, height);
     fill(image);
-    Object.assign(this.image, { width: image.width, height }).getContext("2d")?.putImageData(image, 0, 0);
+    Object.assign(this.image, { width: image.width, height })
+      .getContext("2d")
+      ?.putImageData(image, 0, 0);
   }
 
   paintMap() {
@@ -78,7 +85,10 @@ export class Layer {
    */
   paintDiagram(plot) {
     const { picture } = this;
-    const height = Math.max(Math.round((plot.y.first - plot.y.last) * Math.min(devicePixelRatio, 1.5)), 1);
+    const height = Math.max(
+      Math.round((plot.y.first - plot.y.last) * Math.min(devicePixelRatio, 1.5)),
+      1,
+    );
     const scale = new Scale(plot.y.range, height, 0);
     const { values, width } = picture.variable(this.section);
     const periods = picture.variable("period").values;
@@ -109,15 +119,26 @@ export class Layer {
         }
       }
     });
-    const share = (/** @type {(period: number) => boolean} */ test) => periods.filter(test).length / picture.count;
+    const share = (/** @type {(period: number) => boolean} */ test) =>
+      periods.filter(test).length / picture.count;
     const kinds = [
-      { colour: plot.colours.ink, words: "periodic", share: both ? 0 : share((period) => period > 0) },
-      { colour: plot.colours.accent, words: this.scheme.category(0).words, share: both ? 0 : share((period) => period === 0) },
+      {
+        colour: plot.colours.ink,
+        words: "periodic",
+        share: both ? 0 : share((period) => period > 0),
+      },
+      {
+        colour: plot.colours.accent,
+        words: this.scheme.category(0).words,
+        share: both ? 0 : share((period) => period === 0),
+      },
       { colour: plot.colours.card, words: "failed", share: share((period) => period < 0) },
     ];
     this.legend = [
       ...(both ? ["going up", "going down"].map((words, i) => ({ colour: LINES[i], words })) : []),
-      ...kinds.filter((kind) => kind.share > 0).map((kind) => ({ colour: kind.colour, words: `${kind.words} (${percent(kind.share)})` })),
+      ...kinds
+        .filter((kind) => kind.share > 0)
+        .map((kind) => ({ colour: kind.colour, words: `${kind.words} (${percent(kind.share)})` })),
     ];
   }
 
@@ -131,8 +152,11 @@ export class Layer {
     const edges = (/** @type {Scale} */ cells, /** @type {Scale} */ screen) =>
       [-0.5, cells.last + 0.5].map((index) => screen.pixel(cells.value(index)));
     const [left, right] = edges(this.scales[0], plot.x);
-    const [bottom, top] = this.section ? [plot.y.first, plot.y.last] : edges(this.scales[1], plot.y);
-    plot.pen.imageSmoothingEnabled = (right - left) * devicePixelRatio < this.picture.columns * (this.section ? 2 : 1);
+    const [bottom, top] = this.section
+      ? [plot.y.first, plot.y.last]
+      : edges(this.scales[1], plot.y);
+    plot.pen.imageSmoothingEnabled =
+      (right - left) * devicePixelRatio < this.picture.columns * (this.section ? 2 : 1);
     plot.pen.drawImage(this.image, left, top, right - left, bottom - top);
   }
 
@@ -148,7 +172,9 @@ export class Layer {
     // Of the two directions, the one whose section points come nearer.
     const { values: all, width } = this.picture.variable(this.section);
     const gap = (/** @type {number} */ each) =>
-      all.subarray(each * width, (each + 1) * width).reduce((least, y) => Math.min(least, Math.abs(y - values[1])), Infinity);
+      all
+        .subarray(each * width, (each + 1) * width)
+        .reduce((least, y) => Math.min(least, Math.abs(y - values[1])), Infinity);
     return gap(point + 1) < gap(point) ? point + 1 : point;
   }
 
@@ -162,13 +188,18 @@ export class Layer {
       const index = d === 0 ? Math.floor(point / rows) : point % rows;
       const value = coordinates[d][index];
       const step = value - coordinates[d][index > 0 ? index - 1 : 1];
-      return { name: names[d], value, words: `${names[d]} = ${numeral(value, digitsFor(value, step) + 1)}` };
+      return {
+        name: names[d],
+        value,
+        words: `${names[d]} = ${numeral(value, digitsFor(value, step) + 1)}`,
+      };
     });
   }
 
   /** @param {number} point */
   describe(point) {
-    const direction = this.section && this.picture.rows > 1 ? `, going ${point % 2 === 0 ? "up" : "down"}` : "";
+    const direction =
+      this.section && this.picture.rows > 1 ? `, going ${point % 2 === 0 ? "up" : "down"}` : "";
     return describePoint(this.picture, this.scheme, point) + direction;
   }
 }

@@ -9,7 +9,16 @@ import { clearProblem, showProblem, showWarning } from "./problems.js";
 import { watchSave } from "./save.js";
 import { ask, serial } from "./server.js";
 import { Sliders } from "./sliders.js";
-import { addressOf, firstView, fitToModel, plainMotion, tablesOf, viewInAddress, viewOfJob, without } from "./view.js";
+import {
+  addressOf,
+  firstView,
+  fitToModel,
+  plainMotion,
+  tablesOf,
+  viewInAddress,
+  viewOfJob,
+  without,
+} from "./view.js";
 
 /** @typedef {import("./types.js").View} View */
 /** @typedef {import("./types.js").Table} Table */
@@ -25,9 +34,10 @@ export class App {
   constructor(opening) {
     this.opening = opening;
     this.view = firstView({ model: { name: FIRST_MODEL } });
-    /** @type {import("./types.js").Model | null} The last that the program accepted. */
-    this.model = null;
-    /** The tables that it was made from. */
+    /** @type {import("./types.js").Scene | null} */
+    this.scene = null;
+    this.release = 0;
+    /** The request that the scene's model answers. */
     this.described = "";
     this.controls = new MapControls(this);
     this.map = new MapView(this, (job) => this.controls.showDefaults(job));
@@ -35,8 +45,13 @@ export class App {
     this.sliders = new Sliders((knob, value) => this.setKnob(knob, value));
     this.editor = new Editor((tables, sameStates) => {
       const options = sameStates ? this.view.options : {};
-      this.motion.restarts = true;
-      this.change({ tables, options, motion: plainMotion(this.view.motion.ghost), ...(!sameStates && { axes: [] }) });
+      this.release++;
+      this.change({
+        tables,
+        options,
+        motion: plainMotion(this.view.motion.ghost),
+        ...(!sameStates && { axes: [] }),
+      });
     });
     this.refresh = serial(() => this.follow());
     /** The view for the address, until it is written there. */
@@ -54,6 +69,10 @@ export class App {
     this.readAddress();
   }
 
+  get model() {
+    return this.scene?.model;
+  }
+
   readAddress() {
     this.address = "";
     let view = null;
@@ -65,23 +84,34 @@ export class App {
     }
     if (view) this.begin(view);
     else this.chooseModel(this.opening.job ? JOB : FIRST_MODEL);
-    if (damaged) showWarning("The view in the address is damaged, so this is the first view instead.");
+    if (damaged)
+      showWarning("The view in the address is damaged, so this is the first view instead.");
   }
 
   /** @param {string} name */
   chooseModel(name) {
+    const { tab, size } = this.view;
     if (name === JOB && this.opening.job) {
       const { view, note } = viewOfJob(this.opening.job);
       this.begin(view);
       showWarning(note);
     } else if (name === OWN) {
-      const model = { equations: "x'' = -delta*x' - sin(x) + F*cos(w*t)", angles: ["x"], period: "2*pi/w" };
+      const model = {
+        equations: "x'' = -delta*x' - sin(x) + F*cos(w*t)",
+        angles: ["x"],
+        period: "2*pi/w",
+      };
       const bodies = [{ position: ["sin(x)", "-cos(x)"] }];
-      this.begin({ ...firstView({ model, parameters: { F: 1.66, delta: 0.2, w: 1 }, bodies }), kind: "basins", tab: this.view.tab });
+      this.begin({
+        ...firstView({ model, parameters: { F: 1.66, delta: 0.2, w: 1 }, bodies }),
+        kind: "basins",
+        tab,
+        size,
+      });
       element("editor").setAttribute("open", "");
       element("equations").focus();
     } else {
-      this.begin({ ...firstView({ model: { name } }), tab: this.view.tab });
+      this.begin({ ...firstView({ model: { name } }), tab, size });
     }
   }
 
@@ -90,6 +120,8 @@ export class App {
     this.editor.discard();
     this.motion.stop();
     this.view = view;
+    this.release++;
+    showWarning("");
     this.change({});
   }
 
@@ -101,7 +133,7 @@ export class App {
       history.pushState(null, "", this.address);
     }
     Object.assign(this.view, changes);
-    if (Object.keys(changes).some((key) => key !== "axes" && key !== "range") || !this.isSettled()) showWarning("");
+    if (Object.keys(changes).some((key) => key !== "axes" && key !== "range")) showWarning("");
     this.refresh();
   }
 
@@ -112,8 +144,13 @@ export class App {
    */
   changeMotion({ parameters, initial }, restarts) {
     const old = this.view.motion;
-    const motion = { ...old, parameters: { ...old.parameters, ...parameters }, initial: { ...old.initial, ...initial }, origin: null };
-    this.motion.restarts ||= restarts;
+    const motion = {
+      ...old,
+      parameters: { ...old.parameters, ...parameters },
+      initial: { ...old.initial, ...initial },
+      origin: null,
+    };
+    if (restarts) this.release++;
     this.change({ motion });
   }
 
@@ -128,32 +165,42 @@ export class App {
       motion[table] = without(motion[table], [name]);
       this.changeMotion({ [table]: given }, sets === "start");
     } else {
-      const values = value === undefined && tables.model.name ? without(tables[table], [name]) : { ...tables[table], ...given };
+      const values =
+        value === undefined && tables.model.name
+          ? without(tables[table], [name])
+          : { ...tables[table], ...given };
       this.change({ tables: { ...tables, [table]: values }, motion: plainMotion(motion.ghost) });
     }
   }
 
-  /** Whether `model` describes the present view. */
-  isSettled() {
-    return this.described === JSON.stringify(tablesOf(this.view));
-  }
-
+  /** Works from a copy of the view, so that a slider that never rests still shows something. */
   async follow() {
     this.showFrame();
-    const { view } = this;
-    if (!this.isSettled()) {
-      const job = structuredClone(tablesOf(view));
-      try {
-        this.model = (await ask("model", { job })).header;
-        this.described = JSON.stringify(job);
-      } catch (error) {
-        showProblem("model", error);
-        return;
+    const { release } = this;
+    /** @type {View} */
+    const view = structuredClone(this.view);
+    const before = JSON.stringify(view);
+    const swept = view.tab === "map" ? view.axes.map((axis) => axis.name) : [];
+    const request = { job: tablesOf(view), swept };
+    let model = this.scene?.model;
+    try {
+      if (!model || JSON.stringify(request) !== this.described) {
+        model = /** @type {import("./types.js").Model} */ ((await ask("model", request)).header);
       }
+    } catch (error) {
+      showProblem("model", error);
+      return;
     }
-    if (!this.model || !this.isSettled()) return;
     clearProblem("model");
-    this.showModel(this.model);
+    if (view.tab !== this.view.tab) return;
+    fitToModel(view, model);
+    this.described = JSON.stringify(request);
+    this.scene = { view, model, release };
+    if (before === JSON.stringify(this.view)) {
+      this.view = structuredClone(view);
+      this.showControls(model);
+    }
+    (view.tab === "map" ? this.map : this.motion).show(this.scene);
   }
 
   /** What does not depend on the model. */
@@ -166,22 +213,20 @@ export class App {
     (tab === "map" ? this.motion : this.map).stop();
     const { job, models } = this.opening;
     const isJob = job && JSON.stringify(job.tables.model) === JSON.stringify(tables.model);
-    const choices = [...(job ? [[JOB, job.name]] : []), ...models.map(({ name, title }) => [name, title]), [OWN, "Your own equations"]];
+    const choices = [
+      ...(job ? [[JOB, job.name]] : []),
+      ...models.map(({ name, title }) => [name, title]),
+      [OWN, "Your own equations"],
+    ];
     offer(select("model"), choices, tables.model.name ?? (isJob ? JOB : OWN));
   }
 
   /** @param {import("./types.js").Model} model */
-  showModel(model) {
+  showControls(model) {
     const { view } = this;
-    fitToModel(view, model);
     this.editor.show(model);
     this.sliders.show(model, view.tab === "map" ? view.axes.map((axis) => axis.name) : []);
-    if (view.tab === "map") {
-      this.controls.show(model);
-      this.map.show();
-    } else {
-      this.motion.show(model);
-    }
+    this.controls.show(model);
     this.address = addressOf(view);
     this.writeAddress();
   }

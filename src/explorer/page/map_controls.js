@@ -20,16 +20,31 @@ class AxisRow {
   constructor(title, choose, setRange) {
     const id = `axis-${title}`;
     this.menu = make("select", { id });
-    this.ends = ["from", "to"].map((end) => make("input", { "aria-label": `${title} ${end}`, placeholder: "auto" }));
+    this.ends = ["from", "to"].map((end) =>
+      make("input", { "aria-label": `${title} ${end}`, placeholder: "auto" }),
+    );
     const ends = make("div", { class: "ends" }, ...this.ends);
-    this.row = make("div", { class: "field", "data-place": id }, make("label", { for: id }, title), this.menu, ends);
+    this.row = make(
+      "div",
+      { class: "field", "data-place": id },
+      make("label", { for: id }, title),
+      this.menu,
+      ends,
+    );
     this.menu.addEventListener("change", () => choose(this.menu.value));
     ends.addEventListener("change", () => {
-      const [from, to] = this.ends.map((end) => (end.value.trim() === "" ? NaN : Number(end.value.replace("−", "-"))));
+      const [from, to] = this.ends.map((end) =>
+        end.value.trim() === "" ? NaN : Number(end.value.replace("−", "-")),
+      );
       clearProblem("axis");
       if (from < to && Number.isFinite(to - from)) setRange({ from, to });
       else if (this.ends.every((end) => end.value === "")) setRange(null);
-      else if (this.ends.every((end) => end.value !== "")) showProblem("axis", "The ends must be numbers, the smaller first.", this.row.parentElement ?? undefined);
+      else if (this.ends.every((end) => end.value !== ""))
+        showProblem(
+          "axis",
+          "The ends must be numbers, the smaller first.",
+          this.row.parentElement ?? undefined,
+        );
     });
   }
 
@@ -39,12 +54,19 @@ class AxisRow {
    * @param {Range | null} range
    */
   show(names, chosen, range) {
-    offer(this.menu, [...new Set([...names, chosen])].map((name) => [name]), chosen);
+    offer(
+      this.menu,
+      [...new Set([...names, chosen])].map((name) => [name]),
+      chosen,
+    );
     if (!isNew(this.row, [chosen, range])) return;
     clearProblem("axis");
     this.ends.forEach((field, i) => {
       const end = range && (i === 0 ? range.from : range.to);
-      field.value = range && end !== null ? typed(end, Math.max(digitsFor(end, range.to - range.from) + 4, 4)) : "";
+      field.value =
+        range && end !== null
+          ? typed(end, Math.max(digitsFor(end, range.to - range.from) + 4, 4))
+          : "";
     });
   }
 }
@@ -54,13 +76,20 @@ export class MapControls {
   constructor(app) {
     this.app = app;
     this.rows = ["Horizontal", "Vertical"].map(
-      (title, d) => new AxisRow(title, (name) => this.chooseAxis(d, name), (range) => this.setRange(d, range)),
+      (title, d) =>
+        new AxisRow(
+          title,
+          (name) => this.chooseAxis(d, name),
+          (range) => this.setRange(d, range),
+        ),
     );
     element("axes").append(...this.rows.map(({ row }) => make("div", {}, row)));
     /** @type {Map<string, HTMLInputElement>} By dotted key. */
     this.options = new Map();
     select("kind").addEventListener("change", () => this.chooseKind());
-    select("size").addEventListener("change", () => app.change({ size: Number(select("size").value) }));
+    select("size").addEventListener("change", () =>
+      app.change({ size: Number(select("size").value) }),
+    );
   }
 
   /** The axes stay, zoom and all, if the new kind would sweep the same names as the old. */
@@ -68,10 +97,24 @@ export class MapControls {
     const { view, model } = this.app;
     if (!model) return;
     const kind = /** @type {import("./types.js").Kind} */ (select("kind").value);
-    const [before, after] = [view.kind, kind].map((each) => axesFor(each, model, presetOf(view.tables)));
+    const [before, after] = [view.kind, kind].map((each) =>
+      axesFor(each, model, presetOf(view.tables)),
+    );
     const same = JSON.stringify(before) === JSON.stringify(after);
-    const options = view.options["bifurcation.follow"] === "both" ? without(view.options, ["bifurcation.follow"]) : view.options;
-    this.app.change({ kind, options, ...(!same && { axes: after, home: after, range: null }) });
+    const options =
+      view.options["bifurcation.follow"] === "both"
+        ? without(view.options, ["bifurcation.follow"])
+        : view.options;
+    const suited = presetOf(view.tables)?.parameters;
+    const untouched =
+      suited && JSON.stringify(view.tables.parameters) === JSON.stringify(suited[view.kind] ?? {});
+    const tables = untouched ? { ...view.tables, parameters: { ...suited[kind] } } : view.tables;
+    this.app.change({
+      kind,
+      options,
+      tables,
+      ...(!same && { axes: after, home: after, range: null }),
+    });
   }
 
   /**
@@ -85,7 +128,9 @@ export class MapControls {
     if (!knob) return undefined;
     const swaps = view.axes.some((axis) => axis.name === name);
     const replaced = (/** @type {import("./types.js").Axis[]} */ axes) =>
-      swaps ? [...axes].reverse() : axes.map((axis, i) => (i === d ? axisFor(knob, presetOf(view.tables)) : axis));
+      swaps
+        ? [...axes].reverse()
+        : axes.map((axis, i) => (i === d ? axisFor(knob, presetOf(view.tables)) : axis));
     return this.app.change({ axes: replaced(view.axes), home: replaced(view.home), range: null });
   }
 
@@ -97,14 +142,25 @@ export class MapControls {
     const { axes, home } = this.app.view;
     const ranged = (/** @type {import("./types.js").Axis} */ axis) =>
       range ? { ...axis, ...range, log: axis.log && range.from * range.to > 0 } : home[d];
-    this.app.change(d >= axes.length ? { range } : { axes: axes.map((axis, i) => (i === d ? ranged(axis) : axis)) });
+    this.app.change(
+      d >= axes.length
+        ? { range }
+        : { axes: axes.map((axis, i) => (i === d ? ranged(axis) : axis)) },
+    );
   }
 
   /** @param {Model} model */
   show(model) {
     const { kind, axes, shown, range, size, options } = this.app.view;
-    offer(select("kind"), Object.entries(KINDS).map(([name, { title }]) => [name, title]), kind);
-    const sizes = SIZES.map((each) => [String(each), kind === "diagram" ? `${2 * each} points` : `${each} × ${each}`]);
+    offer(
+      select("kind"),
+      Object.entries(KINDS).map(([name, { title }]) => [name, title]),
+      kind,
+    );
+    const sizes = SIZES.map((each) => [
+      String(each),
+      kind === "diagram" ? `${2 * each} points` : `${each} × ${each}`,
+    ]);
     offer(select("size"), sizes, String(size));
     this.rows.forEach((row, d) => {
       const names = (axes[d] ? sweepable(model) : model.states).map(({ name }) => name);
@@ -120,16 +176,25 @@ export class MapControls {
     const { view, opening } = this.app;
     this.options.clear();
     const parts = [...KINDS[view.kind].tables, "integrator"].flatMap((table) => {
-      const keys = Object.entries(opening.tables[table]).filter(([key]) => key !== "keep" || view.kind === "diagram");
+      const keys = Object.entries(opening.tables[table]).filter(
+        ([key]) => key !== "keep" || view.kind === "diagram",
+      );
       const rows = keys.map(([key, help]) => {
         const id = `${table}.${key}`;
         const field = make("input", { id, title: help, spellcheck: "false" });
         field.addEventListener("change", () => {
           const text = field.value.trim();
-          this.app.change({ options: { ...without(this.app.view.options, [id]), ...(text && { [id]: text }) } });
+          this.app.change({
+            options: { ...without(this.app.view.options, [id]), ...(text && { [id]: text }) },
+          });
         });
         this.options.set(id, field);
-        return make("div", { class: "field", "data-place": id }, make("label", { for: id, title: help }, key), field);
+        return make(
+          "div",
+          { class: "field", "data-place": id },
+          make("label", { for: id, title: help }, key),
+          field,
+        );
       });
       return [make("p", { class: "hint" }, `[${table}]`), ...rows];
     });

@@ -14,8 +14,10 @@ import { digitsFor, numeral, titleOf, typed } from "./text.js";
 import { mapJob, plainMotion } from "./view.js";
 
 /** @typedef {import("./types.js").Range} Range */
+/** @typedef {import("./types.js").Scene} Scene */
 /** @typedef {import("./main.js").App} App */
 
+const INVALID_START = 4;
 const MOST_LAYERS = 5;
 /** While a slider moves, each job gets up to this many milliseconds to show something. */
 const GRACE = 250;
@@ -34,8 +36,14 @@ function moved(scale, from, to, factor) {
   const ends = [scale.first, scale.last].map((pixel) => scale.value(from + (pixel - to) / factor));
   const span = ends[1] - ends[0];
   const size = Math.max(...ends.map(Math.abs));
-  if (!(span > DEEPEST_ZOOM * size && span > 1e-100 && size < 1e100) || ends.includes(0) && scale.range.log) return scale.range;
-  const [low, high] = ends.map((end) => Number(typed(end, digitsFor(end, Math.min(span, scale.range.log ? Math.abs(end) : span)) + 4)));
+  if (
+    !(span > DEEPEST_ZOOM * size && span > 1e-100 && size < 1e100) ||
+    (ends.includes(0) && scale.range.log)
+  )
+    return scale.range;
+  const [low, high] = ends.map((end) =>
+    Number(typed(end, digitsFor(end, Math.min(span, scale.range.log ? Math.abs(end) : span)) + 4)),
+  );
   return { from: low, to: high };
 }
 
@@ -65,7 +73,8 @@ export class MapView {
     this.redraw = onNextFrame(() => this.draw());
     this.compute = serial(() => this.begin());
 
-    const centre = () => (this.plot ? [this.plot.x, this.plot.y].map(({ first, last }) => (first + last) / 2) : [0, 0]);
+    const centre = () =>
+      this.plot ? [this.plot.x, this.plot.y].map(({ first, last }) => (first + last) / 2) : [0, 0];
     const home = () => app.change({ axes: app.view.home, range: null });
     watchGestures(this.canvas, {
       move: (from, to, factor) => this.move(from, to, factor),
@@ -82,11 +91,17 @@ export class MapView {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", this.redraw);
   }
 
-  show() {
-    const { kind, axes, shown } = this.app.view;
-    const layout = JSON.stringify([kind, axes.map(({ name, log }) => [name, !log]), kind === "diagram" && shown]);
-    if (layout !== this.layout) this.layers = [];
-    this.layout = layout;
+  /** @param {Scene} scene */
+  show({ view: { kind, axes, shown } }) {
+    const layout = JSON.stringify([
+      kind,
+      axes.map(({ name, log }) => [name, !log]),
+      kind === "diagram" && shown,
+    ]);
+    if (layout !== this.layout) {
+      this.work.abort();
+      Object.assign(this, { layout, layers: [], asked: "" });
+    }
     this.redraw();
     this.compute();
   }
@@ -100,54 +115,79 @@ export class MapView {
 
   /** Starts the view's job in place of the last, and returns once it has had its chance. */
   async begin() {
-    const { view, model } = this.app;
-    if (view.tab !== "map" || !model || !this.app.isSettled()) return;
+    const { scene } = this.app;
+    if (scene?.view.tab !== "map" || this.app.view.tab !== "map") return;
+    const { view, model } = scene;
     const section = view.kind === "diagram" ? `section_${view.shown}` : "";
-    const request = { ...mapJob(view, model), variables: [...KINDS[view.kind].variables, section, "status"] };
+    const request = {
+      ...mapJob(view, model),
+      variables: [...KINDS[view.kind].variables, section, "status"],
+    };
     if (JSON.stringify(request) === this.asked) return;
     this.asked = JSON.stringify(request);
     this.work.abort();
     this.work = new AbortController();
     await new Promise((shown) => {
       setTimeout(shown, GRACE);
-      this.receive(request, section, model, () => shown(null));
+      this.receive(request, section, scene, () => shown(null));
     });
   }
 
   /**
    * @param {import("./types.js").JobRequest} request
    * @param {string} section
-   * @param {import("./types.js").Model} model
+   * @param {Scene} scene
    * @param {() => void} shown
    */
-  async receive(request, section, model, shown) {
+  async receive(request, section, { view: { kind, axes }, model }, shown) {
     const { signal } = this.work;
-    const { layout } = this;
-    const { kind, axes } = this.app.view;
     const family = JSON.stringify({ ...request, job: { ...request.job, sweep: null } });
-    const inEquations = axes.filter(({ name }) => model.knobs.find((knob) => knob.name === name)?.sets !== "start");
+    const inEquations = axes.filter(
+      ({ name }) => model.knobs.find((knob) => knob.name === name)?.sets !== "start",
+    );
     const equations = family + JSON.stringify(inEquations);
     const began = performance.now();
     this.report("Computing…", 0, 1);
     try {
       for await (const picture of pictures(request, signal, showWarning)) {
-        if (layout !== this.layout) continue;
         const scheme =
-          kind === "basins" ? basinScheme(picture, this.colours.assign(picture.attractors, model.states, equations), model.timeUnit)
-          : kind === "divergence" || kind === "escape" ? timeScheme(picture, kind, model.timeUnit)
-          : kind === "lyapunov" ? lyapunovScheme(picture, model.timeUnit)
-          : periodScheme(picture);
-        const kept = this.layers.filter((layer) => family === this.family && layer.picture !== picture && !(layer.picture.preview && picture.count >= layer.picture.count));
+          kind === "basins"
+            ? basinScheme(
+                picture,
+                this.colours.assign(picture.attractors, model.states, equations),
+                model.timeUnit,
+              )
+            : kind === "divergence" || kind === "escape"
+              ? timeScheme(picture, kind, model.timeUnit)
+              : kind === "lyapunov"
+                ? lyapunovScheme(picture, model.timeUnit)
+                : periodScheme(picture);
+        const kept = this.layers.filter(
+          (layer) =>
+            family === this.family &&
+            layer.picture !== picture &&
+            !(layer.picture.preview && picture.count >= layer.picture.count),
+        );
         this.layers = [...kept, new Layer(picture, request, scheme, section)].slice(-MOST_LAYERS);
         this.family = family;
         clearProblem("map");
         this.showDefaults(picture.job);
-        const size = section ? `${picture.columns} points` : `${picture.columns} × ${picture.rows} points`;
+        const size = section
+          ? `${picture.columns} points`
+          : `${picture.columns} × ${picture.rows} points`;
         if (!picture.preview) {
-          const words = picture.done ? `${size} in ${((performance.now() - began) / 1000).toFixed(2)} s` : `Sharpening to ${size}…`;
+          const words = picture.done
+            ? `${size} in ${((performance.now() - began) / 1000).toFixed(2)} s`
+            : `Sharpening to ${size}…`;
           this.report(words, picture.count, picture.known.length);
         } else {
-          this.report(picture.interpreted ? "Interpreted preview, while the kernel compiles…" : "Preview, while the attractors are surveyed…", 0, 1);
+          this.report(
+            picture.interpreted
+              ? "Interpreted preview, while the kernel compiles…"
+              : "Preview, while the attractors are surveyed…",
+            0,
+            1,
+          );
         }
         this.redraw();
         shown();
@@ -178,13 +218,14 @@ export class MapView {
   /** The layers in the order of drawing: the sharpest last, unless the latest is complete. */
   stack() {
     const latest = this.layers.at(-1)?.picture;
-    const rank = (/** @type {Layer} */ layer) => (layer.picture === latest && latest.done && !latest.preview ? 0 : layer.coarseness);
+    const rank = (/** @type {Layer} */ layer) =>
+      layer.picture === latest && latest.done && !latest.preview ? 0 : layer.coarseness;
     return [...this.layers].sort((a, b) => rank(b) - rank(a));
   }
 
   draw() {
-    const { view, model } = this.app;
-    if (view.tab !== "map" || !model || view.axes.length === 0) return;
+    if (this.app.scene?.view.tab !== "map" || this.app.view.tab !== "map") return;
+    const { view, model } = this.app.scene;
     const latest = this.layers.at(-1);
     /** @type {(name: string, range: Range) => import("./plot.js").PlotAxis} */
     const axis = (name, range) => {
@@ -192,7 +233,9 @@ export class MapView {
       return { ...range, title: titleOf(named), angle: named.unit === "rad" };
     };
     const [across, up] = view.axes;
-    const vertical = up ? axis(up.name, up) : axis(view.shown, view.range ?? latest?.fittingRange() ?? { from: -1, to: 1 });
+    const vertical = up
+      ? axis(up.name, up)
+      : axis(view.shown, view.range ?? latest?.fittingRange() ?? { from: -1, to: 1 });
     const hasBar = !["diagram", "period"].includes(view.kind);
     const plot = new Plot(this.canvas, axis(across.name, across), vertical, hasBar ? 84 : 16);
     this.plot = plot;
@@ -207,7 +250,11 @@ export class MapView {
   find(place) {
     if (!place || !this.plot?.holds(place)) return null;
     const values = [this.plot.x.value(place[0]), this.plot.y.value(place[1])];
-    const found = this.stack().map((layer) => ({ layer, point: layer.pointAt(values), height: values[1] }));
+    const found = this.stack().map((layer) => ({
+      layer,
+      point: layer.pointAt(values),
+      height: values[1],
+    }));
     return found.filter(({ point }) => point >= 0).at(-1) ?? null;
   }
 
@@ -219,7 +266,10 @@ export class MapView {
     if (found && this.plot) {
       const { layer, point, height } = found;
       const places = layer.placeOf(point).map((each) => each.words);
-      if (layer.section) places.push(`${this.app.view.shown} = ${numeral(height, digitsFor(height, this.plot.y.span) + 3)}`);
+      if (layer.section)
+        places.push(
+          `${this.app.view.shown} = ${numeral(height, digitsFor(height, this.plot.y.span) + 3)}`,
+        );
       words = `${places.join(", ")} · ${layer.describe(point)}`;
     }
     if (element("readout").textContent !== words) element("readout").textContent = words;
@@ -233,26 +283,42 @@ export class MapView {
    */
   move(from, to, factor) {
     const { plot, app } = this;
-    if (!plot) return;
     const [across, up] = app.view.axes;
+    if (!plot || !across) return;
     const zooms = factor !== 1;
-    const x = zooms && from[0] < plot.x.first ? {} : moved(new Scale(across, plot.x.first, plot.x.last), from[0], to[0], factor);
+    const x =
+      zooms && from[0] < plot.x.first
+        ? {}
+        : moved(new Scale(across, plot.x.first, plot.x.last), from[0], to[0], factor);
     const vertical = new Scale(up ?? app.view.range ?? plot.y.range, plot.y.first, plot.y.last);
-    const { from: low, to: high } = zooms && from[1] > plot.y.first ? vertical.range : moved(vertical, from[1], to[1], factor);
+    const { from: low, to: high } =
+      zooms && from[1] > plot.y.first ? vertical.range : moved(vertical, from[1], to[1], factor);
     const y = { from: low, to: high };
-    app.change(up ? { axes: [{ ...across, ...x }, { ...up, ...y }] } : { axes: [{ ...across, ...x }], range: y });
+    app.change(
+      up
+        ? {
+            axes: [
+              { ...across, ...x },
+              { ...up, ...y },
+            ],
+          }
+        : { axes: [{ ...across, ...x }], range: y },
+    );
   }
 
   /** @param {number[]} place */
   pick(place) {
     const found = this.find(place);
     const { view, model } = this.app;
-    if (!found || !model) return;
+    if (!found || !model || found.layer.picture.value("status", found.point) === INVALID_START)
+      return;
     const { layer, point } = found;
     const motion = plainMotion(view.kind === "divergence" ? "twin" : view.motion.ghost);
     const places = layer.placeOf(point);
     for (const { name, value } of places) {
-      motion[name === "t" || model.states.some((state) => state.name === name) ? "initial" : "parameters"][name] = value;
+      motion[
+        name === "t" || model.states.some((state) => state.name === name) ? "initial" : "parameters"
+      ][name] = value;
     }
     const { job, settings } = layer.request;
     const words = `${places.map((each) => each.words).join(", ")} · ${layer.describe(point)}`;
@@ -272,7 +338,8 @@ function drawBar(plot, { title, colours, range }) {
   pen.fillStyle = gradient;
   pen.fillRect(x.last + 10, y.last, 11, y.first - y.last);
   const scale = new Scale(range, y.first, y.last);
-  for (const { value, words } of ticksOf(range, 6)) plot.write(words, [x.last + 25, scale.pixel(value)], "left");
+  for (const { value, words } of ticksOf(range, 6))
+    plot.write(words, [x.last + 25, scale.pixel(value)], "left");
   plot.title({ base: title }, [plot.width - 11, (y.first + y.last) / 2], true);
 }
 

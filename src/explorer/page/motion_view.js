@@ -3,22 +3,28 @@
 import { Charts } from "./charts.js";
 import { element, input, offer, onNextFrame, select } from "./dom.js";
 import { watchHand } from "./hand.js";
+import { presetOf } from "./presets.js";
 import { clearProblem, showProblem } from "./problems.js";
 import { ask, serial } from "./server.js";
 import { Stage } from "./stage.js";
 import { Tape } from "./tape.js";
 import { typed, withUnit } from "./text.js";
 import { Theory } from "./theory.js";
-import { jobWith, tablesOf, without } from "./view.js";
+import { jobWith, tablesOf } from "./view.js";
 
 /** @typedef {import("./types.js").Model} Model */
+/** @typedef {import("./types.js").Scene} Scene */
 
 /** Seconds of playing that are held ready. */
 const LEAD = 0.6;
 /** After a longer wait for a frame, as in a hidden tab, the motion goes on where it was. */
 const LONGEST_FRAME = 0.25;
 const SKIPPED_CYCLES = 100;
-const GHOSTS = new Map([["", "none"], ["twin", "twin"], ["linear", "small-angle pendulum"]]);
+const GHOSTS = new Map([
+  ["", "none"],
+  ["twin", "twin"],
+  ["linear", "small-angle pendulum"],
+]);
 /** The parameters of a pendulum in space that make it go round in a cone. */
 const [ROUND, ACROSS] = ["phi_dot0", "theta_dot0"];
 
@@ -30,11 +36,9 @@ export class MotionView {
     this.stage = new Stage();
     this.charts = new Charts(this.redraw);
     this.theory = new Theory();
-    /** @type {{tape: Tape, model: Model, ghost: string} | null} */
+    /** @type {(Scene & {tape: Tape}) | null} */
     this.playing = null;
     this.asked = "";
-    /** Whether the next change begins at the start, or else goes on from the present state. */
-    this.restarts = true;
     this.paused = false;
     this.held = false;
     this.lastFrame = 0;
@@ -53,15 +57,22 @@ export class MotionView {
         this.dragged = { body, target };
         place();
       },
-      resize: (name, length) => app.changeMotion({ parameters: { [name]: Number(typed(length, 3)) } }, false),
+      resize: (name, length) =>
+        app.changeMotion({ parameters: { [name]: Number(typed(length, 3)) } }, false),
       toggle: () => this.pause(!this.paused),
       redraw: this.redraw,
     });
     element("play").addEventListener("click", () => this.pause(!this.paused));
-    element("reset").addEventListener("click", () => this.reset());
-    element("skip").addEventListener("click", serial(() => this.skip()));
+    element("reset").addEventListener("click", () => {
+      app.release++;
+      app.change({});
+    });
+    element("skip").addEventListener(
+      "click",
+      serial(() => this.skip()),
+    );
     select("ghost").addEventListener("change", () => {
-      this.restarts = true;
+      app.release++;
       app.change({ motion: { ...app.view.motion, ghost: select("ghost").value } });
     });
     input("conical").addEventListener("change", () => this.setConical(input("conical").checked));
@@ -78,57 +89,74 @@ export class MotionView {
     this.redraw();
   }
 
-  reset() {
-    this.restarts = true;
-    this.asked = "";
-    this.open();
-  }
-
-  /** @param {Model} model */
-  show(model) {
-    const { motion } = this.app.view;
-    offer(select("ghost"), [...GHOSTS].filter(([name]) => name !== "linear" || model.swings), motion.ghost);
-    const [round, across] = [ROUND, ACROSS].map((name) => model.knobs.find((knob) => knob.name === name));
-    showCheck("conical", round !== undefined && model.theory.some(({ name }) => name === "conical_rate"));
+  /** @param {Scene} scene */
+  show({ view, model }) {
+    const { motion } = view;
+    offer(
+      select("ghost"),
+      [...GHOSTS].filter(([name]) => name !== "linear" || model.swings),
+      motion.ghost,
+    );
+    const [round, across] = [ROUND, ACROSS].map((name) =>
+      model.knobs.find((knob) => knob.name === name),
+    );
+    showCheck(
+      "conical",
+      round !== undefined && model.theory.some(({ name }) => name === "conical_rate"),
+    );
     input("conical").checked = round?.formula !== "" && across?.value === 0;
-    element("origin").textContent = motion.origin ? `The map's orbit at ${motion.origin.words}` : "";
+    element("origin").textContent = motion.origin
+      ? `The map's orbit at ${motion.origin.words}`
+      : "";
     this.open();
-    this.theory.show(this.app.view, model);
+    this.theory.show(view, model);
   }
 
   stop() {
     this.theory.stop();
     this.playing = null;
     this.asked = "";
-    this.restarts = true;
     clearProblem("motion");
   }
 
   async reopen() {
-    const { view, model } = this.app;
-    if (view.tab !== "motion" || !model || !this.app.isSettled()) return;
+    const { scene } = this.app;
+    if (scene?.view.tab !== "motion" || this.app.view.tab !== "motion") return;
+    const { view, model, release } = scene;
     const { origin, ghost } = view.motion;
-    const request = { ...(origin ?? jobWith(view, model, { trajectory: {} })), ...(ghost && { ghost }) };
-    if (JSON.stringify(request) === this.asked) return;
-    this.asked = JSON.stringify(request);
+    const preset = presetOf(view.tables);
+    const { job, ...rest } = origin ?? jobWith(view, model, { trajectory: {} });
+    const observables = { ...(preset?.energy && { energy: preset.energy }), ...job.observables };
+    const request = { ...rest, job: { ...job, observables }, ...(ghost && { ghost }) };
+    if (JSON.stringify([request, release]) === this.asked) return;
+    this.asked = JSON.stringify([request, release]);
     const names = (/** @type {Model} */ each) => JSON.stringify([each.tables.model, each.states]);
-    const before = this.playing && names(this.playing.model) === names(model) ? this.playing.tape : null;
-    const earlier = this.restarts || origin ? null : before;
+    const before =
+      this.playing && names(this.playing.model) === names(model) ? this.playing.tape : null;
+    const earlier = this.playing?.release === release && !origin ? before : null;
     const sample = earlier?.samples[earlier.index];
-    const state = (/** @type {Float64Array} */ values) => [...values.subarray(0, model.states.length)];
-    const from = sample && { time: sample.time, period: sample.period, state: state(sample.orbit), ...(sample.ghost && { ghost: state(sample.ghost) }) };
-    this.restarts = false;
+    const state = (/** @type {Float64Array} */ values) => [
+      ...values.subarray(0, model.states.length),
+    ];
+    const from = sample && {
+      time: sample.time,
+      period: sample.period,
+      state: state(sample.orbit),
+      ...(sample.ghost && { ghost: state(sample.ghost) }),
+    };
     try {
-      const tape = await Tape.open({ ...request, from, pace: before?.layout.pace }, sample?.clock);
+      const tape = await Tape.open(
+        { ...request, from, pace: before?.layout.pace ?? preset?.pace },
+        sample?.clock,
+      );
       if (this.app.view.tab !== "motion") return;
       if (earlier) tape.inherit(earlier);
-      this.playing = { tape, model, ghost };
+      this.playing = { ...scene, tape };
       clearProblem("motion");
       this.stage.restart(!before);
       this.charts.restart(model, tape.layout);
       this.arrange(model, tape);
     } catch (error) {
-      this.restarts ||= !earlier;
       if (!before) this.playing = null;
       showProblem("motion", error);
     }
@@ -144,7 +172,8 @@ export class MotionView {
     element("stage-card").hidden = bodies.length === 0;
     element("stage-card").parentElement?.classList.toggle("bodiless", bodies.length === 0);
     for (const id of ["velocity", "forces"]) showCheck(id, layout.vectors.length > 0);
-    element("skip").title = layout.period > 0 ? `${SKIPPED_CYCLES} periods of the drive` : "Past a transient";
+    element("skip").title =
+      layout.period > 0 ? `${SKIPPED_CYCLES} periods of the drive` : "Past a transient";
     element("stage-help").textContent = [
       "Drag a bob to release it from there.",
       bodies.some((body) => body.length) ? "Drag the ring on a rod to change its length." : "",
@@ -163,10 +192,20 @@ export class MotionView {
     if (!playing || !dragged) return;
     const state = [...playing.tape.now().orbit.subarray(0, playing.model.states.length)];
     try {
-      const request = { job: tablesOf(this.app.view), ...dragged, state, right: stage.right, up: stage.up };
+      const request = {
+        job: tablesOf(this.app.view),
+        ...dragged,
+        state,
+        right: stage.right,
+        up: stage.up,
+      };
       const { initial, parameters } = (await ask("place", request)).header;
       // A start that the model refuses, such as a cone above the pivot, leaves the bob where it is.
-      const job = { ...request.job, initial: { ...request.job.initial, ...initial }, parameters: { ...request.job.parameters, ...parameters } };
+      const job = {
+        ...request.job,
+        initial: { ...request.job.initial, ...initial },
+        parameters: { ...request.job.parameters, ...parameters },
+      };
       await ask("model", { job });
       this.app.changeMotion({ initial, parameters }, true);
     } catch (error) {
@@ -182,19 +221,34 @@ export class MotionView {
     const { app } = this;
     const rate = app.model?.knobs.find((knob) => knob.name === ROUND)?.value ?? 0;
     const formula = app.model?.tables.theory.conical_rate;
-    app.view.motion.parameters = without(app.view.motion.parameters, [ROUND]);
-    app.changeMotion({ parameters: conical ? { [ROUND]: formula, [ACROSS]: 0 } : { [ROUND]: Number(typed(0.4 * rate, 3)) } }, true);
+    app.changeMotion(
+      {
+        parameters: conical
+          ? { [ROUND]: formula, [ACROSS]: 0 }
+          : { [ROUND]: Number(typed(0.4 * rate, 3)) },
+      },
+      true,
+    );
   }
 
   draw() {
     if (!this.playing || this.app.view.tab !== "motion") return;
-    const { tape, model, ghost } = this.playing;
+    const { tape, model, view } = this.playing;
     const now = performance.now() / 1000;
     const running = !this.paused && !this.held && !tape.isOver();
     const rate = tape.layout.pace * Number(select("speed").value);
-    tape.play(running && this.lastFrame > 0 ? rate * Math.min(now - this.lastFrame, LONGEST_FRAME) : 0, running ? LEAD * rate : 0);
+    tape.play(
+      running && this.lastFrame > 0 ? rate * Math.min(now - this.lastFrame, LONGEST_FRAME) : 0,
+      running ? LEAD * rate : 0,
+    );
     this.lastFrame = running ? now : 0;
-    if (model.bodies.length > 0) this.stage.draw(tape, model.bodies, GHOSTS.get(ghost) ?? "");
+    if (model.bodies.length > 0)
+      this.stage.draw(
+        tape,
+        model.bodies,
+        GHOSTS.get(view.motion.ghost) ?? "",
+        presetOf(view.tables)?.magnets ?? [],
+      );
     this.charts.draw(tape, model);
     const decimals = Math.min(Math.max(2 - Math.round(Math.log10(tape.layout.pace)), 0), 20);
     element("clock").textContent = `t = ${withUnit(tape.clock.toFixed(decimals), model.timeUnit)}`;

@@ -1,7 +1,10 @@
 // Colours. They are those of the figures, so that a saved job's plot looks like its view.
 
 /** Okabe and Ito's colours, then four of Paul Tol's: both sets are made for colour-blind readers. */
-const DISTINCT = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #f0e442 #332288 #999933 #882255 #aaeedd".split(" ");
+const DISTINCT =
+  "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #f0e442 #332288 #999933 #882255 #aaeedd".split(
+    " ",
+  );
 /** Those that make strong lines on light and on dark. */
 export const LINES = ["#1f86c6", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 
@@ -12,8 +15,12 @@ export const UNBOUNDED = "#000000";
 export const FAILED = ["", "#ff00c8", "#7a4a12", "#b6a6ff", "#4a4a4a"];
 
 /** Evenly spaced samples of matplotlib's viridis, and of ColorBrewer's blue to red. */
-export const SEQUENTIAL = "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725".split(" ");
-export const DIVERGING = "#053061 #2166ac #4393c3 #92c5de #d1e5f0 #f7f7f7 #fddbc7 #f4a582 #d6604d #b2182b #67001f".split(" ");
+export const SEQUENTIAL =
+  "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725".split(" ");
+export const DIVERGING =
+  "#053061 #2166ac #4393c3 #92c5de #d1e5f0 #f7f7f7 #fddbc7 #f4a582 #d6604d #b2182b #67001f".split(
+    " ",
+  );
 
 /** @param {string} colour Such as "#0072b2". */
 export function channels(colour) {
@@ -31,7 +38,9 @@ function hex(rgb) {
  */
 export function distinct(index) {
   const hue = 2 * Math.PI * index * 0.618034;
-  return DISTINCT[index] ?? hex([0, 1, 2].map((i) => 150 + 90 * Math.cos(hue + (2 * Math.PI * i) / 3)));
+  return (
+    DISTINCT[index] ?? hex([0, 1, 2].map((i) => 150 + 90 * Math.cos(hue + (2 * Math.PI * i) / 3)))
+  );
 }
 
 /**
@@ -44,7 +53,10 @@ export function ramp(stops) {
   for (let level = 0; level < 256; level++) {
     const place = (level / 255) * (stops.length - 1);
     const [below, above] = [colours[Math.floor(place)], colours[Math.ceil(place)]];
-    bytes.set(below.map((value, i) => value + (above[i] - value) * (place % 1)), 4 * level);
+    bytes.set(
+      below.map((value, i) => value + (above[i] - value) * (place % 1)),
+      4 * level,
+    );
   }
   return new Uint32Array(bytes.buffer);
 }
@@ -54,5 +66,7 @@ export function ramp(stops) {
  * @param {string} colour
  */
 export function shades(colour) {
-  return [0, 0.25, 0.5, 0.75, 1].map((level) => hex(channels(colour).map((value) => value * (1 - 0.5 * level ** 2))));
+  return [0, 0.25, 0.5, 0.75, 1].map((level) =>
+    hex(channels(colour).map((value) => value * (1 - 0.4 * level ** 2))),
+  );
 }

@@ -48,7 +48,10 @@ export class Scale {
 export function ticksOf({ from, to, log, angle }, count) {
   const multiples = (/** @type {number} */ step, low = from, high = to) => {
     const first = Math.ceil(low / step - 1e-9);
-    return Array.from({ length: Math.min(Math.floor(high / step + 1e-9) - first + 1, 50) }, (_, i) => first + i);
+    return Array.from(
+      { length: Math.min(Math.floor(high / step + 1e-9) - first + 1, 50) },
+      (_, i) => first + i,
+    );
   };
   if (log && from > 0 && to / from > 8) {
     const decades = Math.log10(to / from);
@@ -71,7 +74,10 @@ export function ticksOf({ from, to, log, angle }, count) {
   }
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => 1.4 * factor * power >= rough) ?? 10);
-  return multiples(step).map((k) => ({ value: k * step, words: numeral(k * step, digitsFor(k * step, step) + 1) }));
+  return multiples(step).map((k) => ({
+    value: k * step,
+    words: numeral(k * step, digitsFor(k * step, step) + 1),
+  }));
 }
 
 /**
@@ -90,7 +96,14 @@ export function padded(low, high) {
 export function theme() {
   const style = getComputedStyle(document.documentElement);
   const colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
-  const [card, ink, muted, line, grid, accent] = ["card", "ink", "muted", "line", "grid", "accent"].map(colour);
+  const [card, ink, muted, line, grid, accent] = [
+    "card",
+    "ink",
+    "muted",
+    "line",
+    "grid",
+    "accent",
+  ].map(colour);
   return { card, ink, muted, line, grid, accent };
 }
 
@@ -101,12 +114,20 @@ export class Sheet {
     this.width = canvas.clientWidth;
     this.height = canvas.clientHeight;
     this.colours = theme();
-    const [width, height] = [this.width, this.height].map((size) => Math.round(size * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [width, height] = [this.width, this.height].map((size) =>
+      Math.round(size * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.pen.clearRect(0, 0, this.width, this.height);
-    Object.assign(this.pen, { font: `11px ${FONT}`, lineJoin: "round", lineCap: "round", globalAlpha: 1 });
+    Object.assign(this.pen, {
+      font: `11px ${FONT}`,
+      lineJoin: "round",
+      lineCap: "round",
+      globalAlpha: 1,
+    });
   }
 
   /**
@@ -144,7 +165,11 @@ export class Sheet {
    * @param {CanvasTextAlign} textAlign
    */
   write(words, [x, y], textAlign) {
-    Object.assign(this.pen, { textAlign, textBaseline: "middle", fillStyle: this.colours.muted }).fillText(words, x, y);
+    Object.assign(this.pen, {
+      textAlign,
+      textBaseline: "middle",
+      fillStyle: this.colours.muted,
+    }).fillText(words, x, y);
   }
 
   /**
@@ -188,22 +213,62 @@ export class Plot extends Sheet {
     // In coarse steps, so that the frame stays put while the numbers change.
     const left = 34 + 14 * Math.max(Math.ceil(widest(rows) / 14), 2);
     const right = this.width - spare;
-    const columns = ticksOf(across, Math.max((right - left) / Math.max(1.6 * widest(ticksOf(across, 6)) + 20, 80), 2));
+    const columns = ticksOf(
+      across,
+      Math.max((right - left) / Math.max(1.6 * widest(ticksOf(across, 6)) + 20, 80), 2),
+    );
     this.x = new Scale(across, left, right);
     this.y = new Scale(up, bottom, top);
     for (const { value, words } of columns) {
       const x = this.x.pixel(value);
-      this.line([[x, top], [x, bottom]], colours.grid);
-      this.line([[x, bottom], [x, bottom + 4]], colours.muted);
-      this.write(words, [Math.min(x, this.width - 2 - pen.measureText(words).width / 2), bottom + 14], "center");
+      this.line(
+        [
+          [x, top],
+          [x, bottom],
+        ],
+        colours.grid,
+      );
+      this.line(
+        [
+          [x, bottom],
+          [x, bottom + 4],
+        ],
+        colours.muted,
+      );
+      this.write(
+        words,
+        [Math.min(x, this.width - 2 - pen.measureText(words).width / 2), bottom + 14],
+        "center",
+      );
     }
     for (const { value, words } of rows) {
       const y = this.y.pixel(value);
-      this.line([[left, y], [right, y]], colours.grid);
-      this.line([[left - 4, y], [left, y]], colours.muted);
+      this.line(
+        [
+          [left, y],
+          [right, y],
+        ],
+        colours.grid,
+      );
+      this.line(
+        [
+          [left - 4, y],
+          [left, y],
+        ],
+        colours.muted,
+      );
       this.write(words, [left - 7, y], "right");
     }
-    this.line([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]], colours.line);
+    this.line(
+      [
+        [left, top],
+        [right, top],
+        [right, bottom],
+        [left, bottom],
+        [left, top],
+      ],
+      colours.line,
+    );
     this.title(across.title, [(left + right) / 2, bottom + 30]);
     this.title(up.title, [14, (top + bottom) / 2], true);
   }

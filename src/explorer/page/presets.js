@@ -7,10 +7,13 @@
 /**
  * @typedef {object} Preset
  * @property {Kind} kind
- * @property {Record<string, number>} [parameters]
+ * @property {Partial<Record<Kind, Record<string, number>>>} [parameters] Values that suit one kind.
  * @property {Record<string, number[]>} ranges The names to sweep, the best first.
  * @property {string} [shown]
  * @property {Record<string, string>} [options]
+ * @property {number} [pace] The model's time for a second of playing.
+ * @property {string} [energy] For a pendulum whose model defines none.
+ * @property {number[][]} [magnets]
  */
 
 const FLIP = { theta: [-3.1, 3.1], theta_dot: [-10, 10] };
@@ -21,7 +24,7 @@ const PRESETS = new Map(
     /** @type {Record<string, Preset>} */ ({
       "forced-pendulum": {
         kind: "basins",
-        parameters: { F_d: 1.35 },
+        parameters: { basins: { F_d: 1.35 } },
         ranges: { F_d: [0.9, 1.5], q: [0.2, 0.8] },
         shown: "phi_dot",
       },
@@ -29,29 +32,62 @@ const PRESETS = new Map(
       "small-angle-pendulum": { kind: "escape", ranges: FLIP },
       "damped-pendulum": { kind: "escape", ranges: FLIP },
       "physical-pendulum": { kind: "escape", ranges: FLIP },
-      "driven-pendulum": { kind: "diagram", ranges: { A: [0, 20], Omega: [1, 4], ...FLIP }, shown: "theta_dot" },
+      "driven-pendulum": {
+        kind: "diagram",
+        ranges: { A: [0, 24], Omega: [1, 4], ...FLIP },
+        shown: "theta_dot",
+      },
       "coupled-pendulums": {
         kind: "escape",
         ranges: { theta1: [-3.1, 3.1], theta2: [-3.1, 3.1], kappa: [0, 5] },
         options: { "escape.when": '["abs(theta1) > pi", "abs(theta2) > pi"]' },
       },
-      "double-pendulum": { kind: "escape", ranges: { theta1: [-3, 3], theta2: [-3, 3], L2: [0.2, 2] } },
+      "double-pendulum": {
+        kind: "escape",
+        ranges: { theta1: [-3, 3], theta2: [-3, 3], L2: [0.2, 2] },
+      },
       "spherical-pendulum": {
         kind: "escape",
-        ranges: { theta0: [0.05, 1.5], phi_dot0: [0, 8], A: [0.005, 0.15], Omega: [2.4, 3.6] },
+        ranges: { theta0: [0.05, 1.5], phi_dot0: [0, 20], A: [0.005, 0.15], Omega: [2.4, 3.6] },
         options: { "escape.when": "z > 0", "escape.duration": "5" },
       },
-      "kapitza-pendulum": { kind: "basins", ranges: { A: [0, 240], Omega: [8, 24] } },
-      "magnetic-pendulum": { kind: "basins", ranges: { x: [-3, 3], y: [-3, 3], q: [0.05, 0.5] } },
-      duffing: { kind: "diagram", ranges: { gamma: [0.2, 0.6], omega: [0.6, 1.6], x: [-2, 2], x_dot: [-2, 2] } },
+      "kapitza-pendulum": {
+        kind: "basins",
+        ranges: { A: [0, 240], Omega: [8, 24] },
+        pace: 1,
+        energy: "theta'^2/2 + 1 - cos(theta)",
+      },
+      "magnetic-pendulum": {
+        kind: "basins",
+        ranges: { x: [-3, 3], y: [-3, 3], q: [0.05, 0.5] },
+        pace: 1.5,
+        energy:
+          "(x'^2 + y'^2 + omega0^2*(x^2 + y^2))/2 + 1/d + 2/sqrt(3) - pull1^(1/3) - pull2^(1/3) - pull3^(1/3)",
+        magnets: [
+          [1, 0],
+          [-0.5, Math.sqrt(0.75)],
+          [-0.5, -Math.sqrt(0.75)],
+        ],
+      },
+      duffing: {
+        kind: "diagram",
+        ranges: { gamma: [0.2, 0.6], omega: [0.6, 1.6], x: [-2, 2], x_dot: [-2, 2] },
+      },
       "van-der-pol": { kind: "diagram", ranges: { omega: [1, 6], A: [0, 10] } },
       lorenz: {
         kind: "diagram",
         ranges: { rho: [25, 325], sigma: [2, 30], x: [-30, 30], y: [-30, 30] },
         shown: "z",
-        options: { "section.where": "z' = 0", "section.crossing": "down", "bifurcation.transient": "100" },
+        options: {
+          "section.where": "z' = 0",
+          "section.crossing": "down",
+          "bifurcation.transient": "100",
+        },
       },
-      rossler: { kind: "diagram", ranges: { c: [2.5, 6.2], a: [0.05, 0.35], x: [-12, 12], y: [-12, 12] } },
+      rossler: {
+        kind: "diagram",
+        ranges: { c: [2.5, 6.2], a: [0.05, 0.35], x: [-12, 12], y: [-12, 12] },
+      },
       "henon-heiles": {
         kind: "lyapunov",
         ranges: { y: [-0.45, 0.7], y_dot: [-0.52, 0.52], E: [0.08, 0.166] },
@@ -108,7 +144,8 @@ export function axesFor(kind, model, preset) {
   const favourites = Object.keys(preset?.ranges ?? {});
   const knobs = sweepable(model);
   const likesStarts = knobs.find((knob) => knob.name === favourites[0])?.sets === "start";
-  const overStarts = ["basins", "divergence", "escape"].includes(kind) || (kind === "lyapunov" && likesStarts);
+  const overStarts =
+    ["basins", "divergence", "escape"].includes(kind) || (kind === "lyapunov" && likesStarts);
   const rank = (/** @type {Knob} */ knob) =>
     (knob.sets === (overStarts ? "start" : "equations") ? 0 : 100) +
     (favourites.includes(knob.name) ? favourites.indexOf(knob.name) : 50);

@@ -44,7 +44,11 @@ export function showProblem(source, error, within) {
   field.append(note);
   control.setAttribute("aria-invalid", "true");
   control.setAttribute("aria-describedby", id);
-  for (let box = field.closest("details"); box; box = box.parentElement?.closest("details") ?? null) {
+  for (
+    let box = field.closest("details");
+    box;
+    box = box.parentElement?.closest("details") ?? null
+  ) {
     box.open = true;
   }
   shown.set(source, () => {

@@ -11,11 +11,15 @@ export function watchSave(app) {
   element("save").addEventListener("click", async () => {
     const { view, model } = app;
     if (!model) return;
-    const trajectory = { ...(model.period > 0 && { duration: "20 periods" }), ...(view.motion.ghost === "twin" && { offset: 1e-5 }) };
+    const trajectory = {
+      ...(model.period > 0 && { duration: "20 periods" }),
+      ...(view.motion.ghost === "twin" && { offset: 1e-5 }),
+    };
     name = `${view.tables.model.name ?? "equations"}-${view.tab === "map" ? view.kind : "motion"}.toml`;
     clearProblem("save");
     try {
-      const request = view.tab === "map" ? mapJob(view, model) : jobWith(view, model, { trajectory });
+      const request =
+        view.tab === "map" ? mapJob(view, model) : jobWith(view, model, { trajectory });
       textarea("toml").value = (await ask("toml", request)).header.toml;
     } catch (error) {
       showProblem("save", error);
@@ -33,7 +37,10 @@ export function watchSave(app) {
   element("copy").addEventListener("click", async () => {
     textarea("toml").select();
     const copied = navigator.clipboard.writeText(textarea("toml").value);
-    element("copied").textContent = await copied.then(() => "Copied.", () => "Press Ctrl-C to copy.");
+    element("copied").textContent = await copied.then(
+      () => "Copied.",
+      () => "Press Ctrl-C to copy.",
+    );
   });
   element("close").addEventListener("click", () => dialog("saved").close());
 }

@@ -17,7 +17,7 @@ class Bytes {
 
   /** Returns false at the end of the stream. */
   async fill() {
-    this.held = this.held.length > 0 ? this.held : (await this.reader.read()).value ?? this.held;
+    this.held = this.held.length > 0 ? this.held : ((await this.reader.read()).value ?? this.held);
     return this.held.length > 0;
   }
 
@@ -62,7 +62,8 @@ class Bytes {
 export async function* frames(name, request, signal) {
   const address = new URL(name, import.meta.url);
   const headers = { "Content-Type": "application/json" };
-  const post = () => fetch(address, { method: "POST", headers, body: JSON.stringify(request), signal });
+  const post = () =>
+    fetch(address, { method: "POST", headers, body: JSON.stringify(request), signal });
   try {
     let response = await post();
     for (let attempt = 1; response.status === BUSY && attempt < ATTEMPTS; attempt++) {

@@ -24,7 +24,13 @@ class Slider {
     this.text = make("input", { "aria-label": `Value of ${knob.name}`, spellcheck: "false" });
     const label = make("label", { for: id }, knob.name, make("small", {}, withUnit("", knob.unit)));
     const place = `job.${knob.table}.${knob.name}`;
-    this.row = make("div", { class: "field slider", "data-place": place }, label, this.range, this.text);
+    this.row = make(
+      "div",
+      { class: "field slider", "data-place": place },
+      label,
+      this.range,
+      this.text,
+    );
     this.range.addEventListener("input", () => {
       this.text.value = typed(this.range.valueAsNumber);
       set(this.knob, this.range.valueAsNumber);
@@ -40,18 +46,25 @@ class Slider {
     const [low, high] = usualRange(this.knob);
     const step = high === Math.PI ? 0.01 : (high - low) / STEPS;
     this.range.step = typed(step);
-    this.range.min = typed(low === 0 && this.positive ? 10 * step : Math.ceil(low / step - 1e-9) * step);
+    this.range.min = typed(
+      low === 0 && this.positive ? 10 * step : Math.ceil(low / step - 1e-9) * step,
+    );
     this.range.max = typed(high);
   }
 
   /** @param {Knob} knob */
   show(knob) {
     this.knob = knob;
+    if (!Number.isFinite(knob.value)) return;
     const step = Number(this.range.step);
-    if (knob.value < Number(this.range.min) - step || knob.value > Number(this.range.max) + step) this.fit();
+    if (knob.value < Number(this.range.min) - step || knob.value > Number(this.range.max) + step)
+      this.fit();
     if (!this.range.matches(":active")) this.range.valueAsNumber = knob.value;
-    if (document.activeElement !== this.text || this.text.value === "") this.text.value = typed(knob.value, 5);
-    this.text.title = knob.formula ? `Follows ${knob.formula}` : `${knob.value}; a number or an expression`;
+    if (document.activeElement !== this.text || this.text.value === "")
+      this.text.value = typed(knob.value, 5);
+    this.text.title = knob.formula
+      ? `Follows ${knob.formula}`
+      : `${knob.value}; a number or an expression`;
   }
 }
 
@@ -73,9 +86,13 @@ export class Sliders {
     if (isNew(element("parameters"), [title, knobs.map((knob) => knob.name)])) {
       const conditions = [requires].flat().filter((text) => /^\s*\S+\s*>\s*0\s*$/.test(text));
       const positive = namesIn([...conditions, period].join(" "));
-      this.sliders = new Map(knobs.map((knob) => [knob.name, new Slider(knob, positive.includes(knob.name), this.set)]));
+      this.sliders = new Map(
+        knobs.map((knob) => [knob.name, new Slider(knob, positive.includes(knob.name), this.set)]),
+      );
       for (const id of ["parameters", "start"]) {
-        const own = [...this.sliders.values()].filter(({ knob }) => (knob.sets === "start") === (id === "start"));
+        const own = [...this.sliders.values()].filter(
+          ({ knob }) => (knob.sets === "start") === (id === "start"),
+        );
         element(id).replaceChildren(...own.map(({ row }) => row));
       }
     }

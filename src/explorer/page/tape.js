@@ -72,7 +72,9 @@ export class Tape {
     this.loading = true;
     try {
       const { header, arrays } = await ask("advance", { motion, first, count });
-      const [orbit, ghost] = ["orbit", "ghost"].map((name) => /** @type {Float64Array | undefined} */ (arrays.get(name)));
+      const [orbit, ghost] = ["orbit", "ghost"].map(
+        (name) => /** @type {Float64Array | undefined} */ (arrays.get(name)),
+      );
       for (let k = 0; orbit && (k + 1) * width <= orbit.length; k++) {
         const passed = (first + k) * spacing;
         const own = (/** @type {Float64Array} */ all) => all.subarray(k * width, (k + 1) * width);
@@ -117,7 +119,8 @@ export class Tape {
       if (samples[++this.index].strobe) this.strobes.push(samples[this.index]);
     }
     if (this.strobes.length > MOST_STROBES) this.strobes.shift();
-    if (this.index > 1.2 * MOST_KEPT) this.index -= samples.splice(0, this.index - MOST_KEPT).length;
+    if (this.index > 1.2 * MOST_KEPT)
+      this.index -= samples.splice(0, this.index - MOST_KEPT).length;
     if (!this.loading && !this.ended && end - this.clock < lead) this.load(lead);
   }
 
@@ -130,13 +133,17 @@ export class Tape {
     const { spacing, period, pace } = this.layout;
     const unit = period > 0 ? Math.max(period / spacing, 1) : 1;
     const wanted = Math.floor((this.clock - this.began + span) / spacing / unit) * unit;
-    const before = this.samples.length;
     const target = this.began + wanted * spacing;
     this.next = Math.max(this.next, wanted);
     await this.load(0.5 * pace);
     const after = this.samples.filter((sample) => sample.clock >= target - spacing / 2);
-    if (after.length === 0 || before === 0) return;
-    Object.assign(this, { samples: after, strobes: after[0].strobe ? [after[0]] : [], index: 0, clock: after[0].clock });
+    if (after.length === 0) return;
+    Object.assign(this, {
+      samples: after,
+      strobes: after[0].strobe ? [after[0]] : [],
+      index: 0,
+      clock: after[0].clock,
+    });
   }
 
   /** Whether the orbit has failed, and all of it has been played. */
@@ -164,7 +171,11 @@ export class Tape {
   recent(span, stride = 1) {
     const { samples } = this;
     const recent = [this.now()];
-    for (let i = this.index - (this.index % stride); i >= 0 && samples[i].clock >= this.clock - span; i -= stride) {
+    for (
+      let i = this.index - (this.index % stride);
+      i >= 0 && samples[i].clock >= this.clock - span;
+      i -= stride
+    ) {
       recent.push(samples[i]);
     }
     return recent.reverse();

@@ -82,3 +82,17 @@ export function titleOf({ name, label, unit }) {
 export function namesIn(text) {
   return text.replace(/#.*/g, "").match(/\p{L}[\p{L}\p{N}_]*/gu) ?? [];
 }
+
+/**
+ * Those, and the names in their definitions, and so on.
+ * @param {string} text
+ * @param {import("./types.js").Table} definitions
+ */
+export function namesBehind(text, definitions) {
+  const names = new Set(namesIn(text));
+  for (const name of names) {
+    if (!Object.hasOwn(definitions, name)) continue;
+    for (const inner of namesIn(String(definitions[name]))) names.add(inner);
+  }
+  return names;
+}

@@ -21,7 +21,8 @@ const CURVE_POINTS = 48;
 const VARIABLES = ["amplitude", "cycle_time", "phase_lag"];
 
 /** @param {string} name */
-const words = (name) => name.replaceAll("_", " ").replace(/\b(small|in|anti) (angle|phase)/, "$1-$2");
+const words = (name) =>
+  name.replaceAll("_", " ").replace(/\b(small|in|anti) (angle|phase)/, "$1-$2");
 
 /**
  * The period against the starting angle, or the response against the drive's frequency.
@@ -31,18 +32,28 @@ const words = (name) => name.replaceAll("_", " ").replace(/\b(small|in|anti) (an
  * @returns {Promise<Curve | null>}
  */
 async function measureCurve(model, measure, here) {
-  const named = (/** @type {RegExp} */ pattern) => model.theory.filter(({ name }) => pattern.test(name));
+  const named = (/** @type {RegExp} */ pattern) =>
+    model.theory.filter(({ name }) => pattern.test(name));
   const driving = namesIn(String(model.tables.model.period ?? ""));
   const frequency = model.knobs.find((knob) => driving.includes(knob.name));
-  const angle = model.knobs.find((knob) => knob.name === model.states[0].name && knob.unit === "rad");
+  const angle = model.knobs.find(
+    (knob) => knob.name === model.states[0].name && knob.unit === "rad",
+  );
   if (frequency && named(/amplitude$/).length > 0) {
     const peak = here.value("theory_peak_frequency") || Math.abs(frequency.value);
-    const range = { from: Math.min(0.3 * peak, Math.abs(frequency.value)), to: Math.max(1.7 * peak, frequency.value), points: CURVE_POINTS };
+    const range = {
+      from: Math.min(0.3 * peak, Math.abs(frequency.value)),
+      to: Math.max(1.7 * peak, frequency.value),
+      points: CURVE_POINTS,
+    };
     const picture = await measure({}, { [frequency.name]: range });
     return { picture, knob: frequency, variable: "amplitude", formulas: named(/amplitude$/) };
   }
   if (angle && named(/^exact_period$/).length > 0) {
-    const picture = await measure({}, { [angle.name]: { from: 0.02, to: 3.05, points: CURVE_POINTS } });
+    const picture = await measure(
+      {},
+      { [angle.name]: { from: 0.02, to: 3.05, points: CURVE_POINTS } },
+    );
     return { picture, knob: angle, variable: "cycle_time", formulas: named(/period$/) };
   }
   return null;
@@ -57,7 +68,9 @@ async function measureCurve(model, measure, here) {
  * @returns {Promise<number>} NaN if there is nothing to measure.
  */
 async function measured(name, model, measure, here, curve) {
-  const [first, second] = model.states.filter((state) => state.velocity >= 0).map((state) => state.name);
+  const [first, second] = model.states
+    .filter((state) => state.velocity >= 0)
+    .map((state) => state.name);
   if (/^(in|anti)_phase_frequency$/.test(name) && second) {
     const mode = await measure({ of: `${first} ${name.startsWith("in") ? "+" : "-"} ${second}` });
     return (2 * Math.PI) / mode.value("cycle_time");
@@ -68,7 +81,9 @@ async function measured(name, model, measure, here, curve) {
     if (!(span > 0 && span < Infinity)) return NaN;
     const early = await measure({ transient: span, duration: span });
     const late = await measure({ transient: 2 * span, duration: span });
-    return late.value("amplitude") > 1e-8 ? Math.log(early.value("amplitude") / late.value("amplitude")) / span : NaN;
+    return late.value("amplitude") > 1e-8
+      ? Math.log(early.value("amplitude") / late.value("amplitude")) / span
+      : NaN;
   }
   if (name === "peak_frequency" && curve?.variable === "amplitude") {
     const around = (/** @type {Picture} */ picture) => {
@@ -77,7 +92,9 @@ async function measured(name, model, measure, here, curve) {
       return [-1, 0, 1].map((offset) => picture.coordinates[0][top + offset]);
     };
     const [from, , to] = around(curve.picture);
-    return from < to ? around(await measure({}, { [curve.knob.name]: { from, to, points: 24 } }))[1] : NaN;
+    return from < to
+      ? around(await measure({}, { [curve.knob.name]: { from, to, points: 24 } }))[1]
+      : NaN;
   }
   if (name === "conical_rate") return (2 * Math.PI) / here.value("cycle_time");
   if (name.endsWith("period")) return here.value("cycle_time");
@@ -117,7 +134,11 @@ export class Theory {
     const variables = [...VARIABLES, ...model.theory.map(({ name }) => `theory_${name}`)];
     /** @type {Measure} */
     const measure = async (oscillation, sweep) => {
-      const request = { ...jobWith(view, model, { ...(sweep && { sweep }), oscillation }), variables, interpret: true };
+      const request = {
+        ...jobWith(view, model, { ...(sweep && { sweep }), oscillation }),
+        variables,
+        interpret: true,
+      };
       let last;
       for await (const picture of pictures(request, signal)) last = picture;
       if (!last) throw new Error("the reply was empty");
@@ -129,7 +150,13 @@ export class Theory {
       const curve = await measureCurve(model, measure, here);
       const rows = [];
       for (const formula of model.theory) {
-        rows.push(row(formula, here.value(`theory_${formula.name}`), await measured(formula.name, model, measure, here, curve)));
+        rows.push(
+          row(
+            formula,
+            here.value(`theory_${formula.name}`),
+            await measured(formula.name, model, measure, here, curve),
+          ),
+        );
       }
       element("theory").replaceChildren(...rows);
       this.curve = curve && { ...curve, here, timeUnit: model.timeUnit };
@@ -148,12 +175,21 @@ export class Theory {
     if (!this.curve) return;
     const { picture, knob, variable, formulas, here } = this.curve;
     const places = [...picture.coordinates[0]];
-    const curves = [variable, ...formulas.map(({ name }) => `theory_${name}`)].map((name) => picture.variable(name).values);
+    const curves = [variable, ...formulas.map(({ name }) => `theory_${name}`)].map(
+      (name) => picture.variable(name).values,
+    );
     const finite = curves.flatMap((values) => [...values]).filter(Number.isFinite);
     const plot = new Plot(
       canvas("curve"),
       { ...padded(places[0], places[places.length - 1]), title: titleOf(knob) },
-      { ...padded(0, Math.max(...finite)), title: titleOf({ name: variable === "amplitude" ? variable : "period", label: "", unit: formulas[0].unit }) },
+      {
+        ...padded(0, Math.max(...finite)),
+        title: titleOf({
+          name: variable === "amplitude" ? variable : "period",
+          label: "",
+          unit: formulas[0].unit,
+        }),
+      },
     );
     const [points, ...lines] = curves.map((values) => places.map((x, i) => plot.at(x, values[i])));
     plot.inside(() => {
@@ -168,7 +204,10 @@ export class Theory {
     showLegend("curve-legend", [
       { colour: plot.colours.ink, words: "measured" },
       { colour: LINES[4], words: "this orbit" },
-      ...formulas.map(({ name, approximation }, i) => ({ colour: LINES[i % LINES.length], words: words(name) + (approximation && " (approximation)") })),
+      ...formulas.map(({ name, approximation }, i) => ({
+        colour: LINES[i % LINES.length],
+        words: words(name) + (approximation && " (approx.)"),
+      })),
     ]);
   }
 }
@@ -181,8 +220,16 @@ export class Theory {
 function row({ name, unit, approximation }, theory, found) {
   const note = make("small", {}, approximation ? `approximation: ${approximation}` : "exact");
   const difference = (100 * (found - theory)) / Math.abs(theory);
-  const signed = Math.abs(difference) < 0.001 ? "< 0.001%" : `${difference > 0 ? "+" : ""}${numeral(difference, 2)}%`;
+  const signed =
+    Math.abs(difference) < 0.001
+      ? "< 0.001%"
+      : `${difference > 0 ? "+" : ""}${numeral(difference, 2)}%`;
   const cells = [numeral(theory), numeral(found), Number.isFinite(difference) ? signed : "–"];
   const title = words(name) + (unit && ` (${withUnit("", unit).trim()})`);
-  return make("tr", {}, make("th", { scope: "row" }, title, note), ...cells.map((text) => make("td", { class: "number" }, text)));
+  return make(
+    "tr",
+    {},
+    make("th", { scope: "row" }, title, note),
+    ...cells.map((text) => make("td", { class: "number" }, text)),
+  );
 }

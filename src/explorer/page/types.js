@@ -66,6 +66,13 @@
  */
 
 /**
+ * @typedef {object} Scene A view that the program has accepted. The user's own may be further on.
+ * @property {View} view
+ * @property {Model} model
+ * @property {number} release Counts the times that the motion was sent back to its start.
+ */
+
+/**
  * @typedef {object} OpeningJob
  * @property {string} name
  * @property {Tables} tables

@@ -2,7 +2,7 @@
 
 import { KINDS, quickSettings } from "./kinds.js";
 import { axesFor, presetOf } from "./presets.js";
-import { namesIn } from "./text.js";
+import { namesBehind } from "./text.js";
 
 /** @typedef {import("./types.js").View} View */
 /** @typedef {import("./types.js").Model} Model */
@@ -25,7 +25,10 @@ export function firstView(tables) {
   const preset = presetOf(tables);
   return {
     tab: "map",
-    tables: { ...tables, parameters: { ...preset?.parameters, ...tables.parameters } },
+    tables: {
+      ...tables,
+      parameters: { ...preset?.parameters?.[preset.kind], ...tables.parameters },
+    },
     kind: preset?.kind ?? "diagram",
     axes: [],
     home: [],
@@ -42,26 +45,40 @@ export function firstView(tables) {
  * @param {import("./types.js").OpeningJob} job
  */
 export function viewOfJob(job) {
-  const view = { ...firstView(job.tables), tables: structuredClone(job.tables), options: { ...job.options } };
+  const view = {
+    ...firstView(job.tables),
+    tables: structuredClone(job.tables),
+    options: { ...job.options },
+  };
   const swept = job.axes.filter((axis) => axis.from < axis.to);
   const kinds = job.analyses.map((name) => {
     const drawn = swept.length === 1 && job.options["bifurcation.keep"] !== "0";
     return name === "bifurcation" ? (drawn ? "diagram" : "period") : name;
   });
-  const fitting = kinds.filter((name) => name in KINDS && swept.length >= (name === "diagram" ? 1 : 2));
+  const fitting = kinds.filter(
+    (name) => name in KINDS && swept.length >= (name === "diagram" ? 1 : 2),
+  );
   view.tab = fitting.length > 0 ? "map" : "motion";
   if (fitting.length > 0) {
     view.kind = /** @type {View["kind"]} */ (fitting[0]);
     const finest = [...swept].sort((a, b) => b.points - a.points).slice(0, 2);
-    view.axes = swept.filter((axis) => finest.includes(axis)).map(({ name, from, to, log }) => ({ name, from, to, log }));
+    view.axes = swept
+      .filter((axis) => finest.includes(axis))
+      .map(({ name, from, to, log }) => ({ name, from, to, log }));
     view.home = view.axes;
   }
-  if (view.kind === "period" && view.options["bifurcation.follow"] === "both") view.options["bifurcation.follow"] = "up";
-  if (job.analyses.includes("divergence") || "trajectory.offset" in job.options) view.motion.ghost = "twin";
-  for (const { table, name, middle } of job.axes) view.tables[table] = { ...view.tables[table], [name]: middle };
+  if (view.kind === "period" && view.options["bifurcation.follow"] === "both")
+    view.options["bifurcation.follow"] = "up";
+  if (job.analyses.includes("divergence") || "trajectory.offset" in job.options)
+    view.motion.ghost = "twin";
+  for (const { table, name, middle } of job.axes)
+    view.tables[table] = { ...view.tables[table], [name]: middle };
   const held = job.axes.filter(({ name }) => !view.axes.some((axis) => axis.name === name));
   const places = held.map(({ name, middle }) => `${name} = ${Number(middle.toPrecision(6))}`);
-  return { view, note: held.length > 0 ? `Of the sweep in ${job.name}, this shows ${places.join(", ")}.` : "" };
+  return {
+    view,
+    note: held.length > 0 ? `Of the sweep in ${job.name}, this shows ${places.join(", ")}.` : "",
+  };
 }
 
 /**
@@ -105,15 +122,16 @@ export function tablesOf({ tab, tables, motion }) {
 export function jobWith(view, model, more, read = []) {
   const settings = Object.entries(view.options)
     .filter(([key]) => [...read, "integrator"].includes(key.split(".")[0]))
-    .filter(([key, text]) => key !== "bifurcation.keep" || (view.kind === "diagram" && text !== "0"))
+    .filter(
+      ([key, text]) => key !== "bifurcation.keep" || (view.kind === "diagram" && text !== "0"),
+    )
     .map(([key, text]) => `${key}=${text}`);
   // A job is refused for a parameter that it does not use, and some serve only one analysis.
   const { parameters = {}, ...rest } = tablesOf(view);
-  const needed = new Set(namesIn(settings.join(" ")));
-  for (const name of needed) {
-    if (Object.hasOwn(parameters, name)) namesIn(String(parameters[name])).forEach((inner) => needed.add(inner));
-  }
-  const kept = Object.entries(parameters).filter(([name]) => needed.has(name) || !model.unused.includes(name));
+  const needed = namesBehind(settings.join(" "), parameters);
+  const kept = Object.entries(parameters).filter(
+    ([name]) => needed.has(name) || !model.unused.includes(name),
+  );
   /** @type {Tables} */
   const tables = { model: rest.model, parameters: Object.fromEntries(kept), ...rest };
   const dropped = Object.keys(parameters).filter((name) => !Object.hasOwn(tables.parameters, name));
@@ -141,11 +159,13 @@ export function without(table, names) {
 export function mapJob(view, model) {
   const points = view.kind === "diagram" ? 2 * view.size : view.size;
   const sweep = Object.fromEntries(
-    view.axes.map(({ name, from, to, log }) => [name, { from, to, points, ...(log && { scale: "log" }) }]),
+    view.axes.map(({ name, from, to, log }) => [
+      name,
+      { from, to, points, ...(log && { scale: "log" }) },
+    ]),
   );
-  const driven = model.period > 0 || view.axes.some((axis) => axis.name === model.tables.model.drive);
   const { tables } = KINDS[view.kind];
-  return jobWith(view, model, { sweep, [tables[0]]: quickSettings(view.kind, model, driven) }, tables);
+  return jobWith(view, model, { sweep, [tables[0]]: quickSettings(view.kind, model) }, tables);
 }
 
 /** @param {View} view */
@@ -167,7 +187,9 @@ export function viewInAddress() {
     Object.hasOwn(KINDS, view.kind) &&
     SIZES.includes(view.size) &&
     [...view.axes, ...view.home].every(isRange) &&
-    [view.tables.model, view.options, view.motion.parameters, view.motion.initial].every((part) => part instanceof Object);
+    [view.tables.model, view.options, view.motion.parameters, view.motion.initial].every(
+      (part) => part instanceof Object,
+    );
   if (!sound) throw new Error("not a view");
   return view;
 }

@@ -1,0 +1,303 @@
+"""The page in a browser, as its user meets it."""
+
+import io
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+from pytest import approx
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+BOB, INK = (0x1F, 0x86, 0xC6), (0x1B, 0x23, 0x30)
+
+
+def labelled(page, words):
+    return page.get_by_label(words, exact=True)
+
+
+def press(page, words):
+    page.get_by_role("button", name=words, exact=True).click()
+
+
+def enter(page, label, text):
+    labelled(page, label).fill(text)
+    labelled(page, label).press("Enter")
+
+
+def redrawn(page, action):
+    """Does something that asks for a new map of 64 by 64 points, and waits until it is drawn."""
+    with page.expect_response(lambda reply: '"points":64' in (reply.request.post_data or "")):
+        action()
+    expect(page.locator("#map-status")).to_contain_text("64 × 64 points in")
+    page.evaluate("new Promise(requestAnimationFrame)")
+
+
+@pytest.fixture(scope="module")
+def addresses(browser, explorer):
+    """Those of the first map at its lowest resolution, and of its motion view."""
+    with browser.new_page(reduced_motion="reduce") as page:
+        page.goto(explorer.address)
+        expect(labelled(page, "Value of F_d")).to_have_value("1.35")
+        labelled(page, "Resolution").select_option("64")
+        expect(page).to_have_url(re.compile("size%22%3A64"))
+        small = page.url
+        press(page, "Motion")
+        expect(page).to_have_url(re.compile("tab%22%3A%22motion"))
+        return {"map": small, "motion": page.url}
+
+
+@pytest.fixture
+def map_page(page, addresses):
+    redrawn(page, lambda: page.goto(addresses["map"]))
+    return page
+
+
+def motion_of(page, addresses, model):
+    page.goto(addresses["motion"])
+    labelled(page, "Model").select_option(model)
+    expect(page.locator("#theory-card")).to_have_attribute("aria-busy", "false")
+
+
+def point_at(page, across, down):
+    """Moves the pointer over the map, and returns its place and the words under it."""
+    box = page.locator("#map").bounding_box()
+    place = box["x"] + across * box["width"], box["y"] + down * box["height"]
+    page.mouse.move(*place)
+    expect(labelled(page, "Value under the pointer")).not_to_be_empty()
+    return place, labelled(page, "Value under the pointer").inner_text().replace("−", "-")
+
+
+def number(text, name):
+    return float(re.search(rf"\b{name}(?: =)? (-?[\d.]+(?:e-?\d+)?)", text.replace("−", "-"))[1])
+
+
+def ends(page, axis):
+    return [float(labelled(page, f"{axis} {end}").input_value()) for end in ("from", "to")]
+
+
+def legend(page):
+    """Each entry's colour, by its words."""
+    items = labelled(page, "Legend").get_by_role("listitem").all()
+    colour = "item => item.firstChild.style.background"
+    return {item.inner_text(): item.evaluate(colour) for item in items}
+
+
+def find_mechanism(page):
+    """The places on the page of the pivot and of the bob, by their colours."""
+    for label in ("Velocity", "Forces"):
+        labelled(page, label).uncheck()
+    stage = labelled(page, "Mechanism")
+    pixels = np.asarray(Image.open(io.BytesIO(stage.screenshot())).convert("RGB"))
+    box = stage.bounding_box()
+    bob, ink = (np.argwhere((pixels == colour).all(axis=2))[:, ::-1] + 0.5 for colour in (BOB, INK))
+    bob = bob.mean(axis=0)
+    distances = np.hypot(*(ink - bob).T)
+    pivot = ink[distances > distances.max() - 7].mean(axis=0)
+    corner = np.array([box["x"], box["y"]])
+    return pivot + corner, bob + corner
+
+
+def theory_row(page, name):
+    row = page.get_by_role("row").filter(has_text=name)
+    return row.inner_text(), [float(cell) for cell in row.get_by_role("cell").all_inner_texts()[:2]]
+
+
+def test_a_zoom_recomputes_and_a_reload_keeps_it(map_page):
+    page = map_page
+    _, before = point_at(page, 0.3, 0.3)
+    redrawn(page, lambda: page.mouse.wheel(0, -480))
+    low, high = ends(page, "Horizontal")
+    assert high - low == approx(2 * math.pi / 4, rel=0.01)
+    _, after = point_at(page, 0.3, 0.3)
+    assert number(after, "phi") == approx(number(before, "phi"), abs=0.07)
+
+    expect(page).to_have_url(re.compile(f"{low:.3f}"[:-1]))
+    redrawn(page, page.reload)
+    assert ends(page, "Horizontal") == [low, high]
+    assert point_at(page, 0.3, 0.3)[1] == after
+
+
+def test_an_attractor_keeps_its_colour_when_a_zoom_changes_its_number(map_page):
+    page = map_page
+    (colour,) = [colour for words, colour in legend(page).items() if "attractor 1" in words]
+    for label, text in [
+        ("Horizontal from", "0.8"),
+        ("Vertical from", "1.85"),
+        ("Horizontal to", "0.9"),
+    ]:
+        redrawn(page, lambda label=label, text=text: enter(page, label, text))
+    redrawn(page, lambda: enter(page, "Vertical to", "1.95"))
+    assert legend(page) == {"attractor 0: period 1, winding +1 (100%)": colour}
+
+
+def test_a_saved_job_gives_the_values_of_the_view(map_page, solve):
+    page = map_page
+    redrawn(page, lambda: enter(page, "Value of q", "0.49"))
+    redrawn(page, lambda: press(page, "Zoom in"))
+    seen = [point_at(page, across, down)[1] for across in (0.2, 0.5, 0.8) for down in (0.1, 0.8)]
+    press(page, "Save job")
+    with page.expect_download() as download:
+        press(page, "Download")
+    result = solve(Path(download.value.path()).read_text())
+    assert {number(words, "attractor") for words in seen} == {0, 1}
+    for words in seen:
+        place = {name: number(words, name) for name in ("phi", "phi_dot")}
+        point = result.sel(place, method="nearest", tolerance=1e-3)
+        assert point["basin"] == number(words, "attractor")
+        assert point["capture_time"] == approx(number(words, "capture time"), rel=1e-5)
+
+
+def test_a_click_opens_the_points_orbit_and_back_returns(map_page):
+    page = map_page
+    place, words = point_at(page, 0.6, 0.3)
+    page.mouse.click(*place)
+    expect(page.get_by_text("The map's orbit at")).to_be_visible()
+    expect(labelled(page, "Time")).to_have_text("t = 0.00")
+    phi, phi_dot = (
+        float(labelled(page, f"Value of {x}").input_value()) for x in ("phi", "phi_dot")
+    )
+    assert [phi, phi_dot] == approx([number(words, "phi"), number(words, "phi_dot")], abs=1e-3)
+    energy = float(labelled(page, "energy").inner_text())
+    assert energy == approx(phi_dot**2 / 2 + 1 - math.cos(phi), abs=2e-3)
+    press(page, "Skip ahead")
+    expect(labelled(page, "Time")).to_have_text(f"t = {300 * math.pi:.2f}")
+    page.go_back()
+    expect(labelled(page, "Legend")).to_contain_text("attractor 1")
+
+
+def test_a_mistyped_equation_is_explained_in_place_and_text_stays_text(map_page):
+    page = map_page
+    equations = page.get_by_role("textbox", name="Equations")
+    note = page.locator("#editor").get_by_role("alert")
+    equations.fill("y' = -y\nphi'' = -sinn(phi)")
+    expect(note).to_contain_text(re.compile("Line 2: .*`sinn`.*`sin`"))
+    expect(equations).to_have_attribute("aria-invalid", "true")
+    expect(labelled(page, "Legend")).to_contain_text("attractor 1")
+
+    markup = "<img src=x onerror=alert(1)>"
+    equations.fill(f"phi'' = {markup}")
+    expect(note).to_contain_text(markup)
+    assert page.locator("img").count() == 0
+
+    equations.fill("phi'' = -omega0^2*sin(phi) - k*phi' + F_d*omega0^2*forcing")
+    press(page, "Add k as a parameter")
+    expect(labelled(page, "Value of k")).to_have_value("1")
+    expect(labelled(page, "Value of q")).to_have_count(0)
+    expect(note).to_have_count(0)
+    expect(labelled(page, "Legend")).not_to_contain_text("winding")
+
+
+def test_bad_values_and_settings_are_explained_in_place(map_page):
+    page = map_page
+    page.get_by_text("Settings").click()
+    for label, bad, cause, good in [
+        ("Value of q", "1/", "1/", "0.5"),
+        ("duration", "-3", "must be above 0", ""),
+        ("Vertical to", "-9", "smaller first", "2"),
+    ]:
+        enter(page, label, bad)
+        expect(labelled(page, label).locator("xpath=ancestor::*[@data-place]")).to_contain_text(
+            cause
+        )
+        enter(page, label, good)
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_the_keyboard_reaches_everything_and_controls_have_names(map_page):
+    page = map_page
+    page.get_by_text("Settings").click()
+    page.get_by_text("Definitions, angles").click()
+    page.locator("#map").focus()
+    redrawn(page, lambda: page.keyboard.press("+"))
+    redrawn(page, lambda: page.keyboard.press("ArrowUp"))
+    low, high = ends(page, "Vertical")
+    assert (high - low, high > 1.6) == (approx(3), True)
+    nameless = re.compile(r"- (button|textbox|slider|combobox|checkbox|switch|application)(?! \")")
+    assert not nameless.search(page.locator("body").aria_snapshot())
+    page.keyboard.press("Enter")
+    expect(labelled(page, "Time")).to_have_text("t = 0.00")
+    assert not nameless.search(page.locator("body").aria_snapshot())
+    labelled(page, "Mechanism").press(" ")
+    expect(labelled(page, "Time")).not_to_have_text("t = 0.00")
+    labelled(page, "q").press("End")
+    expect(labelled(page, "Value of q")).to_have_value("1")
+
+
+def test_dragging_releases_the_bob_and_changes_the_length(page, addresses):
+    motion_of(page, addresses, "ideal-pendulum")
+    pivot, bob = find_mechanism(page)
+    assert math.atan2(*(bob - pivot)) == approx(math.radians(30), abs=0.03)
+    page.mouse.move(*bob)
+    page.mouse.down()
+    page.mouse.move(pivot[0] - 90, pivot[1], steps=3)
+    page.mouse.up()
+    expect(labelled(page, "Value of theta")).to_have_value(re.compile(r"^-1\.5[4-9]"))
+    expect(labelled(page, "energy")).to_have_text(re.compile(r"^9\.[5-9]\d* J|^10\.0\d* J"))
+    expect(page.get_by_role("row").filter(has_text="exact period")).to_contain_text(
+        re.compile(r"2\.3[5-8]")
+    )
+    words, (theory, measured) = theory_row(page, "small-angle period")
+    assert "approximation: linear, small angles" in words
+    assert measured / theory == approx(1.18, abs=0.01)
+    assert theory_row(page, "exact period")[1] == approx([measured] * 2)
+
+    pivot, bob = find_mechanism(page)
+    page.mouse.move(*(pivot + bob) / 2)
+    page.mouse.down()
+    page.mouse.move(*(pivot + 0.3 * (bob - pivot)))
+    page.mouse.up()
+    expect(labelled(page, "Value of L")).to_have_value(re.compile(r"^0\.(5[6-9]|6$|6[0-4])"))
+
+
+def test_a_slider_changes_the_motion_where_it_is(page, addresses):
+    motion_of(page, addresses, "damped-pendulum")
+    assert theory_row(page, "decay rate")[1] == approx([0.313, 0.313], rel=0.01)
+    clock = labelled(page, "Time")
+    press(page, "Play")
+    expect(clock).to_have_text(re.compile(r"t = (0\.[2-9]|[1-9])"))
+    press(page, "Pause")
+    page.evaluate("new Promise(requestAnimationFrame)")
+    time, energy = clock.inner_text(), float(labelled(page, "energy").inner_text().split()[0])
+    before = labelled(page, "energy").inner_text()
+    enter(page, "Value of m", "2")
+    expect(labelled(page, "energy")).not_to_have_text(before)
+    assert float(labelled(page, "energy").inner_text().split()[0]) == approx(2 * energy, abs=0.02)
+    expect(clock).to_have_text(time)
+    press(page, "Reset")
+    expect(clock).to_have_text("t = 0.00 s")
+    expect(labelled(page, "energy")).to_have_text("2.629 J")
+
+
+def test_the_conical_switch_and_the_normal_modes(page, addresses):
+    motion_of(page, addresses, "spherical-pendulum")
+    theory, measured = theory_row(page, "conical period")[1]
+    assert measured == approx(theory)
+    labelled(page, "Conical motion").uncheck()
+    expect(labelled(page, "Value of phi_dot0")).to_have_value("1.35")
+    labelled(page, "Conical motion").check()
+    expect(labelled(page, "Value of phi_dot0")).to_have_value("3.3657")
+
+    labelled(page, "Model").select_option("coupled-pendulums")
+    for mode, frequency in [("in-phase", 9.81**0.5), ("anti-phase", 11.81**0.5)]:
+        assert theory_row(page, mode)[1] == approx([frequency] * 2, rel=0.02)
+
+
+def test_a_job_is_the_first_view_and_fits_a_narrow_window(page, start_explorer):
+    page.set_viewport_size({"width": 360, "height": 700})
+    with start_explorer(EXAMPLES / "bifurcation.toml") as explorer:
+        page.goto(explorer.address + "#damaged")
+        expect(page.get_by_text("address is damaged")).to_be_visible()
+        expect(labelled(page, "Analysis")).to_have_value("diagram")
+        expect(page.locator("#map-status")).to_contain_text("1024 points in")
+        assert ends(page, "Horizontal") == [0.9, 1.5]
+        expect(labelled(page, "Legend")).to_contain_text("no period up to 64")
+        for view, part in [("Map", "Legend"), ("Motion", "energy")]:
+            press(page, view)
+            expect(labelled(page, part)).to_be_visible()
+            assert page.evaluate("document.documentElement.scrollWidth") == 360
+    press(page, "Reset")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
