@@ -70,6 +70,29 @@ Value describe_knob(Knobs& knobs, const Knob& knob) {
   return entry;
 }
 
+/// The keys of the job's analyses and its integrator, as `--set` would take them. The analyses'
+/// defaults are among them, since the page has quicker ones of its own.
+Value options_of(const Job& job, const Value& document) {
+  Value options;
+  const auto add = [&](const Value& source, const std::string& name) {
+    const Value* table = source.find(name);
+    for (const auto& [key, value] : table != nullptr ? table->entries() : Value::Table()) {
+      const auto* text = value.as<std::string>();
+      // Left to itself, `keep` follows `samples`.
+      if (key != "keep" || document.find(name)->find(key) != nullptr) {
+        options.set(join({name, key}, "."), {text != nullptr ? *text : print_value(value)});
+      }
+    }
+  };
+  const Value filled = parse_toml(job.text, "");
+  for (const Job::Part& part : job.parts) {
+    add(filled, part.name);
+  }
+  add(document, "section");
+  add(document, "integrator");
+  return options;
+}
+
 }  // namespace
 
 Value describe_choices() {
@@ -126,15 +149,14 @@ Value describe_job(const std::filesystem::path& path) {
     include_model(document, path.parent_path());
   }
   Value tables;
-  Value options;
   for (const auto& [name, table] : document.entries()) {
     if (name != "integrator" && std::ranges::count(model_tables(), name) > 0) {
       tables.set(name, table);
-    } else if (name != "sweep" && name != "points") {
-      for (const auto& [key, value] : table.entries()) {
-        const auto* text = value.as<std::string>();
-        options.set(join({name, key}, "."), {text != nullptr ? *text : print_value(value)});
-      }
+    }
+  }
+  if (Value* initial = tables.find("initial")) {
+    for (Entry& entry : initial->entries()) {
+      entry.key = state_spelling(entry.key);
     }
   }
   Value::Array axes;
@@ -153,7 +175,7 @@ Value describe_job(const std::filesystem::path& path) {
   }
   return object({{"name", {path.filename().string()}},
                  {"tables", tables},
-                 {"options", options},
+                 {"options", options_of(job, document)},
                  {"axes", {axes}},
                  {"analyses", array(job.parts, &Job::Part::name)}});
 }

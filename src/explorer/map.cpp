@@ -31,6 +31,12 @@ Value shrunk(Value document, std::int64_t points) {
   return document;
 }
 
+/// A followed line has no coarse lattice, since each of its points needs the one before.
+bool is_one_line(const Job& job) {
+  return job.parts[0].analysis->follow != Follow::none &&
+         line_length(job.problem->grid) == job.layout.points();
+}
+
 class Map {
  public:
   Map(const Value& request, Compiles& compiles, int threads)
@@ -47,7 +53,6 @@ class Map {
     const Warn warn = [&](const std::string& text) { reply.send(object({{"warning", {text}}})); };
     std::ranges::for_each(job_->warnings, warn);
     const bool wants_kernel = !options_.interpreted;
-    const std::int64_t points = job_->layout.points();
     std::future<void> ready = std::async(std::launch::async, [&] {
       // However this ends, the previews end with it.
       const std::unique_ptr<Monitor, void (*)(Monitor*)> ending(
@@ -61,30 +66,35 @@ class Map {
     });
     with_threads(options_.threads, [&] {
       if (wants_kernel && ready.wait_for(patience) != std::future_status::ready) {
-        send_previews(std::min(points / 4, largest_preview), reply);
+        send_previews(previews_, reply);
       }
       ready.get();
+      if (compiled_ && is_one_line(*job_)) {
+        send_previews(reply.monitor, reply);
+      }
       options_.interpreted = engine_.interpret;
       send_picture(*job_, *sweep_, options_, reply);
     });
   }
 
  private:
-  /// Ever larger ones, for as long as the kernel compiles or the survey of a basin map runs.
-  void send_previews(std::int64_t largest, Reply& reply) {
+  /// Ever larger ones: while the kernel compiles or a basin map's survey runs, or before a line.
+  void send_previews(Monitor& monitor, Reply& reply) {
+    const std::int64_t largest = std::min(job_->layout.points() / 4, largest_preview);
     try {
-      for (std::int64_t points = smallest_preview; points <= largest && !previews_.stop;
+      for (std::int64_t points = smallest_preview; points <= largest && !monitor.stop;
            points *= 4) {
         Job job(shrunk(document_, points), {});
         if (job.layout.points() > largest) {
           return;
         }
-        // A smaller job has a kernel of its own, unless its analysis makes a survey.
-        const bool shares_kernel = compiled_ && !job.parts[0].analysis->final_names.empty();
+        // A smaller job has a kernel of its own, unless it is a line or makes a survey.
+        const bool shares_kernel =
+            compiled_ && (is_one_line(job) || !job.parts[0].analysis->final_names.empty());
         PictureOptions options = options_;
         options.interpreted = !shares_kernel;
         options.preview = true;
-        Sweep sweep(job, shares_kernel ? engine_ : Engine{.interpret = true}, previews_);
+        Sweep sweep(job, shares_kernel ? engine_ : Engine{.interpret = true}, monitor);
         sweep.prepare(0);
         send_picture(job, sweep, options, reply);
       }

@@ -50,7 +50,7 @@ class Picture {
         options_(options),
         reply_(reply),
         order_(coarse_to_fine(analysis_)),
-        unit_(analysis_.follow != Follow::none ? line_length(job.problem->grid)
+        unit_(analysis_.follow != Follow::none ? job.layout.tile_size
                                                : (options.interpreted ? 8 : 32)),
         piece_size_(unit_) {}
 
@@ -160,7 +160,7 @@ class Picture {
   const PictureOptions& options_;
   Reply& reply_;
   const std::vector<std::int64_t> order_;
-  const std::int64_t unit_;  ///< A piece is a multiple of this: a line, or a kernel's lanes.
+  const std::int64_t unit_;  ///< A piece is a multiple of this: some lines, or a kernel's lanes.
   const Clock::time_point began_ = Clock::now();
 
   std::mutex mutex_;  ///< Guards the rest.

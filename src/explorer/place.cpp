@@ -87,7 +87,8 @@ void seek_present_place(Knobs& knobs, const Body& body, const std::vector<double
 }  // namespace
 
 Value place_body(const Value& request) {
-  Knobs knobs(model_document_of(request));
+  Value document = model_document_of(request);
+  Knobs knobs(document);
   const Model& model = *knobs.model;
   if (model.bodies.empty()) {
     refuse({}, "the model has no [[bodies]] to place");
@@ -141,9 +142,14 @@ Value place_body(const Value& request) {
 
   Value placed = object({{"initial", {}}, {"parameters", {}}});
   for (const Knob* knob : changed) {
-    placed.find(knob->is_state ? "initial" : "parameters")
-        ->set(knob->name, {values[knobs.meaning(*knob).index()]});
+    const char* table = knob->is_state ? "initial" : "parameters";
+    for (Value* tables : {&placed, &document}) {
+      Value& part = tables->find(table) != nullptr ? *tables->find(table) : tables->set(table, {});
+      part.set(knob->name, {values[knobs.meaning(*knob).index()]});
+    }
   }
+  // Refuses a start that the model does not allow, such as a cone above the pivot.
+  const Knobs checked(document);
   return placed;
 }
 

@@ -84,9 +84,8 @@ def test_a_map_has_the_bits_of_its_saved_job(explorer, solve, job):
 
 
 def test_the_first_points_span_the_whole_map(explorer):
-    frames = explorer.frames("map", {"job": TWINS, "variables": []})
-    last_grid = None
-    for frame in frames:
+    last_grid = []
+    for frame in explorer.frames("map", {"job": TWINS, "variables": []}):
         last_grid = [] if "grid" in frame else last_grid
         last_grid += frame.get("point", np.array([])).tolist()
     assert sorted(last_grid) == list(range(37 * 24))
@@ -218,3 +217,26 @@ def test_every_pendulum_is_released_from_where_it_is_dragged(explorer, kind):
     sample, reached = start(**placed)
     assert reached[[0, -1]] == approx(wanted[[0, -1]], abs=1e-6)
     assert kind == "spherical" or not sample[1 : 2 * len(positions) : 2].any()
+
+
+def test_a_drag_keeps_to_its_side_of_the_sphere_and_to_valid_starts(explorer):
+    request = {"job": {"model": {"name": "spherical-pendulum"}}, "body": 0}
+    request |= {"right": [1, 0, 0], "up": [0, 0, 1], "target": [0, -0.6]}
+    for side in (-1, 1):
+        behind = request | {"state": [0, 0, 0.6 * side, 0, -0.8, 0]}
+        angles = explorer.ask("place", behind)["parameters"]
+        assert math.sin(angles["theta0"]) * math.sin(angles["phi0"]) == approx(0.8 * side)
+    assert "`phi_dot0`" in explorer.refusal("place", behind | {"target": [0, 0.6]})
+
+
+def test_only_a_models_own_numbers_get_sliders(explorer):
+    def knobs(name, swept=(), **tables):
+        model = explorer.ask("model", {"job": {"model": {"name": name}, **tables}, "swept": swept})
+        return {knob["name"]: knob["sets"] for knob in model["knobs"]}
+
+    assert "share" not in knobs("double-pendulum")
+    sphere = knobs("spherical-pendulum")
+    assert "sway" not in sphere
+    assert [sphere[name] for name in ("A", "phi0", "phi_dot0")] == ["equations", "start", "start"]
+    # At this energy the model's own start is invalid, though a map over starts is not.
+    assert knobs("henon-heiles", ["y"], parameters={"E": 0.01})["E"] == "start"

@@ -2,7 +2,8 @@
 
 import { canvas, element, isNew, make, offer, select, showLegend } from "./dom.js";
 import { LINES } from "./palette.js";
-import { Plot, padded } from "./plot.js";
+import { Plot } from "./plot.js";
+import { padded } from "./scale.js";
 import { drawTrail } from "./shapes.js";
 import { titleOf, withUnit } from "./text.js";
 

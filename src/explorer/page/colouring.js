@@ -2,7 +2,7 @@
 
 import { describeAttractor } from "./attractors.js";
 import * as palette from "./palette.js";
-import { Scale } from "./plot.js";
+import { Scale } from "./scale.js";
 import { FAILURES, numeral, percent, withUnit } from "./text.js";
 
 /** @typedef {import("./picture.js").Picture} Picture */
@@ -81,7 +81,7 @@ function timeBar(title, colours, times) {
  * @param {string} unit
  * @returns {Scheme}
  */
-export function basinScheme(picture, colours, unit) {
+function basinScheme(picture, colours, unit) {
   const labels = picture.variable("basin").values;
   const times = picture.variable("capture_time").values;
   const { attractors } = picture;
@@ -109,7 +109,7 @@ export function basinScheme(picture, colours, unit) {
  * @param {string} unit
  * @returns {Scheme}
  */
-export function timeScheme(picture, kind, unit) {
+function timeScheme(picture, kind, unit) {
   const times = picture.variable(`${kind}_time`).values;
   const { duration, when } = picture.job[kind];
   const never = `not within ${typeof duration === "number" ? withUnit(numeral(duration), unit) : duration}`;
@@ -131,7 +131,7 @@ export function timeScheme(picture, kind, unit) {
  * @param {Picture} picture
  * @returns {Scheme}
  */
-export function periodScheme(picture) {
+function periodScheme(picture) {
   const periods = picture.variable("period").values;
   const none = `no period up to ${picture.job.bifurcation.max_period}`;
   const category = (/** @type {number} */ code) =>
@@ -148,7 +148,7 @@ export function periodScheme(picture) {
  * @param {string} unit
  * @returns {Scheme}
  */
-export function lyapunovScheme(picture, unit) {
+function lyapunovScheme(picture, unit) {
   const { values, width } = picture.variable("lyapunov");
   const [low, high] = spread(values, -Infinity, width) ?? [-1, 1];
   const reach = Math.max(-low, high) || 1;
@@ -168,6 +168,18 @@ export function lyapunovScheme(picture, unit) {
       level: (point) => 0.5 + values[point * width] / (2 * reach),
     },
   };
+}
+
+/**
+ * @param {import("./types.js").Kind} kind
+ * @param {Picture} picture
+ * @param {number[]} colours For basins, a place in the palette for each attractor.
+ * @param {string} unit Of time.
+ */
+export function schemeOf(kind, picture, colours, unit) {
+  if (kind === "basins") return basinScheme(picture, colours, unit);
+  if (kind === "divergence" || kind === "escape") return timeScheme(picture, kind, unit);
+  return kind === "lyapunov" ? lyapunovScheme(picture, unit) : periodScheme(picture);
 }
 
 /**

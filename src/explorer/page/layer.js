@@ -2,7 +2,7 @@
 
 import { colourPoints, describePoint, spread } from "./colouring.js";
 import { LINES, channels } from "./palette.js";
-import { Scale, padded } from "./plot.js";
+import { Scale, padded } from "./scale.js";
 import { digitsFor, numeral, percent } from "./text.js";
 
 /** @typedef {import("./picture.js").Picture} Picture */

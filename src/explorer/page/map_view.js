@@ -1,51 +1,26 @@
-// The map view: computes what the view asks for, draws it, and lets the user move about in it.
+// The map view: computes what the view asks for, and draws it.
 
 import { AttractorColours } from "./attractors.js";
-import { basinScheme, lyapunovScheme, periodScheme, timeScheme } from "./colouring.js";
+import { schemeOf } from "./colouring.js";
 import { canvas, element, onNextFrame, progress, showLegend } from "./dom.js";
-import { watchGestures } from "./gestures.js";
 import { KINDS } from "./kinds.js";
 import { Layer } from "./layer.js";
+import { MapPointer } from "./map_pointer.js";
 import { pictures } from "./picture.js";
-import { Plot, Scale, ticksOf } from "./plot.js";
+import { Plot } from "./plot.js";
 import { clearProblem, showProblem, showWarning } from "./problems.js";
+import { Scale, ticksOf } from "./scale.js";
 import { serial } from "./server.js";
-import { digitsFor, numeral, titleOf, typed } from "./text.js";
-import { mapJob, plainMotion } from "./view.js";
+import { titleOf } from "./text.js";
+import { mapJob } from "./view.js";
 
 /** @typedef {import("./types.js").Range} Range */
 /** @typedef {import("./types.js").Scene} Scene */
 /** @typedef {import("./main.js").App} App */
 
-const INVALID_START = 4;
 const MOST_LAYERS = 5;
 /** While a slider moves, each job gets up to this many milliseconds to show something. */
 const GRACE = 250;
-/** Neighbouring points must stay different doubles. */
-const DEEPEST_ZOOM = 1e-12;
-
-/**
- * The scale's range after a move, with no more digits than it needs.
- * @param {Scale} scale
- * @param {number} from
- * @param {number} to
- * @param {number} factor
- * @returns {Range}
- */
-function moved(scale, from, to, factor) {
-  const ends = [scale.first, scale.last].map((pixel) => scale.value(from + (pixel - to) / factor));
-  const span = ends[1] - ends[0];
-  const size = Math.max(...ends.map(Math.abs));
-  if (
-    !(span > DEEPEST_ZOOM * size && span > 1e-100 && size < 1e100) ||
-    (ends.includes(0) && scale.range.log)
-  )
-    return scale.range;
-  const [low, high] = ends.map((end) =>
-    Number(typed(end, digitsFor(end, Math.min(span, scale.range.log ? Math.abs(end) : span)) + 4)),
-  );
-  return { from: low, to: high };
-}
 
 export class MapView {
   /**
@@ -68,24 +43,10 @@ export class MapView {
     this.busy = false;
     /** @type {Plot | null} */
     this.plot = null;
-    /** @type {number[] | null} */
-    this.pointer = null;
     this.redraw = onNextFrame(() => this.draw());
     this.compute = serial(() => this.begin());
 
-    const centre = () =>
-      this.plot ? [this.plot.x, this.plot.y].map(({ first, last }) => (first + last) / 2) : [0, 0];
-    const home = () => app.change({ axes: app.view.home, range: null });
-    watchGestures(this.canvas, {
-      move: (from, to, factor) => this.move(from, to, factor),
-      point: (place) => this.pointAt(place),
-      pick: (place) => this.pick(place),
-      centre,
-      home,
-    });
-    element("zoom-in").addEventListener("click", () => this.move(centre(), centre(), 2));
-    element("zoom-out").addEventListener("click", () => this.move(centre(), centre(), 0.5));
-    element("zoom-home").addEventListener("click", home);
+    this.pointer = new MapPointer(this);
     for (const name of ["focus", "blur"]) this.canvas.addEventListener(name, this.redraw);
     new ResizeObserver(this.redraw).observe(this.canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", this.redraw);
@@ -142,26 +103,18 @@ export class MapView {
   async receive(request, section, { view: { kind, axes }, model }, shown) {
     const { signal } = this.work;
     const family = JSON.stringify({ ...request, job: { ...request.job, sweep: null } });
-    const inEquations = axes.filter(
+    // Along an axis that changes the equations, each frame may describe an attractor at another place.
+    const sliced = axes.some(
       ({ name }) => model.knobs.find((knob) => knob.name === name)?.sets !== "start",
     );
-    const equations = family + JSON.stringify(inEquations);
     const began = performance.now();
     this.report("Computing…", 0, 1);
     try {
       for await (const picture of pictures(request, signal, showWarning)) {
-        const scheme =
-          kind === "basins"
-            ? basinScheme(
-                picture,
-                this.colours.assign(picture.attractors, model.states, equations),
-                model.timeUnit,
-              )
-            : kind === "divergence" || kind === "escape"
-              ? timeScheme(picture, kind, model.timeUnit)
-              : kind === "lyapunov"
-                ? lyapunovScheme(picture, model.timeUnit)
-                : periodScheme(picture);
+        const equations = sliced ? this.asked + picture.count : family;
+        const colours =
+          kind === "basins" ? this.colours.assign(picture.attractors, model.states, equations) : [];
+        const scheme = schemeOf(kind, picture, colours, model.timeUnit);
         const kept = this.layers.filter(
           (layer) =>
             family === this.family &&
@@ -182,9 +135,7 @@ export class MapView {
           this.report(words, picture.count, picture.known.length);
         } else {
           this.report(
-            picture.interpreted
-              ? "Interpreted preview, while the kernel compiles…"
-              : "Preview, while the attractors are surveyed…",
+            picture.interpreted ? "Interpreted preview, while the kernel compiles…" : "Preview…",
             0,
             1,
           );
@@ -243,87 +194,7 @@ export class MapView {
     if (latest?.scheme.bar) drawBar(plot, latest.scheme.bar);
     if (this.canvas.matches(":focus-visible")) drawCrosshair(plot);
     if (latest || !this.busy) showLegend("legend", latest?.legend ?? []);
-    this.pointAt(this.pointer);
-  }
-
-  /** @param {number[] | null} place */
-  find(place) {
-    if (!place || !this.plot?.holds(place)) return null;
-    const values = [this.plot.x.value(place[0]), this.plot.y.value(place[1])];
-    const found = this.stack().map((layer) => ({
-      layer,
-      point: layer.pointAt(values),
-      height: values[1],
-    }));
-    return found.filter(({ point }) => point >= 0).at(-1) ?? null;
-  }
-
-  /** @param {number[] | null} place */
-  pointAt(place) {
-    this.pointer = place;
-    const found = this.find(place);
-    let words = "";
-    if (found && this.plot) {
-      const { layer, point, height } = found;
-      const places = layer.placeOf(point).map((each) => each.words);
-      if (layer.section)
-        places.push(
-          `${this.app.view.shown} = ${numeral(height, digitsFor(height, this.plot.y.span) + 3)}`,
-        );
-      words = `${places.join(", ")} · ${layer.describe(point)}`;
-    }
-    if (element("readout").textContent !== words) element("readout").textContent = words;
-  }
-
-  /**
-   * Over an axis's numbers, only that axis moves.
-   * @param {number[]} from
-   * @param {number[]} to
-   * @param {number} factor
-   */
-  move(from, to, factor) {
-    const { plot, app } = this;
-    const [across, up] = app.view.axes;
-    if (!plot || !across) return;
-    const zooms = factor !== 1;
-    const x =
-      zooms && from[0] < plot.x.first
-        ? {}
-        : moved(new Scale(across, plot.x.first, plot.x.last), from[0], to[0], factor);
-    const vertical = new Scale(up ?? app.view.range ?? plot.y.range, plot.y.first, plot.y.last);
-    const { from: low, to: high } =
-      zooms && from[1] > plot.y.first ? vertical.range : moved(vertical, from[1], to[1], factor);
-    const y = { from: low, to: high };
-    app.change(
-      up
-        ? {
-            axes: [
-              { ...across, ...x },
-              { ...up, ...y },
-            ],
-          }
-        : { axes: [{ ...across, ...x }], range: y },
-    );
-  }
-
-  /** @param {number[]} place */
-  pick(place) {
-    const found = this.find(place);
-    const { view, model } = this.app;
-    if (!found || !model || found.layer.picture.value("status", found.point) === INVALID_START)
-      return;
-    const { layer, point } = found;
-    const motion = plainMotion(view.kind === "divergence" ? "twin" : view.motion.ghost);
-    const places = layer.placeOf(point);
-    for (const { name, value } of places) {
-      motion[
-        name === "t" || model.states.some((state) => state.name === name) ? "initial" : "parameters"
-      ][name] = value;
-    }
-    const { job, settings } = layer.request;
-    const words = `${places.map((each) => each.words).join(", ")} · ${layer.describe(point)}`;
-    motion.origin = { job: { ...job, sweep: layer.picture.job.sweep }, settings, point, words };
-    this.app.change({ tab: "motion", motion });
+    this.pointer.pointAt(this.pointer.place);
   }
 }
 

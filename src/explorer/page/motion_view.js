@@ -3,7 +3,7 @@
 import { Charts } from "./charts.js";
 import { element, input, offer, onNextFrame, select } from "./dom.js";
 import { watchHand } from "./hand.js";
-import { presetOf } from "./presets.js";
+import { ACROSS, ROUND, isConical, presetOf } from "./presets.js";
 import { clearProblem, showProblem } from "./problems.js";
 import { ask, serial } from "./server.js";
 import { Stage } from "./stage.js";
@@ -25,8 +25,6 @@ const GHOSTS = new Map([
   ["twin", "twin"],
   ["linear", "small-angle pendulum"],
 ]);
-/** The parameters of a pendulum in space that make it go round in a cone. */
-const [ROUND, ACROSS] = ["phi_dot0", "theta_dot0"];
 
 export class MotionView {
   /** @param {import("./main.js").App} app */
@@ -97,14 +95,8 @@ export class MotionView {
       [...GHOSTS].filter(([name]) => name !== "linear" || model.swings),
       motion.ghost,
     );
-    const [round, across] = [ROUND, ACROSS].map((name) =>
-      model.knobs.find((knob) => knob.name === name),
-    );
-    showCheck(
-      "conical",
-      round !== undefined && model.theory.some(({ name }) => name === "conical_rate"),
-    );
-    input("conical").checked = round?.formula !== "" && across?.value === 0;
+    showCheck("conical", isConical(model) !== null);
+    input("conical").checked = isConical(model) === true;
     element("origin").textContent = motion.origin
       ? `The map's orbit at ${motion.origin.words}`
       : "";
@@ -115,6 +107,8 @@ export class MotionView {
   stop() {
     this.theory.stop();
     this.playing = null;
+    element("panels").classList.add("empty");
+    element("clock").textContent = "";
     this.asked = "";
     clearProblem("motion");
   }
@@ -144,6 +138,7 @@ export class MotionView {
       state: state(sample.orbit),
       ...(sample.ghost && { ghost: state(sample.ghost) }),
     };
+    if (!this.playing) element("clock").textContent = "Computing…";
     try {
       const tape = await Tape.open(
         { ...request, from, pace: before?.layout.pace ?? preset?.pace },
@@ -157,7 +152,7 @@ export class MotionView {
       this.charts.restart(model, tape.layout);
       this.arrange(model, tape);
     } catch (error) {
-      if (!before) this.playing = null;
+      if (!before) this.stop();
       showProblem("motion", error);
     }
     this.redraw();
@@ -170,7 +165,8 @@ export class MotionView {
    */
   arrange({ bodies }, { layout }) {
     element("stage-card").hidden = bodies.length === 0;
-    element("stage-card").parentElement?.classList.toggle("bodiless", bodies.length === 0);
+    element("panels").classList.remove("empty");
+    element("panels").classList.toggle("bodiless", bodies.length === 0);
     for (const id of ["velocity", "forces"]) showCheck(id, layout.vectors.length > 0);
     element("skip").title =
       layout.period > 0 ? `${SKIPPED_CYCLES} periods of the drive` : "Past a transient";
@@ -200,13 +196,6 @@ export class MotionView {
         up: stage.up,
       };
       const { initial, parameters } = (await ask("place", request)).header;
-      // A start that the model refuses, such as a cone above the pivot, leaves the bob where it is.
-      const job = {
-        ...request.job,
-        initial: { ...request.job.initial, ...initial },
-        parameters: { ...request.job.parameters, ...parameters },
-      };
-      await ask("model", { job });
       this.app.changeMotion({ initial, parameters }, true);
     } catch (error) {
       showProblem("motion", error);

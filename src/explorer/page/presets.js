@@ -154,3 +154,16 @@ export function axesFor(kind, model, preset) {
     .slice(0, kind === "diagram" ? 1 : 2)
     .map((knob) => axisFor(knob, preset));
 }
+
+/** The parameters of a pendulum in space that make it go round in a cone. */
+export const [ROUND, ACROSS] = ["phi_dot0", "theta_dot0"];
+
+/**
+ * Null for a model that has no conical motion.
+ * @param {Model} model
+ */
+export function isConical({ knobs, theory }) {
+  const [round, across] = [ROUND, ACROSS].map((name) => knobs.find((knob) => knob.name === name));
+  if (!round || !theory.some(({ name }) => name === "conical_rate")) return null;
+  return round.formula !== "" && across?.value === 0;
+}

@@ -1,11 +1,13 @@
 // The model's theory beside what the analysis [oscillation] measures. The name of a formula says
 // what it is to be compared with.
 
-import { canvas, element, make, showLegend } from "./dom.js";
+import { canvas, element, isNew, make, showLegend } from "./dom.js";
 import { LINES } from "./palette.js";
 import { pictures } from "./picture.js";
-import { Plot, padded } from "./plot.js";
+import { Plot } from "./plot.js";
+import { isConical } from "./presets.js";
 import { clearProblem, showProblem } from "./problems.js";
+import { padded } from "./scale.js";
 import { namesIn, numeral, titleOf, withUnit } from "./text.js";
 import { jobWith } from "./view.js";
 
@@ -96,6 +98,7 @@ async function measured(name, model, measure, here, curve) {
       ? around(await measure({}, { [curve.knob.name]: { from, to, points: 24 } }))[1]
       : NaN;
   }
+  if (name.startsWith("conical_") && isConical(model) === false) return NaN;
   if (name === "conical_rate") return (2 * Math.PI) / here.value("cycle_time");
   if (name.endsWith("period")) return here.value("cycle_time");
   return here.value(VARIABLES.find((variable) => name.endsWith(variable)) ?? "");
@@ -129,6 +132,11 @@ export class Theory {
     this.asked = asked;
     const { signal } = (this.work = new AbortController());
     card.hidden = model.theory.length === 0;
+    if (isNew(card, model.theory)) {
+      element("theory").replaceChildren();
+      this.curve = null;
+      this.drawCurve();
+    }
     if (card.hidden) return;
     card.setAttribute("aria-busy", "true");
     const variables = [...VARIABLES, ...model.theory.map(({ name }) => `theory_${name}`)];

@@ -9,6 +9,8 @@ import { namesBehind } from "./text.js";
 /** @typedef {import("./types.js").Tables} Tables */
 /** @typedef {import("./types.js").JobRequest} JobRequest */
 
+/** An axis with no more than this is a choice among diagrams, not the side of a map. */
+const FEW_VALUES = 16;
 export const SIZES = [64, 128, 256, 512, 1024];
 
 /** @returns {import("./types.js").MotionSetup} */
@@ -51,19 +53,20 @@ export function viewOfJob(job) {
     options: { ...job.options },
   };
   const swept = job.axes.filter((axis) => axis.from < axis.to);
-  const kinds = job.analyses.map((name) => {
-    const drawn = swept.length === 1 && job.options["bifurcation.keep"] !== "0";
-    return name === "bifurcation" ? (drawn ? "diagram" : "period") : name;
-  });
+  const finest = [...swept].sort((a, b) => b.points - a.points);
+  const drawn = job.options["bifurcation.keep"] !== "0" && !(finest[1]?.points > FEW_VALUES);
+  const kinds = job.analyses.map((name) =>
+    name === "bifurcation" ? (drawn ? "diagram" : "period") : name,
+  );
   const fitting = kinds.filter(
     (name) => name in KINDS && swept.length >= (name === "diagram" ? 1 : 2),
   );
   view.tab = fitting.length > 0 ? "map" : "motion";
   if (fitting.length > 0) {
     view.kind = /** @type {View["kind"]} */ (fitting[0]);
-    const finest = [...swept].sort((a, b) => b.points - a.points).slice(0, 2);
+    const shown = finest.slice(0, view.kind === "diagram" ? 1 : 2);
     view.axes = swept
-      .filter((axis) => finest.includes(axis))
+      .filter((axis) => shown.includes(axis))
       .map(({ name, from, to, log }) => ({ name, from, to, log }));
     view.home = view.axes;
   }
