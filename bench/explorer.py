@@ -1,4 +1,4 @@
-"""Times the explorer in Chromium, from a turn of the wheel to the drawn map, for docs/explorer.md."""
+"""Times the explorer in Chromium, from the input event to the drawn map, for docs/explorer.md."""
 
 import argparse
 import os

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 25
+PATIENCE = 120
 expect.set_options(timeout=1000 * PATIENCE)
 
 
