@@ -12,7 +12,6 @@ class DenseOutput {
  public:
   using P = typename Model::P;
   using Real = typename P::Real;
-  static constexpr bool dense_in_fraction = true;
 
   explicit DenseOutput(const Model& model)
       : states_(model.states * Fixed<Degree + 1>{}),
@@ -20,9 +19,16 @@ class DenseOutput {
         values_(model.events),
         point_(model.variables) {}
 
-  static constexpr int degree() { return Degree; }
+  Real state_at(int state, int lane, Real /*elapsed*/, Real fraction) const {
+    const P* polynomial = &states_[state * (Degree + 1)];
+    Real sum = polynomial[Degree].get(lane);
+    for (int k = Degree - 1; k >= 0; --k) {
+      sum = fma(sum, fraction, polynomial[k].get(lane));
+    }
+    return sum;
+  }
+
   static constexpr int event_degree() { return nodes - 1; }
-  const P& dense(int state, int k) const { return states_[state * (Degree + 1) + k]; }
   const P& event(int e, int k) const { return events_[e * nodes + k]; }
 
  protected:
@@ -37,7 +43,7 @@ class DenseOutput {
     const P time = lanes.time(lanes.now);
     for (int j = 0; j < nodes; ++j) {
       for (int i = 0; i < model.states; ++i) {
-        point_[i] = horner(polynomial_of(i), Degree, P::of(node[j]));
+        point_[i] = horner(polynomial_of(i), Degree, P::of(node[j]), polynomial_of(i)[Degree]);
       }
       model.event_values(point_.data(), fma(lanes.step, P::of(node[j]), time),
                          lanes.constants.data(), values_.data());

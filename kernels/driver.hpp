@@ -142,10 +142,9 @@ class Driver {
   CHAOSWEEP_INLINE LaneSet follow_surface(int e) {
     const LaneSet recording = lanes_below(P::of(0), recording_);
     if ((live_ & ~recording) != 0) {
-      const P unit = Stepper::dense_in_fraction ? P::of(1) : lanes_.step;
       P value = P::of(0);
       for (int k = stepper_.event_degree(); k >= 0; --k) {
-        value = fma(value, unit, stepper_.event(e, k));
+        value = value + stepper_.event(e, k);
       }
       P& side = lanes_.trial.variables[model_.event(e).side];
       side = select(P::of(0) < recording_, side, sign(value));
@@ -156,20 +155,17 @@ class Driver {
   CHAOSWEEP_INLINE LaneSet may_cross(int e, LaneSet watching) {
     const int degree = stepper_.event_degree();
     const P side = lanes_.now.variables[model_.event(e).side];
-    const P unit = Stepper::dense_in_fraction ? P::of(1) : lanes_.step;
     P reach = P::of(0);
     for (int k = degree; k > 0; --k) {
-      reach = fma(reach, unit, abs(stepper_.event(e, k)));
+      reach = reach + abs(stepper_.event(e, k));
     }
-    const LaneSet near = watching & ~lanes_below(reach * unit, side * stepper_.event(e, 0));
+    const LaneSet near = watching & ~lanes_below(reach, side * stepper_.event(e, 0));
     if (near == 0) {
       return 0;
     }
     P hull[max_order + 1];
-    P factor = side;
     for (int k = 0; k <= degree; ++k) {
-      hull[k] = stepper_.event(e, k) * factor;
-      factor = factor * unit;
+      hull[k] = stepper_.event(e, k) * side;
     }
     to_bernstein<Real>(hull, degree);
     P least = hull[0];
@@ -313,6 +309,7 @@ class Driver {
 
   void load(int lane, long long index) {
     index_[lane] = index;
+    lanes_.newcomers = true;
     counted_[lane] = clock_;
     const Orbit& record = orbit(lane);
     lanes_.start_time.set(lane, static_cast<Real>(record.start_time));

@@ -22,7 +22,7 @@ struct Position {
   Packs<Model, decltype(Model::variables)> variables;
   P periods = {};
   P phase = {};
-  P size = {};  ///< max(1, size of the state), which errors are relative to.
+  P size = {};  ///< max(1, size of the state but for its angles), which errors are relative to.
 };
 
 template <class Model>
@@ -44,7 +44,7 @@ struct Lanes {
     P size = P::of(1);
     CHAOSWEEP_UNROLL
     for (int i = 0, n = model.states; i < n; ++i) {
-      size = max(size, abs(at.variables[i]));
+      size = model.is_angle(i) ? size : max(size, abs(at.variables[i]));
     }
     at.size = size;
   }
@@ -80,6 +80,8 @@ struct Lanes {
   P start_time = {};
   P period = {};
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.
+
+  bool newcomers = true;  ///< A lane has taken another orbit since the stepper last looked.
 
   P natural = {};         ///< The step that the method would like.
   P step = {};            ///< The step being tried.

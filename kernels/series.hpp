@@ -9,16 +9,19 @@ namespace chaosweep::kernel {
 
 inline constexpr int max_order = 24;
 
+/// The correction at a step's end divides the error of the series by at least about this.
+constexpr double correction_gain(int order) {
+  return static_cast<double>(order) * order * order;
+}
+
 template <class Real>
 struct Reciprocals {
   constexpr Reciprocals() {
     for (int k = 1; k <= max_order; ++k) {
       of[k] = Real(1) / static_cast<Real>(k);
-      falling[k] = k > 1 ? Real(-1) / static_cast<Real>(k * (k - 1)) : 0;
     }
   }
   Real of[max_order + 1] = {};
-  Real falling[max_order + 1] = {};
 };
 
 template <class Real>
@@ -92,12 +95,6 @@ struct Series {
     return product(rate, a, k - 1);
   }
 
-  /// For y'' = -w^2 y, whose first coefficient is `slope`.
-  template <class P>
-  CHAOSWEEP_INLINE static P harmonic(const P* y, const P& slope, const P& w_squared, int k) {
-    return k == 1 ? slope : y[k - 2] * (w_squared * reciprocals<typename P::Real>.falling[k]);
-  }
-
   template <class P>
   CHAOSWEEP_INLINE static P over(const P& a, int k) {
     return k == 1 ? a : a * reciprocals<typename P::Real>.of[k];
@@ -109,10 +106,9 @@ struct Series {
   }
 };
 
-/// The sum of a_k x^k up to `degree`.
+/// The sum of a_k x^k below `degree`, and of `sum` x^degree.
 template <class P>
-CHAOSWEEP_INLINE P horner(const P* a, int degree, const P& x) {
-  P sum = a[degree];
+CHAOSWEEP_INLINE P horner(const P* a, int degree, const P& x, P sum) {
   CHAOSWEEP_UNROLL
   for (int k = degree - 1; k >= 0; --k) {
     sum = fma(sum, x, a[k]);

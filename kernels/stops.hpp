@@ -63,11 +63,8 @@ class LaneStep {
 
   void load(RootScanner<Real>& scanner, int e) const {
     scanner.degree = stepper_.event_degree();
-    Real power = 1;
     for (int k = 0; k <= scanner.degree; ++k) {
-      const Real coefficient = stepper_.event(e, k).get(lane_);
-      scanner.coefficients[k] = coefficient == 0 ? 0 : coefficient * power;
-      power *= Stepper::dense_in_fraction ? 1 : step_;
+      scanner.coefficients[k] = stepper_.event(e, k).get(lane_);
     }
   }
 
@@ -224,12 +221,7 @@ class LaneStep {
 
   Real state_at(int state, Real elapsed) {
     stepper_.need_dense();
-    const Real x = Stepper::dense_in_fraction ? elapsed / step_ : elapsed;
-    Real sum = stepper_.dense(state, stepper_.degree()).get(lane_);
-    for (int k = stepper_.degree() - 1; k >= 0; --k) {
-      sum = fma(sum, x, stepper_.dense(state, k).get(lane_));
-    }
-    return sum;
+    return stepper_.state_at(state, lane_, elapsed, elapsed / step_);
   }
 
   /// Writes a sample, and returns its time.

@@ -1,7 +1,9 @@
-// Taylor's method of a fixed order, with the step taken from the series' last coefficients.
+// Taylor's method of a fixed order p, corrected at the end of each step.
 //
-// Those can vanish while the series goes on, so each step is checked: at its end the series of
-// the rates must agree with the equations. That evaluation is order 0 of the next step.
+// A step's length comes from the series' last coefficients. At its end the sums are compared with
+// the equations, which gives a correction (flow/codegen/correction.hpp), so that steps can be nearly
+// twice as long. It also checks the step, since the last coefficients can vanish while the series
+// goes on.
 #pragma once
 
 #include "kernels/lanes.hpp"
@@ -15,60 +17,64 @@ class Taylor {
   using P = typename Model::P;
   using Real = typename P::Real;
   static constexpr bool adaptive = true;
-  /// The dense output is a polynomial in the time since the step began, not in its fraction.
-  static constexpr bool dense_in_fraction = false;
 
   Taylor(Lanes<Model>& lanes, const Call& call)
       : work_(lanes.model.slots),
-        expected_(lanes.model.states),
-        event_starts_(lanes.model.events),
+        corrections_(lanes.model.states * Fixed<2>{}),
+        events_(lanes.model.events * Fixed<max_order + 1>{}),
         lanes_(lanes),
         model_(lanes.model),
-        // A step's defect is about `order` times its error.
-        defect_limit_(attainable<Real>(call.tolerance) * static_cast<Real>(model_.order)) {
-    const P log_tolerance = rough_log(P::of(static_cast<Real>(call.tolerance / safety)));
+        tolerance_(attainable<Real>(call.tolerance)) {
+    const double wanted = call.tolerance * correction_gain(model_.order);
+ const double uncorrected = wanted < loosest ? wanted : loosest;
+    const P log_tolerance = rough_log(P::of(static_cast<Real>(uncorrected / safety)));
     log_shrink_ = fma(log_tolerance - rough_one<Real>, P::of(reciprocals<Real>.of[model_.order]),
                       P::of(rough_one<Real>));
   }
 
-  CHAOSWEEP_INLINE void restart() { open(lanes_.now); }
+  CHAOSWEEP_INLINE void restart() {
+    if (lanes_.newcomers) {
+      model_.tabulate(lanes_.constants.data(), work_.data());
+      lanes_.newcomers = false;
+    }
+    const P time = lanes_.time(lanes_.now);
+    model_.read_clock(time, lanes_.constants.data(), work_.data());
+    model_.open_series(lanes_.now.variables.data(), time, lanes_.constants.data(), work_.data());
+  }
 
   CHAOSWEEP_INLINE void attempt(LaneSet live) {
     model_.raise_series(lanes_.constants.data(), work_.data(), live);
     lanes_.aim(choose_step());
-    const P step = lanes_.step;
     CHAOSWEEP_UNROLL
     for (int i = 0, n = model_.states; i < n; ++i) {
-      lanes_.trial.variables[i] = horner(&work_[model_.state_slot(i)], model_.order, step);
-      if (model_.velocity_of(i) < 0) {
-        expected_[i] = horner(&work_[model_.rate_slot(i)], model_.order - 1, step);
-      }
+      predict(i);
     }
-    for (int e = 0; e < model_.events; ++e) {
-      event_starts_[e] = work_[model_.event_slot(e)];
+    if (model_.events > 0) {
+      scale_events();
     }
   }
 
-  /// Returns the lanes whose step stands.
+  /// Corrects the trial, and returns the lanes whose step stands.
   CHAOSWEEP_INLINE LaneSet judge(LaneSet live) {
-    open(lanes_.trial);
-    P defect = P::of(0);
-    bool first = true;
+    P* state = lanes_.trial.variables.data();
+    const P time = lanes_.time(lanes_.trial);
+    model_.read_clock(time, lanes_.constants.data(), work_.data());
+    work_[derivatives_of(model_.states)] = lanes_.step;
+    model_.correct(state, time, lanes_.constants.data(), work_.data(), corrections_.data());
     CHAOSWEEP_UNROLL
     for (int i = 0, n = model_.states; i < n; ++i) {
-      if (model_.velocity_of(i) < 0) {
-        const P miss = abs(work_[model_.rate_slot(i)] - expected_[i]);
-        defect = first ? miss : defect + miss;
-        first = false;
-      }
+      state[i] = state[i] + corrections_[i];
     }
-    defect = defect * lanes_.step;
-    const P limit = lanes_.now.size * defect_limit_;
+    model_.open_series(state, time, lanes_.constants.data(), work_.data());
+    close_events();
+
+    const P error = corrections_[model_.states];
+    const P limit = lanes_.now.size * tolerance_;
     lanes_.following_step = max(lanes_.step * Real(4), lanes_.next_step);
-    const LaneSet accepted = lanes_within(defect, limit);
+    const LaneSet accepted = lanes_within(error, limit);
     if ((live & ~accepted) != 0) [[unlikely]] {
       lanes_.following_step =
-          select(defect <= limit, lanes_.following_step, lanes_.step * Real(0.25));
+          select(error <= limit, lanes_.following_step, lanes_.step * Real(0.25));
     }
     return accepted;
   }
@@ -77,23 +83,119 @@ class Taylor {
   CHAOSWEEP_INLINE bool carry_over(LaneSet rejected) const { return rejected == 0; }
 
   void need_dense() const {}
-  int degree() const { return model_.order; }
-  int event_degree() const { return model_.order; }
 
-  CHAOSWEEP_INLINE const P& dense(int state, int k) const {
-    return k == 0 ? lanes_.now.variables[state] : work_[model_.state_slot(state) + k];
+  Real state_at(int state, int lane, Real elapsed, Real fraction) const {
+    const P* series = &work_[model_.state_slot(state)];
+    const Real drift = is_integral(state) ? corrections_[model_.integrand_of(state)].get(lane)
+        : work_[model_.rate_slot(state)].get(lane) - work_[derivatives_of(state)].get(lane);
+    const auto [low, high] = tail(corrections_[state].get(lane), drift * lanes_.step.get(lane));
+    Real correction = fma(high, fraction, low) * fraction;
+    Real sum = is_integral(state) ? last_of_integral(state).get(lane) : 0;
+    for (int k = model_.order; k > 0; --k) {
+      sum = fma(sum, elapsed, series[k].get(lane));
+      correction *= fraction;
+    }
+    return fma(sum, elapsed, correction) + lanes_.now.variables[state].get(lane);
   }
 
-  CHAOSWEEP_INLINE const P& event(int e, int k) const {
-    return k == 0 ? event_starts_[e] : work_[model_.event_slot(e) + k];
-  }
+  int event_degree() const { return model_.order + 2; }
+  CHAOSWEEP_INLINE const P& event(int e, int k) const { return events_[event_place(e) + k]; }
 
  private:
   /// The last coefficients only hint at the next, so steps aim this far below the tolerance.
   static constexpr double safety = 16;
+  /// A polynomial with a greater error is too poor to correct.
+  static constexpr double loosest = 0.25;
 
-  CHAOSWEEP_INLINE void open(const Position<Model>& at) {
-    model_.open_series(at.variables.data(), lanes_.time(at), lanes_.constants.data(), work_.data());
+  template <class T>
+  struct Tail {
+    T low;
+    T high;
+  };
+
+  /// The coefficients of orders p + 1 and p + 2, in the step's fraction, that add this value and
+  /// this slope at its end.
+  template <class T>
+  CHAOSWEEP_INLINE Tail<T> tail(const T& value, const T& slope) const {
+    const T high = slope - value * static_cast<Real>(model_.order + 1);
+    return {value - high, high};
+  }
+
+  CHAOSWEEP_INLINE int derivatives_of(int state) const { return model_.derivative_slot + 3 * state; }
+
+  /// A position's polynomial is the integral of its velocity's, and so has no defect of its own.
+  CHAOSWEEP_INLINE bool is_integral(int state) const { return model_.integrand_of(state) >= 0; }
+
+  CHAOSWEEP_INLINE P last_of_integral(int state) const {
+    return work_[model_.state_slot(model_.integrand_of(state)) + model_.order] *
+           reciprocals<Real>.of[model_.order + 1];
+  }
+
+  /// Sums a state's series, with X', X'' / 2 and X''' / 6 where the correction needs them.
+  CHAOSWEEP_INLINE void predict(int state) {
+    const P* series = &work_[model_.state_slot(state)];
+    const P step = lanes_.step;
+    const int order = model_.order;
+    if (is_integral(state)) {
+      lanes_.trial.variables[state] =
+          horner(series, order, step, fma(last_of_integral(state), step, series[order]));
+      return;
+    }
+    P jerk = series[order];
+    P value = fma(jerk, step, series[order - 1]);
+    P slope = fma(jerk, step, value);
+    P bend = fma(jerk, step, slope);
+    value = fma(value, step, series[order - 2]);
+    slope = fma(slope, step, value);
+    value = fma(value, step, series[order - 3]);
+    CHAOSWEEP_UNROLL
+    for (int k = order - 4; k >= 0; --k) {
+      jerk = fma(jerk, step, bend);
+      bend = fma(bend, step, slope);
+      slope = fma(slope, step, value);
+      value = fma(value, step, series[k]);
+    }
+    lanes_.trial.variables[state] = value;
+    P* derivatives = &work_[derivatives_of(state)];
+    derivatives[0] = slope;
+    derivatives[1] = bend;
+    derivatives[2] = jerk;
+  }
+
+  CHAOSWEEP_INLINE int event_place(int e) const { return e * (model_.order + 3); }
+
+  /// Makes the events' series polynomials in the step's fraction. For now the last two places take
+  /// their value and slope at its end.
+  [[gnu::noinline]] void scale_events() {
+    P powers[max_order];
+    powers[0] = P::of(1);
+    for (int k = 1; k <= model_.order; ++k) {
+      // An endless step has coefficients of 0, whose products must not be NaN.
+      powers[k] = min(powers[k - 1] * lanes_.step, P::of(Format<Real>::huge));
+    }
+    for (int e = 0; e < model_.events; ++e) {
+      P* scaled = &events_[event_place(e)];
+      P value = P::of(0);
+      P slope = P::of(0);
+      for (int k = model_.order; k >= 0; --k) {
+        scaled[k] = work_[model_.event_slot(e) + k] * powers[k];
+        slope = slope + value;
+        value = value + scaled[k];
+      }
+      scaled[model_.order + 1] = value;
+      scaled[model_.order + 2] = slope;
+    }
+  }
+
+  /// Makes each polynomial end on its function's value and slope, where those exist.
+  CHAOSWEEP_INLINE void close_events() {
+    for (int e = 0; e < model_.events; ++e) {
+      P* last = &events_[event_place(e) + model_.order + 1];
+      const auto [low, high] = tail(work_[model_.event_slot(e)] - last[0], fma(work_[model_.event_rate_slot(e)], lanes_.step, -last[1]));
+      const auto exists = abs(low) < P::of(Format<Real>::huge);
+      last[0] = select(exists, low, P::of(0));
+      last[1] = select(exists, high, P::of(0));
+    }
   }
 
   /// The logarithm of (size / |coefficient k|)^(1/k), an estimate of the radius of convergence,
@@ -125,12 +227,13 @@ class Taylor {
   }
 
   Packs<Model, decltype(Model::slots)> work_;
-  Packs<Model, decltype(Model::states)> expected_;
-  Packs<Model, decltype(Model::events)> event_starts_;
+  /// For each state, and then the error that is left.
+  Packs<Model, decltype(Model::states * Fixed<2>{})> corrections_;
+  Packs<Model, decltype(Model::events * Fixed<max_order + 1>{})> events_;
   P log_shrink_;
   Lanes<Model>& lanes_;
   const Model& model_;
-  Real defect_limit_;
+  Real tolerance_;
 };
 
 }  // namespace chaosweep::kernel

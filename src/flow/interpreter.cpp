@@ -36,6 +36,7 @@ class InterpretedModel {
         events(static_cast<int>(program.events.size())),
         slots(program.slots),
         order(program.settings.order),
+ derivative_slot(program.derivative_slot),
         surface(program.surface),
         periodic(program.periodic),
         seamless(program.seamless),
@@ -43,10 +44,13 @@ class InterpretedModel {
         library_(library) {}
 
   int angle(int i) const { return program_.angles[i]; }
+  bool is_angle(int i) const { return std::ranges::count(program_.angles, i) > 0; }
   int velocity_of(int i) const { return program_.velocities[i]; }
   EventShape event(int i) const { return program_.events[i]; }
   int state_slot(int i) const { return program_.state_slots[i]; }
+  int integrand_of(int i) const { return program_.integrands[i]; }
   int rate_slot(int i) const { return program_.rate_slots[i]; }
+  int event_rate_slot(int i) const { return program_.event_rate_slots[i]; }
   int event_slot(int i) const { return program_.event_slots[i]; }
 
   void rates(const P* x, const P& t, const P* c, P* out) const {
@@ -57,6 +61,11 @@ class InterpretedModel {
   }
   void settle(const P* x, const P& t, const P* c, P* out) const {
     run(program_.settle, {x, &t, c, nullptr, out});
+  }
+  void tabulate(const P* c, P* w) const { run(program_.tabulate, {nullptr, nullptr, c, w, w}); }
+  void read_clock(const P& t, const P* c, P* w) const { run(program_.clock, {nullptr, &t, c, w, w}); }
+  void correct(const P* x, const P& t, const P* c, const P* w, P* out) const {
+    run(program_.correct, {x, &t, c, w, out});
   }
   void open_series(const P* x, const P& t, const P* c, P* w) const {
     run(program_.open, {x, &t, c, w, w});
@@ -78,6 +87,7 @@ class InterpretedModel {
   int events;
   int slots;
   int order;
+  int derivative_slot;
   int surface;
   bool periodic;
   bool seamless;
@@ -117,7 +127,9 @@ class InterpretedModel {
       case Code::variable: return frame.x[in.a];
       case Code::argument: return *frame.argument;
       case Code::load: return w[in.a];
-      case Code::load_term: return w[in.a + k];
+      case Code::load_term:
+      case Code::table_term: return w[in.a + k];
+      case Code::alternate: return values_[k % 2 == 0 ? in.a : in.b];
       case Code::time_term: return P::of(k == 1 ? 1 : 0);
       case Code::over: return S::over(values_[in.a], k);
       case Code::times: return S::times(values_[in.a], k);
@@ -126,7 +138,6 @@ class InterpretedModel {
       case Code::quotient_terms: return S::quotient_terms(w + in.a, w + in.b, k);
       case Code::root_terms: return S::root_terms(w + in.a, k);
       case Code::chain: return S::chain(w + in.a, w + in.b, k);
-      case Code::harmonic: return S::harmonic(w + in.a, values_[in.b], values_[in.c], k);
       default: assert(in.code == Code::compute); return operate(in, values_[in.a], values_[in.b]);
     }
     // clang-format on

@@ -16,10 +16,10 @@ constexpr double single_default_tolerance = 1e-5;
 constexpr double single_least_tolerance = 1e-6;
 constexpr double greatest_tolerance = 1;
 
-/// The cheapest order grows as half the logarithm of 1 / tolerance (Jorba and Zou, 2005). The
-/// offset pays for the work that each step has besides its series.
+/// The cheapest order grows with the logarithm of 1 / tolerance (Jorba and Zou, 2005). The cost is
+/// flat within one order of this line, which is fitted to the benchmarks.
 int taylor_order(double tolerance) {
-  const auto order = static_cast<int>(std::floor(3 - 0.5 * compute(Op::log, tolerance)));
+  const auto order = static_cast<int>(std::floor(3.7 - 0.42 * compute(Op::log, tolerance)));
   return std::clamp(order, 5, 22);
 }
 

@@ -3,16 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
+#include "flow/codegen/fuse.hpp"
+
 namespace chaosweep {
 
 int Emitter::value(Expr expression) {
-  const auto known = [&](Expr node) { return node.is_constant() || values_.contains(node); };
+  const auto known = [&](Expr node) { return node.is_constant() || values_.contains(node) || slot_of(node) >= 0; };
   for (const Expr node : walk({&expression, 1}, known)) {
     if (!values_.contains(node)) {
       values_[node] = emit_node(node);
     }
   }
   return values_.at(expression);
+}
+
+void Emitter::output(const std::vector<Expr>& expressions, const std::vector<int>& places) {
+  std::vector<int> values;
+  for (const Expr expression : fuse(expressions, false)) {
+    values.push_back(value(expression));
+  }
+  for (int i = 0; i < std::ssize(values); ++i) {
+    emit({Code::output, values[i], places.empty() ? i : places[i]});
+  }
 }
 
 int Emitter::emit_node(Expr node) {
@@ -26,6 +38,9 @@ int Emitter::emit_node(Expr node) {
       constants.push_back(node);
     }
     return emit({Code::constant, static_cast<int>(place)});
+  }
+  if (const int slot = slot_of(node); slot >= 0) {
+    return emit({Code::load, slot});
   }
   if (arity(node.op()) == 0) {
     return emit(node.op() == Op::time ? Instruction{Code::argument}

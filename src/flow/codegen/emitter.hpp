@@ -1,6 +1,7 @@
 // Appends the instructions that evaluate expressions to a routine.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "flow/codegen/program.hpp"
@@ -9,8 +10,11 @@ namespace chaosweep {
 
 class Emitter {
  public:
-  Emitter(const System& system, Program& program, Routine& routine)
-      : system_(system), program_(program), routine_(routine) {}
+  /// Gives the slot in which a node's value waits to be loaded, or -1.
+  using Given = std::function<int(Expr)>;
+
+  Emitter(const System& system, Program& program, Routine& routine, Given given = {})
+      : system_(system), program_(program), routine_(routine), given_(std::move(given)) {}
 
   int emit(const Instruction& instruction) {
     routine_.push_back(instruction);
@@ -23,12 +27,18 @@ class Emitter {
   /// The instruction that holds the expression's value.
   int value(Expr expression);
 
+  /// Writes the expressions to these places of the output, or else in order. All are computed
+  /// before any is written, so the places may be among the inputs.
+  void output(const std::vector<Expr>& expressions, const std::vector<int>& places = {});
+
  private:
   int emit_node(Expr node);
+  int slot_of(Expr node) const { return given_ ? given_(node) : -1; }
 
   const System& system_;
   Program& program_;
   Routine& routine_;
+  Given given_;
   std::map<Expr, int> values_;
 };
 

@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <cmath>
 
 #include "flow/codegen/emitter.hpp"
-#include "flow/codegen/fuse.hpp"
 #include "flow/codegen/lower_series.hpp"
 #include "flow/codegen/program.hpp"
 
@@ -40,16 +40,24 @@ void describe_events(const System& system, Program& program) {
   }
 }
 
-/// All values are computed before any is written, so `places` may be among the inputs.
-void lower_outputs(const System& system, Program& program, Routine& routine,
-                   const std::vector<Expr>& outputs, const std::vector<int>& places = {}) {
-  Emitter emitter(system, program, routine);
-  std::vector<int> values;
-  for (const Expr output : fuse(outputs, false)) {
-    values.push_back(emitter.value(output));
-  }
-  for (int i = 0; i < std::ssize(values); ++i) {
-    emitter.emit({Code::output, values[i], places.empty() ? i : places[i]});
+/// Writes x^(n + 1/2), as in the laws of gravity and magnetism, without the costly `pow`.
+void use_square_roots(System& system) {
+  constexpr double largest = 8;
+  const std::vector<Expr> functions = rewrite(system.functions(), [](Expr /*original*/, Expr node) {
+    if (node.op() != Op::pow || node.operand(1).op() != Op::number) {
+      return node;
+    }
+    const Expr base = node.operand(0);
+    const double whole = std::abs(node.operand(1).value()) - 0.5;
+    if (whole != std::floor(whole) || whole > largest) {
+      return node;
+    }
+    const Expr power = call(Op::pow, base, node.graph().number(whole)) * call(Op::sqrt, base);
+    return node.operand(1).value() > 0 ? power : 1 / power;
+  });
+  std::copy_n(functions.begin(), system.states(), system.rates.begin());
+  for (std::size_t e = 0; e < system.events.size(); ++e) {
+    system.events[e].function = functions[system.rates.size() + e];
   }
 }
 
@@ -70,7 +78,7 @@ double cost(const Routine& routine, int order) {
 
 }  // namespace
 
-Program lower(const System& system, const Settings& settings) {
+Program lower(System system, const Settings& settings) {
   Program program;
   program.settings = settings;
   program.states = system.states();
@@ -82,6 +90,7 @@ Program lower(const System& system, const Settings& settings) {
   program.seamless = system.settle.empty();
   program.periodic = system.sees_phase_only();
   describe_events(system, program);
+  use_square_roots(system);
 
   std::vector<Expr> settled;
   std::vector<int> places;
@@ -89,13 +98,13 @@ Program lower(const System& system, const Settings& settings) {
     places.push_back(system.variable_of(target));
     settled.push_back(value);
   }
-  lower_outputs(system, program, program.settle, settled, places);
+  Emitter(system, program, program.settle).output(settled, places);
   if (settings.method == Method::taylor) {
     lower_series(system, program);
   } else {
     const std::vector<Expr> functions = system.functions();
-    lower_outputs(system, program, program.rates, system.rates);
-    lower_outputs(system, program, program.event_values,
+    Emitter(system, program, program.rates).output(system.rates);
+    Emitter(system, program, program.event_values).output(
                   {functions.begin() + system.states(), functions.end()});
   }
   return program;
@@ -104,7 +113,7 @@ Program lower(const System& system, const Settings& settings) {
 double operation_count(const Program& program) {
   const int order = program.settings.order;
   if (program.settings.method == Method::taylor) {
-    return cost(program.open, order) + order * (cost(program.raise, order) + 2 * program.states) +
+    return cost(program.clock, order) + cost(program.correct, order) + cost(program.open, order) + order * (cost(program.raise, order) + 3 * program.states) +
            cost(program.settle, order);
   }
   const Method method = program.settings.method;

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "expression/derivative.hpp"
+#include "flow/codegen/correction.hpp"
 #include "flow/codegen/emitter.hpp"
+#include "flow/codegen/forms.hpp"
 #include "flow/codegen/fuse.hpp"
 
 namespace chaosweep {
@@ -20,39 +22,11 @@ constexpr double flat_margin = 4;
 /// Stands for a coefficient that is zero because its series is constant.
 constexpr int zero = -1;
 
-/// A term of y' = sum of factor * operand'.
-struct Link {
-  Expr operand;
-  Expr factor;
-  bool negative;
-};
+/// More tables than this would crowd the series out of the first-level cache.
+constexpr int most_folded_terms = 12;
 
 bool is_frozen(Expr node) {
   return !node.varies();
-}
-
-/// For sin or cos of w t + c: w. Else null.
-Expr frequency_of(Expr node) {
-  if ((node.op() != Op::sin && node.op() != Op::cos) || node.uses(Op::state)) {
-    return {};
-  }
-  const Expr rate = derivative(node.operand(0), node.graph().leaf(Op::time));
-  return rate.varies() ? Expr() : rate;
-}
-
-std::vector<Link> links_of(Expr node) {
-  const Op op = node.op();
-  const bool function = (op > Op::sqrt && op < Op::abs) || op == Op::pow || op == Op::atan2;
-  std::vector<Link> links;
-  for (int i = 0; function && !frequency_of(node) && i < arity(op); ++i) {
-    if (node.operand(i).varies()) {
-      const Expr factor =
-          op == Op::pow ? node.operand(1) * (node / node.operand(0)) : partial(node, i);
-      const bool negative = factor.op() == Op::negate;
-      links.push_back({node.operand(i), negative ? factor.operand(0) : factor, negative});
-    }
-  }
-  return links;
 }
 
 class SeriesLowering {
@@ -61,17 +35,27 @@ class SeriesLowering {
       : system_(system),
         program_(program),
         order_(program.settings.order),
-        open_(system, program, program.open) {
-    const std::vector<Expr> functions = fuse(system.functions(), true);
+        functions_(fuse(system.functions(), true)),
+        tables_(system, program, program.tabulate),
+        clock_(system, program, program.clock),
+        open_(system, program, program.open, given()) {
+    program.integrands = integrands_of(system);
+    program.derivative_slot = allocate(3 * system.states() + 1);
     for (int i = 0; i < system.states(); ++i) {
       const Expr state = system.graph().leaf(Op::state, i);
       program.state_slots.push_back(slot(state));
       demand(state, order_);
     }
-    for (std::size_t i = 0; i < functions.size(); ++i) {
-      const bool rate = i < system.rates.size();
-      (rate ? program.rate_slots : program.event_slots).push_back(slot(functions[i]));
-      demand(functions[i], rate ? order_ - 1 : order_);
+    choose_folded();
+    for (int i = 0; i < system.states(); ++i) {
+      demand_rate(i);
+    }
+    const std::vector<Expr> rates = fuse(event_rates(system), false);
+    for (std::size_t e = 0; e < rates.size(); ++e) {
+      const Expr function = functions_[system.states() + e];
+      program.event_slots.push_back(slot(function));
+      demand(function, order_);
+      program.event_rate_slots.push_back(keep(rates[e], 1));
     }
     arrange();
   }
@@ -80,12 +64,54 @@ class SeriesLowering {
     emit_order(program_.raise, 1);
     emit_order(program_.close, order_);
     emit_limit();
-    for (const Expr node : kept_) {
-      open_.emit({Code::store, open_.value(node), slots_.at(node)});
-    }
+    Emitter(system_, program_, program_.correct, given()).output(correction(system_, order_));
   }
 
  private:
+  /// A state's coefficient k + 1 is its rate's coefficient k over k + 1. Where that is a sum with
+  /// constant factors, and nothing else reads it, tables of factor / (k + 1) spare the division.
+  void choose_folded() {
+    std::map<Expr, int> uses;
+    for (const Expr function : functions_) {
+      ++uses[function];
+    }
+    for (const Expr node : walk(functions_)) {
+      for (int i = 0; i < arity(node.op()); ++i) {
+        ++uses[node.operand(i)];
+      }
+      for (const Link& link : links_of(node)) {
+        if (link.operand.op() == Op::state) {
+          ++uses[functions_[link.operand.index()]];
+        }
+      }
+    }
+    std::size_t count = 0;
+    for (int i = 0; i < system_.states(); ++i) {
+      const std::vector<Term> terms = terms_of(functions_[i]);
+      const auto is_unit = [](const Term& term) { return term.factor.is(1) || term.factor.is(-1); };
+      const bool pays = std::ranges::none_of(terms, is_unit) || std::ranges::any_of(terms, is_harmonic, &Term::core);
+      if (pays && !terms.empty() && uses[functions_[i]] == 1 && count + terms.size() <= most_folded_terms) {
+        count += terms.size();
+        folded_[i] = terms;
+      }
+    }
+  }
+
+  void demand_rate(int state) {
+    const Expr rate = functions_[state];
+    if (!folded_.contains(state)) {
+      program_.rate_slots.push_back(slot(rate));
+      demand(rate, order_ - 1);
+      return;
+    }
+    program_.rate_slots.push_back(keep(rate, order_));
+    for (const Term& term : folded_.at(state)) {
+      if (!is_harmonic(term.core)) {
+        demand(term.core, order_ - 1);
+      }
+    }
+  }
+
   /// Notes that a node's series is needed up to the order `last`, and so those it is made from.
   void demand(Expr root, int root_last) {
     std::vector<std::pair<Expr, int>> pending{{root, root_last}};
@@ -99,7 +125,7 @@ class SeriesLowering {
         needed_.push_back(node);
       }
       last_[node] = last;
-      for (int i = 0; !frequency_of(node) && i < arity(node.op()); ++i) {
+      for (int i = 0; !is_harmonic(node) && i < arity(node.op()); ++i) {
         pending.emplace_back(node.operand(i), last);
       }
       for (const Link& link : links_of(node)) {
@@ -110,7 +136,7 @@ class SeriesLowering {
 
   /// Puts the nodes in order, and gives a place to each series that another reads whole.
   void arrange() {
-    nodes_ = walk(needed_, [](Expr node) { return is_frozen(node) || frequency_of(node); });
+    nodes_ = walk(needed_, [](Expr node) { return is_frozen(node) || is_harmonic(node); });
     std::erase_if(nodes_, is_frozen);
     for (const Expr node : nodes_) {
       const Op op = node.op();
@@ -123,7 +149,7 @@ class SeriesLowering {
       if (convolution || (op == Op::divide && b.varies())) {
         slot(b);
       }
-      if ((op == Op::divide && b.varies()) || op == Op::sqrt || frequency_of(node)) {
+      if ((op == Op::divide && b.varies()) || op == Op::sqrt) {
         slot(node);
       }
       for (const Link& link : links_of(node)) {
@@ -137,12 +163,36 @@ class SeriesLowering {
 
   int allocate(int length) { return std::exchange(program_.slots, program_.slots + length); }
 
+  /// Allocates slots, of which `open` gives the first the node's value.
+  int keep(Expr node, int length) {
+    const int first = allocate(length);
+    open_.emit({Code::store, open_.value(node), first});
+    return first;
+  }
+
   int slot(Expr node) {
     if (!slots_.contains(node)) {
-      slots_[node] = allocate(order_ + 1);
-      kept_.push_back(node);
+      slots_[node] = keep(node, order_ + 1);
     }
     return slots_.at(node);
+  }
+
+  /// The values that `open` and `correct` find ready: the stepper's, and those of `clock`.
+  Emitter::Given given() {
+    return [this](Expr node) {
+      if (node.op() == Op::unknown) {
+        return program_.derivative_slot + node.index();
+      }
+      const bool of_time = node.uses(Op::time) && !node.uses(Op::state) && !node.uses(Op::turns);
+      if (!of_time || !is_function(node.op())) {
+        return -1;
+      }
+      if (!timed_.contains(node)) {
+        timed_[node] = allocate(1);
+        clock_.emit({Code::store, clock_.value(node), timed_.at(node)});
+      }
+      return timed_.at(node);
+    };
   }
 
   /// A value that stays the same over a step, in a routine other than `open`.
@@ -151,8 +201,7 @@ class SeriesLowering {
       return out.value(node);
     }
     if (!held_.contains(node)) {
-      held_[node] = allocate(1);
-      open_.emit({Code::store, open_.value(node), held_.at(node)});
+      held_[node] = keep(node, 1);
     }
     return out.emit({Code::load, held_.at(node)});
   }
@@ -174,6 +223,54 @@ class SeriesLowering {
         out.emit({Code::store_term, out.emit({Code::times, term}), rate_slots_.at(node) - 1, last});
       }
     }
+    for (const auto& [state, terms] : folded_) {
+      if (least_last < order_) {
+        out.emit({Code::store_term, emit_folded(out, terms), program_.rate_slots[state], order_ - 1});
+      }
+    }
+  }
+
+  int emit_folded(Emitter& out, const std::vector<Term>& terms) {
+    int sum = zero;
+    // A sinusoid waits for nothing, and a state for less than a convolution does.
+    for (const int rank : {0, 1, 2}) {
+      for (const auto& [factor, core] : terms) {
+        if (rank == (is_harmonic(core) ? 0 : (core.op() == Op::state ? 1 : 2))) {
+          const int weight = table(out, factor, rank == 0 ? frequency_of(core) : Expr(), true);
+          const int value = rank == 0 ? value_or_slope(out, core) : term(core);
+          sum = sum == zero ? out.compute(Op::multiply, weight, value) : out.compute(Op::fma, weight, value, sum);
+        }
+      }
+    }
+    return sum;
+  }
+
+  /// Entry k of a table that is the same all along an orbit: the factor; with a `frequency` w,
+  /// times (-w^2)^floor(k/2) / k!; and if `folded`, over k + 1.
+  int table(Emitter& out, Expr factor, Expr frequency, bool folded) {
+    const auto [place, added] = table_slots_.try_emplace({factor, frequency, folded});
+    if (added) {
+      place->second = allocate(order_ + 1);
+      const auto scaled = [&](int value, double by) { return tables_.compute(Op::multiply, value, tables_.literal(by)); };
+      std::vector<int> entries;
+      for (int k = 0; k <= order_; ++k) {
+        const int n = folded ? k + 1 : k;
+        if (frequency && k >= 2) {
+          const int squared = tables_.value(call(Op::square, frequency));
+          entries.push_back(tables_.compute(Op::multiply, entries[k - 2], scaled(squared, -1.0 / (n * (n - 1)))));
+        } else {
+          entries.push_back(scaled(tables_.value(factor), 1.0 / std::max(n, 1)));
+        }
+        tables_.emit({Code::store, entries[k], place->second + k});
+      }
+    }
+    return out.emit({Code::table_term, place->second});
+  }
+
+  /// What a sinusoid's table is multiplied by.
+  int value_or_slope(Emitter& out, Expr node) {
+    const int value = held(out, node);
+    return out.emit({Code::alternate, value, held(out, partial(node, 0) * frequency_of(node))});
   }
 
   int term(Expr node) const { return is_frozen(node) ? zero : terms_.at(node); }
@@ -202,9 +299,10 @@ class SeriesLowering {
     const Expr a = node.operand(0);
     const Expr b = node.operand(1);
     switch (node.op()) {
-      case Op::state:
-        return out.emit(
-            {Code::over, out.emit({Code::load_term, program_.rate_slots[node.index()] - 1})});
+      case Op::state: {
+        const int rate = out.emit({Code::load_term, program_.rate_slots[node.index()] - 1});
+        return folded_.contains(node.index()) ? rate : out.emit({Code::over, rate});
+      }
       case Op::time:
         return out.emit({Code::time_term});
       case Op::negate:
@@ -233,10 +331,9 @@ class SeriesLowering {
   }
 
   int emit_function(Emitter& out, Expr node) {
-    if (const Expr frequency = frequency_of(node)) {
-      const int slope = held(out, partial(node, 0) * frequency);
-      return out.emit(
-          {Code::harmonic, slots_.at(node), slope, held(out, call(Op::square, frequency))});
+    if (is_harmonic(node)) {
+      const int weight = table(out, node.graph().number(1), frequency_of(node), false);
+      return out.compute(Op::multiply, weight, value_or_slope(out, node));
     }
     int sum = zero;
     for (const Link& link : links_of(node)) {
@@ -251,11 +348,11 @@ class SeriesLowering {
     Emitter out(system_, program_, program_.limit);
     int step = out.emit({Code::argument});
     std::set<Expr> seen;
-    for (const Expr node : nodes_) {
+    for (const Expr node : walk(functions_)) {
       const Expr frequency = frequency_of(node);
       if (frequency && seen.insert(frequency).second) {
         step = out.compute(Op::min, held(out, longest_swing / call(Op::abs, frequency)), step);
-      } else if (node.op() == Op::exp || node.op() == Op::tanh) {
+      } else if (node.varies() && (node.op() == Op::exp || node.op() == Op::tanh)) {
         program_.limit_slots.push_back(slots_.at(node.operand(0)));
         const auto size = [&](int k) {
           return out.compute(Op::abs, out.emit({Code::load, slots_.at(node.operand(0)) + k}));
@@ -274,14 +371,19 @@ class SeriesLowering {
   const System& system_;
   Program& program_;
   int order_;
+  std::vector<Expr> functions_;
+  Emitter tables_;
+  Emitter clock_;
   Emitter open_;
+  std::map<int, std::vector<Term>> folded_;  ///< By state.
+  std::map<std::tuple<Expr, Expr, bool>, int> table_slots_;
   std::vector<Expr> needed_;
   std::vector<Expr> nodes_;  ///< Those that vary, each after its operands.
-  std::vector<Expr> kept_;
   std::map<Expr, int> last_;
   std::map<Expr, int> slots_;
   std::map<Expr, int> rate_slots_;  ///< The series of a node's time derivative.
   std::map<Expr, int> held_;
+  std::map<Expr, int> timed_;
   std::map<Expr, int> terms_;
 };
 

@@ -46,6 +46,8 @@ std::string print_value(const Instruction& in) {
     case Code::argument: return "t";
     case Code::load: return fmt::format("w[{}]", in.a);
     case Code::load_term: return fmt::format("w[{} + k]", in.a);
+    case Code::table_term: return fmt::format("P::part_of(tables[{} + k], first)", in.a);
+    case Code::alternate: return fmt::format("k % 2 == 0 ? v{} : v{}", in.a, in.b);
     case Code::time_term: return "P::of(k == 1 ? 1 : 0)";
     case Code::over: return fmt::format("S::over(v{}, k)", in.a);
     case Code::times: return fmt::format("S::times(v{}, k)", in.a);
@@ -54,7 +56,6 @@ std::string print_value(const Instruction& in) {
     case Code::quotient_terms: return fmt::format("S::quotient_terms(w + {}, w + {}, k)", in.a, in.b);
     case Code::root_terms: return fmt::format("S::root_terms(w + {}, k)", in.a);
     case Code::chain: return fmt::format("S::chain(w + {}, w + {}, k)", in.a, in.b);
-    case Code::harmonic: return fmt::format("S::harmonic(w + {}, v{}, v{}, k)", in.a, in.b, in.c);
     default: assert(in.code == Code::compute); return print_compute(in);
   }
   // clang-format on
@@ -106,6 +107,10 @@ std::string print_sizes(const Program& program) {
            {"slots", program.slots}}) {
     text += fmt::format("  static constexpr Fixed<{}> {}{{}};\n", size, name);
   }
+  std::vector<int> is_angle(program.states);
+  for (const int state : program.angles) {
+ is_angle[state] = 1;
+ }
   std::vector<std::string> events;
   for (const kernel::EventShape& event : program.events) {
     events.push_back(fmt::format("{{EventKind({}), {}, {}, {}}}", static_cast<int>(event.kind),
@@ -116,7 +121,7 @@ std::string print_sizes(const Program& program) {
              "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
              "  static constexpr bool seamless = {};\n",
              program.surface, program.periodic, program.seamless) +
-         print_table("angle", program.angles) + print_table("velocity_of", program.velocities) +
+         print_table("angle", program.angles) + print_table("is_angle", is_angle) + print_table("velocity_of", program.velocities) +
          print_table("EventShape", "event", events);
 }
 
@@ -150,13 +155,13 @@ std::string print_unrolled(const Program& program, const Shape& shape) {
   }
   std::vector<char> wanted(program.slots);
   for (const std::vector<int>* slots :
-       {&program.state_slots, &program.rate_slots, &program.event_slots, &program.limit_slots}) {
+       {&program.state_slots, &program.event_slots, &program.limit_slots}) {
     for (const int slot : *slots) {
       wanted[slot] = 1;
     }
   }
   for (int k = 1; k <= order; ++k) {
-    text += fmt::format("      {}(some_c, some_w, {});\n", k < order ? "raise" : "close", k);
+    text += fmt::format("      {}(some_c, some_w, {}, w, i);\n", k < order ? "raise" : "close", k);
     for (int slot = 0; slot < program.slots; ++slot) {
       if (wanted[slot] != 0 && written[slot + k] != 0) {
         text += fmt::format("      some_w[{0}].put_into(w[{0}], i);\n", slot + k);
@@ -171,18 +176,20 @@ std::string print_series(const Program& program, const Shape& shape) {
   const std::string arrays = "const P* __restrict c, P* __restrict w";
   const std::string orders = shape.unrolled ? print_unrolled(program, shape)
                                             : "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) "
-                                              "raise(c, w, k);\n    close(c, w, order);\n";
+                                              "raise(c, w, k, w, 0);\n    close(c, w, order, w, 0);\n";
+  const std::string one_order = "(const Q* c, Q* w, int k, const Model::P* tables, int first)";
   const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE void ";
-  return fmt::format("  using S = Series<{}>;\n  static constexpr int order = {};\n",
-                     shape.unrolled, order) +
+  return fmt::format("  using S = Series<{}>;\n  static constexpr int order = {};\n" "  static constexpr int derivative_slot = {};\n", shape.unrolled, order, program.derivative_slot) +
          print_table("state_slot", program.state_slots) +
-         print_table("rate_slot", program.rate_slots) +
-         print_table("event_slot", program.event_slots) +
+         print_table("integrand_of", program.integrands) +
+         print_table("rate_slot", program.rate_slots) + print_table("event_slot", program.event_slots) + print_table("event_rate_slot", program.event_rate_slots) + print_routine("[[gnu::noinline]] void tabulate(" + arrays + ")", program.tabulate) +
+print_routine("[[gnu::noinline]] void read_clock(const P& t, " + arrays + ")", program.clock) +
+ print_routine("CHAOSWEEP_INLINE void correct(const P* x, const P& t, const P* c, const P* w, P* out)", program.correct) +
          print_routine("[[gnu::noinline]] void open_series(const P* __restrict x, const P& t, " +
                            arrays + ")",
                        program.open) +
-         print_routine(any_pack + "raise(const Q* c, Q* w, int k)", program.raise, "Q") +
-         print_routine(any_pack + "close(const Q* c, Q* w, int k)", program.close, "Q") +
+         print_routine(any_pack + "raise" + one_order, program.raise, "Q") +
+         print_routine(any_pack + "close" + one_order, program.close, "Q") +
          "\n  [[gnu::noinline]] void raise_series(" + arrays + ", LaneSet live) const {\n" +
          orders + "  }\n" +
          print_routine(

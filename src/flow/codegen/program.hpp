@@ -21,6 +21,8 @@ enum class Code : std::uint8_t {
   store,       ///< w[b] = a
   load_term,   ///< w[a + k]
   store_term,  ///< w[b + k] = a, while k <= c
+  table_term,  ///< w[a + k], for what `tabulate` has stored.
+  alternate,  ///< a if k is even, else b
   time_term,   ///< 1 if k is 1, else 0
   over,        ///< a / k
   times,       ///< a * k
@@ -29,7 +31,6 @@ enum class Code : std::uint8_t {
   quotient_terms,
   root_terms,
   chain,
-  harmonic,  ///< The series at w + a, with the slope b and the squared frequency c.
 };
 
 struct Instruction {
@@ -61,10 +62,16 @@ struct Program {
   Routine event_values;
   // For Taylor's method.
   int slots = 0;
+  int derivative_slot = 0;  ///< Where the stepper puts the `unknown` leaves of the correction.
+  std::vector<int> integrands;   ///< As `integrands_of`.
   std::vector<int> state_slots;
   std::vector<int> rate_slots;
   std::vector<int> event_slots;
+  std::vector<int> event_rate_slots;  ///< Of these, order 0 alone.
   std::vector<int> limit_slots;  ///< The other series that `limit` reads.
+  Routine tabulate;  ///< What changes only when a lane takes another orbit.
+  Routine clock;                 ///< The costly functions of time alone, which the next two share.
+  Routine correct;  ///< As `correction`.
   Routine open;                  ///< Order 0.
   Routine raise;                 ///< Each order from 1 to the last but one.
   Routine close;                 ///< The last order, which only states and events need.
@@ -72,7 +79,7 @@ struct Program {
 };
 
 /// `settings` must be resolved, and the system's switches frozen if the method is adaptive.
-Program lower(const System& system, const Settings& settings);
+Program lower(System system, const Settings& settings);
 
 /// The vector operations of one step, roughly.
 double operation_count(const Program& program);

@@ -1,0 +1,119 @@
+#include "flow/codegen/correction.hpp"
+
+#include "expression/derivative.hpp"
+#include "kernels/series.hpp"
+
+namespace chaosweep {
+namespace {
+
+using Vector = std::vector<Expr>;
+
+/// The derivative by time, when the other leaves change at the `rates` given. It divides the
+/// powers that the functions hold, since a new one costs far more.
+Vector change_of(const Vector& functions, const std::map<Expr, Expr>& rates) {
+  std::map<Expr, Expr> lower_powers;
+  for (const Expr node : walk(functions)) {
+    if (node.op() == Op::pow && node.varies()) {
+      const Expr base = node.operand(0);
+      lower_powers[call(Op::pow, base, -1 + node.operand(1))] = node * (1 / base);
+    }
+  }
+  const Vector changes = differentiate(functions, [&](Expr leaf) {
+    return rates.contains(leaf) ? rates.at(leaf) : leaf.graph().number(leaf.op() == Op::time ? 1 : 0);
+  });
+  return rewrite(changes, [&](Expr original, Expr rebuilt) {
+    return original.op() == Op::pow && lower_powers.contains(original) ? lower_powers.at(original) : rebuilt;
+  });
+}
+
+Vector with_reciprocals(const Vector& functions) {
+  return rewrite(functions, [](Expr /*original*/, Expr node) {
+    return node.op() == Op::divide && node.operand(1).varies() ? node.operand(0) * (1 / node.operand(1)) : node;
+  });
+}
+
+Vector replace(const Vector& functions, const std::map<Expr, Expr>& leaves) {
+  return rewrite(functions, [&](Expr original, Expr rebuilt) {
+    return leaves.contains(original) ? leaves.at(original) : rebuilt;
+  });
+}
+
+}  // namespace
+
+std::vector<int> integrands_of(const System& system) {
+  std::vector<int> integrands;
+  for (int i = 0; i < system.states(); ++i) {
+    const int velocity = system.velocity_of(i);
+    integrands.push_back(velocity >= 0 && system.velocity_of(velocity) < 0 ? velocity : -1);
+  }
+  return integrands;
+}
+
+// L d and L L d come from the derivatives of f along one curve through X. With the velocity
+// X' - d / 2, the first is X'' + u, where u = L d + J d / 2. With the acceleration X'' + y, where
+// y = 3 (n - 2) d / (2 h) - 2 u, the second is X''' + w, where w = L L d + 3 (n - 2) J d / (2 h).
+// The two terms in J d cancel when u and w stand in the formula for L d and L L d.
+std::vector<Expr> correction(const System& system, int order) {
+  Graph& graph = system.graph();
+  const int states = system.states();
+  const std::vector<int> integrands = integrands_of(system);
+  const auto given = [&](int i, int derivative) { return graph.leaf(Op::unknown, 3 * i + derivative - 1); };
+  const Expr h = graph.leaf(Op::unknown, 3 * states);
+  const auto velocity = [&](int i) { return graph.leaf(Op::unknown, 3 * states + 1 + i); };
+  const auto acceleration = [&](int i) { return velocity(states + i); };
+  const double n = order + 3;
+
+  std::map<Expr, Expr> motion;
+  for (int i = 0; i < states; ++i) {
+    motion[graph.leaf(Op::state, i)] = velocity(i);
+    motion[velocity(i)] = acceleration(i);
+  }
+  const Vector f = with_reciprocals(system.rates);
+  const Vector first = with_reciprocals(change_of(f, motion));
+  const Vector second = with_reciprocals(change_of(first, motion));
+
+  std::map<Expr, Expr> curve;
+  Vector d;
+  for (int i = 0; i < states; ++i) {
+    d.push_back(integrands[i] >= 0 ? graph.number(0) : f[i] - given(i, 1));
+    curve[velocity(i)] = integrands[i] >= 0 ? f[i] : given(i, 1) - 0.5 * d[i];
+  }
+  Vector u = replace(first, curve);
+  Vector y;
+  for (int i = 0; i < states; ++i) {
+    const int v = integrands[i];
+    const Expr bend = v >= 0 ? given(v, 1) : 2 * given(i, 2);
+    u[i] = v >= 0 ? -0.5 * d[v] : u[i] - bend;
+    y.push_back(d[i] * (1.5 * (n - 2) / h) - 2 * u[i]);
+    curve[acceleration(i)] = bend + y[i];
+  }
+  const Vector jerks = replace(second, curve);
+
+  const Expr h2 = h * h;
+  const Expr h3 = (1 / (n * (n - 1) * (n - 2))) * (h2 * h);
+  Vector result;
+  Expr error = graph.number(0);
+  for (int i = 0; i < states; ++i) {
+    const Expr w = integrands[i] >= 0 ? y[integrands[i]] : jerks[i] - 6 * given(i, 3);
+    const Expr e = (3 / n) * (h * d[i]) - (3 / (n * (n - 1))) * (h2 * u[i]) + h3 * w;
+    result.push_back(e);
+    if (integrands[i] < 0) {
+      // A defect that is a pure power gives `plain`, and should give it to about one part in p.
+      const Expr plain = (1.0 / (order + 1)) * (h * d[i]);
+      error = error + call(Op::abs, plain) + (2.0 * order) * call(Op::abs, e - plain);
+    }
+  }
+  result.push_back((1 / kernel::correction_gain(order)) * error);
+  return result;
+}
+
+std::vector<Expr> event_rates(const System& system) {
+  std::map<Expr, Expr> motion;
+  for (int i = 0; i < system.states(); ++i) {
+    motion[system.graph().leaf(Op::state, i)] = system.rates[i];
+  }
+  const Vector functions = system.functions();
+  return change_of({functions.begin() + system.states(), functions.end()}, motion);
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,35 @@
+// The forms of expression that have a series of their own kind.
+#pragma once
+
+#include "expression/graph.hpp"
+
+namespace chaosweep {
+
+/// Whether it is a transcendental function.
+bool is_function(Op op);
+
+/// For sin or cos of w t + c: w. Else null.
+Expr frequency_of(Expr node);
+
+/// Whether it is such a sinusoid, with the same frequency all along an orbit.
+bool is_harmonic(Expr node);
+
+/// A term of y' = sum of factor * operand'.
+struct Link {
+  Expr operand;
+  Expr factor;
+  bool negative;
+};
+
+/// The terms for a function that is not harmonic; none for any other node.
+std::vector<Link> links_of(Expr node);
+
+struct Term {
+  Expr factor;  ///< Constant.
+  Expr core;
+};
+
+/// What varies of a fused expression, as a sum of terms.
+std::vector<Term> terms_of(Expr node);
+
+}  // namespace chaosweep
