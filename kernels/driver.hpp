@@ -2,6 +2,7 @@
 // happens, and refill those that end from the queue of orbits.
 #pragma once
 
+#include "kernels/lookout.hpp"
 #include "kernels/stops.hpp"
 
 namespace chaosweep::kernel {
@@ -52,7 +53,7 @@ class Driver {
     trial.periods = lanes_.now.periods;
     trial.phase = lanes_.end;
     // A frozen branch holds only up to the step's end, not across a wrap.
-    if (model_.seamless) {
+    if (!model_.switches) {
       lanes_.wrap(trial);
     }
     const LaneSet accepted = stepper_.judge(live_) & live_;
@@ -61,7 +62,11 @@ class Driver {
     const LaneSet rejected = live_ & ~accepted;
     const LaneSet due =
         lanes_within(stop_periods_, lanes_.now.periods) & lanes_within(stop_phase_, lanes_.end);
-    const LaneSet flagged = model_.events > 0 ? accepted & flag_events(due) : 0;
+    const LaneSet flagged =
+        model_.events > 0
+            ? accepted & Lookout<Model, Stepper>(lanes_, stepper_, live_, watch_exits_, recording_)
+                             .flag(due)
+            : 0;
     LaneSet trouble = 0;
     if constexpr (Stepper::adaptive) {
       trouble = accepted & ~(lanes_within(trial.size, bound_) & lanes_below(P::of(0), lanes_.step));
@@ -83,8 +88,10 @@ class Driver {
 
   CHAOSWEEP_INLINE void commit(LaneSet moved, LaneSet rejected) {
     Position<Model>& trial = lanes_.trial;
-    if (!model_.seamless) {
+    if (model_.switches) {
       lanes_.wrap(trial);
+    }
+    if (!model_.seamless) {
       model_.settle(trial.variables.data(), lanes_.time(trial), lanes_.constants.data(),
                     trial.variables.data());
     }
@@ -117,62 +124,6 @@ class Driver {
       fail(lane, Status::not_finite);
       leaving_ |= lane_bit(lane);
     }
-  }
-
-  /// The lanes in which an event function may change its sign during the step.
-  [[gnu::noinline]] LaneSet flag_events(LaneSet due) {
-    LaneSet flagged = 0;
-    for (int e = 0; e < model_.events; ++e) {
-      const EventShape event = model_.event(e);
-      if (event.kind == EventKind::gate) {
-        continue;
-      }
-      LaneSet watching = live_;
-      if (event.kind == EventKind::exit) {
-        watching &= watch_exits_;
-      } else if (event.kind == EventKind::surface) {
-        watching &= follow_surface(e) | due;
-      }
-      flagged |= watching == 0 ? 0 : may_cross(e, watching);
-    }
-    return flagged;
-  }
-
-  /// Lanes that record no crossings yet only keep track of their side. Returns the others.
-  CHAOSWEEP_INLINE LaneSet follow_surface(int e) {
-    const LaneSet recording = lanes_below(P::of(0), recording_);
-    if ((live_ & ~recording) != 0) {
-      P value = P::of(0);
-      for (int k = stepper_.event_degree(); k >= 0; --k) {
-        value = value + stepper_.event(e, k);
-      }
-      P& side = lanes_.trial.variables[model_.event(e).side];
-      side = select(P::of(0) < recording_, side, sign(value));
-    }
-    return recording;
-  }
-
-  CHAOSWEEP_INLINE LaneSet may_cross(int e, LaneSet watching) {
-    const int degree = stepper_.event_degree();
-    const P side = lanes_.now.variables[model_.event(e).side];
-    P reach = P::of(0);
-    for (int k = degree; k > 0; --k) {
-      reach = reach + abs(stepper_.event(e, k));
-    }
-    const LaneSet near = watching & ~lanes_below(reach, side * stepper_.event(e, 0));
-    if (near == 0) {
-      return 0;
-    }
-    P hull[max_order + 1];
-    for (int k = 0; k <= degree; ++k) {
-      hull[k] = stepper_.event(e, k) * side;
-    }
-    to_bernstein<Real>(hull, degree);
-    P least = hull[0];
-    for (int k = 1; k <= degree; ++k) {
-      least = min(least, hull[k]);
-    }
-    return near & ~lanes_below(P::of(0), least);
   }
 
   /// Returns false if the orbit has left the lane without taking the step.

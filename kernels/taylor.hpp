@@ -1,9 +1,9 @@
 // Taylor's method of a fixed order p, corrected at the end of each step.
 //
 // A step's length comes from the series' last coefficients. At its end the sums are compared with
-// the equations, which gives a correction (flow/codegen/correction.hpp), so that steps can be nearly
-// twice as long. It also checks the step, since the last coefficients can vanish while the series
-// goes on.
+// the equations, which gives a correction (flow/codegen/correction.hpp), so that steps can be
+// nearly twice as long. It also checks the step, since the last coefficients can vanish while the
+// series goes on.
 #pragma once
 
 #include "kernels/lanes.hpp"
@@ -26,19 +26,21 @@ class Taylor {
         model_(lanes.model),
         tolerance_(attainable<Real>(call.tolerance)) {
     const double wanted = call.tolerance * correction_gain(model_.order);
- const double uncorrected = wanted < loosest ? wanted : loosest;
+    const double uncorrected = wanted < loosest ? wanted : loosest;
     const P log_tolerance = rough_log(P::of(static_cast<Real>(uncorrected / safety)));
     log_shrink_ = fma(log_tolerance - rough_one<Real>, P::of(reciprocals<Real>.of[model_.order]),
                       P::of(rough_one<Real>));
   }
 
   CHAOSWEEP_INLINE void restart() {
+    const P time = lanes_.time(lanes_.now);
     if (lanes_.newcomers) {
       model_.tabulate(lanes_.constants.data(), work_.data());
-      lanes_.newcomers = false;
     }
-    const P time = lanes_.time(lanes_.now);
-    model_.read_clock(time, lanes_.constants.data(), work_.data());
+    if (lanes_.newcomers || !on_time_) {
+      model_.read_clock(time, lanes_.constants.data(), work_.data());
+    }
+    lanes_.newcomers = false;
     model_.open_series(lanes_.now.variables.data(), time, lanes_.constants.data(), work_.data());
   }
 
@@ -65,13 +67,17 @@ class Taylor {
     for (int i = 0, n = model_.states; i < n; ++i) {
       state[i] = state[i] + corrections_[i];
     }
-    model_.open_series(state, time, lanes_.constants.data(), work_.data());
-    close_events();
+    opened_ = false;
+    if (model_.seamless || model_.events > 0) {
+      need_dense();
+      close_events();
+    }
 
     const P error = corrections_[model_.states];
     const P limit = lanes_.now.size * tolerance_;
     lanes_.following_step = max(lanes_.step * Real(4), lanes_.next_step);
     const LaneSet accepted = lanes_within(error, limit);
+    on_time_ = !model_.switches && (live & ~accepted) == 0;
     if ((live & ~accepted) != 0) [[unlikely]] {
       lanes_.following_step =
           select(error <= limit, lanes_.following_step, lanes_.step * Real(0.25));
@@ -82,12 +88,20 @@ class Taylor {
   /// Takes the evaluation at the trial's end as the next start, and says whether that will do.
   CHAOSWEEP_INLINE bool carry_over(LaneSet rejected) const { return rejected == 0; }
 
-  void need_dense() const {}
+  /// Evaluates the equations at the corrected end.
+  CHAOSWEEP_INLINE void need_dense() {
+    if (!opened_) {
+      model_.open_series(lanes_.trial.variables.data(), lanes_.time(lanes_.trial),
+                         lanes_.constants.data(), work_.data());
+      opened_ = true;
+    }
+  }
 
   Real state_at(int state, int lane, Real elapsed, Real fraction) const {
     const P* series = &work_[model_.state_slot(state)];
     const Real drift = is_integral(state) ? corrections_[model_.integrand_of(state)].get(lane)
-        : work_[model_.rate_slot(state)].get(lane) - work_[derivatives_of(state)].get(lane);
+                                          : work_[model_.rate_slot(state)].get(lane) -
+                                                work_[derivatives_of(state)].get(lane);
     const auto [low, high] = tail(corrections_[state].get(lane), drift * lanes_.step.get(lane));
     Real correction = fma(high, fraction, low) * fraction;
     Real sum = is_integral(state) ? last_of_integral(state).get(lane) : 0;
@@ -121,7 +135,9 @@ class Taylor {
     return {value - high, high};
   }
 
-  CHAOSWEEP_INLINE int derivatives_of(int state) const { return model_.derivative_slot + 3 * state; }
+  CHAOSWEEP_INLINE int derivatives_of(int state) const {
+    return model_.derivative_slot + 3 * state;
+  }
 
   /// A position's polynomial is the integral of its velocity's, and so has no defect of its own.
   CHAOSWEEP_INLINE bool is_integral(int state) const { return model_.integrand_of(state) >= 0; }
@@ -191,7 +207,8 @@ class Taylor {
   CHAOSWEEP_INLINE void close_events() {
     for (int e = 0; e < model_.events; ++e) {
       P* last = &events_[event_place(e) + model_.order + 1];
-      const auto [low, high] = tail(work_[model_.event_slot(e)] - last[0], fma(work_[model_.event_rate_slot(e)], lanes_.step, -last[1]));
+      const auto [low, high] = tail(work_[model_.event_slot(e)] - last[0],
+                                    fma(work_[model_.event_rate_slot(e)], lanes_.step, -last[1]));
       const auto exists = abs(low) < P::of(Format<Real>::huge);
       last[0] = select(exists, low, P::of(0));
       last[1] = select(exists, high, P::of(0));
@@ -234,6 +251,8 @@ class Taylor {
   Lanes<Model>& lanes_;
   const Model& model_;
   Real tolerance_;
+  bool opened_ = false;
+  bool on_time_ = false;  ///< The next step starts at the time for which the clock was last read.
 };
 
 }  // namespace chaosweep::kernel

@@ -36,9 +36,10 @@ class InterpretedModel {
         events(static_cast<int>(program.events.size())),
         slots(program.slots),
         order(program.settings.order),
- derivative_slot(program.derivative_slot),
+        derivative_slot(program.derivative_slot),
         surface(program.surface),
         periodic(program.periodic),
+        switches(program.switches),
         seamless(program.seamless),
         program_(program),
         library_(library) {}
@@ -63,7 +64,9 @@ class InterpretedModel {
     run(program_.settle, {x, &t, c, nullptr, out});
   }
   void tabulate(const P* c, P* w) const { run(program_.tabulate, {nullptr, nullptr, c, w, w}); }
-  void read_clock(const P& t, const P* c, P* w) const { run(program_.clock, {nullptr, &t, c, w, w}); }
+  void read_clock(const P& t, const P* c, P* w) const {
+    run(program_.clock, {nullptr, &t, c, w, w});
+  }
   void correct(const P* x, const P& t, const P* c, const P* w, P* out) const {
     run(program_.correct, {x, &t, c, w, out});
   }
@@ -90,6 +93,7 @@ class InterpretedModel {
   int derivative_slot;
   int surface;
   bool periodic;
+  bool switches;
   bool seamless;
 
  private:

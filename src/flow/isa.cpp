@@ -24,19 +24,20 @@ const std::vector<Isa>& known_isas() {
       __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
   static const std::vector<Isa> isas{
-      {"scalar", 0, cpu_has_fma() ? Flags{"-mfma"} : Flags{}, true, scalar_library},
-      {"avx2", 32, {"-mavx2", "-mfma"}, avx2, avx_library},
+      {"scalar", 0, 16, cpu_has_fma() ? Flags{"-mfma"} : Flags{}, true, scalar_library},
+      {"avx2", 32, 16, {"-mavx2", "-mfma"}, avx2, avx_library},
       {"avx512",
        64,
+       32,
        {"-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma",
         "-mprefer-vector-width=512"},
        avx512,
        avx512_library}};
 #elif defined(__aarch64__)
-  static const std::vector<Isa> isas{{"scalar", 0, {}, true, scalar_library},
-                                     {"neon", 16, {}, true, scalar_library}};
+  static const std::vector<Isa> isas{{"scalar", 0, 32, {}, true, scalar_library},
+                                     {"neon", 16, 32, {}, true, scalar_library}};
 #else
-  static const std::vector<Isa> isas{{"scalar", 0, {}, true, scalar_library}};
+  static const std::vector<Isa> isas{{"scalar", 0, 16, {}, true, scalar_library}};
 #endif
   return isas;
 }

@@ -11,6 +11,7 @@ namespace chaosweep {
 struct Isa {
   std::string name;
   int vector_bytes;  ///< 0 for scalar code.
+  int registers;
   std::vector<std::string> flags;
   bool runs_here;
   kernel::Library library;

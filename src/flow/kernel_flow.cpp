@@ -10,7 +10,7 @@ namespace {
 /// Beyond this many operations a step, straight-line code outgrows the decoded-instruction cache,
 /// and loops are faster as well as quicker to compile.
 constexpr double most_unrolled = 2000;
-/// Up to this many, the series of two vectors at once nearly fit the registers.
+/// Up to this many, the series of two vectors at once nearly fit 32 registers.
 constexpr double most_paired = 700;
 
 struct alignas(64) CacheLine {
@@ -35,7 +35,7 @@ Shape KernelFlow::shape_for(const Isa& isa, std::int64_t orbits) const {
   const bool small = operations_ <= most_paired;
   const int wanted = small ? (taylor ? 4 : 3) : 2;
   shape.vectors = static_cast<int>(std::min<std::int64_t>(wanted, (orbits - 1) / shape.width + 1));
-  shape.together = small && shape.vectors % 2 == 0 ? 2 : 1;
+  shape.together = small && isa.registers >= 32 && shape.vectors % 2 == 0 ? 2 : 1;
   return shape;
 }
 

@@ -74,8 +74,11 @@ std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wante
     double distance = 0;
     for (const auto& [coordinate, value] : targets) {
       const double here = coordinate->value(i);
+      // Scattered points have several coordinates, each in a unit of its own.
+      const double span = coordinate->range.high - coordinate->range.low;
+      const double gap = (here - value) / (span > 0 && std::isfinite(span) ? span : 1);
       distance += coordinate->logarithmic && here / value > 0 ? std::max(here / value, value / here)
-                                                              : std::abs(here - value);
+                                                              : gap * gap;
     }
     best = std::min(best, {distance, i});
   }
@@ -126,6 +129,9 @@ std::string describe_point(const Grid& grid, std::int64_t point) {
   std::vector<std::string> places;
   for (std::size_t d = 0; d < grid.dimensions().size(); ++d) {
     const Dimension& dimension = grid.dimensions()[d];
+    if (!dimension.is_axis() && dimension.words.empty()) {
+      places.push_back(fmt::format("{} = {}", dimension.name, grid.index(point, d)));
+    }
     for (const Coordinate& coordinate : dimension.coordinates) {
       places.push_back(
           fmt::format("{} = {}", coordinate.name, coordinate.value(grid.index(point, d))));

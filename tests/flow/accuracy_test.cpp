@@ -51,7 +51,8 @@ INSTANTIATE_TEST_SUITE_P(Language, SmoothFunction,
                                            "tanh(2*x)", "exp(-x^2)", "log(2 + x^2)",
                                            "sqrt(1 + x^2)", "(2 + u)^-1.5", "(2 + u)^u", "2^u",
                                            "x/(2 + u)", "-x^5", "(2 + u)^-3", "t*cos(3*t + 1)/4",
-                                           "sin(t^2)"),
+                                           "sin(t^2)", "(2 + u)^2.5", "(2 + u)^0.3",
+                                           "x*cos(2*t) + sin(2*t) - 3*cos(t/2)"),
                          [](const auto& each) { return std::to_string(each.index); });
 
 TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
@@ -65,6 +66,54 @@ TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
     }
   }
 }
+
+/// Equations of the first, second and third order, with a drive whose period is `T`.
+class CorrectedStep : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(CorrectedStep, GainsThreeOrders) {
+  // So loose a tolerance leaves one step for each period.
+  const auto error = [&](const char* period, int order) {
+    const Job job = job_with(
+        std::string(GetParam()) + "\nz' = 1e-30*cos(2*pi*t/T)",
+        std::string("model.period = 'T'\nsweep.x = [0.3, 0.7, 1.1]\nparameters.T = ") + period);
+    return worst_error(job, {.tolerance = 0.5, .order = order}, {.from = 1, .in_periods = true});
+  };
+  for (const int order : {5, 6}) {
+    EXPECT_GT(std::log2(error("0.2", order) / error("0.1", order)), order + 3.5);
+  }
+}
+
+TEST_P(CorrectedStep, KeepsTheToleranceWithinTheStep) {
+  const Job job = job_with(GetParam(), "sweep.x = [0.3, 0.7, 1.1]");
+  for (const double tolerance : {1e-4, 1e-7, 1e-10, 1e-13}) {
+    EXPECT_LT(
+        worst_error(job, {.tolerance = tolerance}, {.from = 0.01, .spacing = 0.01, .stops = 150}),
+        tolerance);
+  }
+}
+
+TEST_P(CorrectedStep, PutsCrossingsOnTheirSurface) {
+  const Job job =
+      job_with(std::string(GetParam()) + "\nz' = 2 + sin(x)", "sweep.x = [0.3, 0.7, 1.1]");
+  System system = system_of(job);
+  const int z = system.states() - 1;
+  system.add_surface(call(Op::sin, 3 * system.graph().leaf(Op::state, z)));
+  for (const double tolerance : {1e-7, 1e-10, 1e-13}) {
+    const Orbits orbits =
+        run_leg(*Engine::build(system, {.tolerance = tolerance}), job,
+                {.from = 0.1, .spacing = 10, .stops = 2, .watch = Watch::surface});
+    for (std::size_t i = 0; i < orbits.size(); ++i) {
+      ASSERT_EQ(orbits.recorded(i), 2);
+      EXPECT_NEAR(orbits.sample(i, 1).variables()[z], 4 * std::numbers::pi / 3, 4 * tolerance);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Taylor, CorrectedStep,
+                         ::testing::Values("x' = y - x^2\ny' = 1 - x*y - sin(2*x)",
+                                           "x'' = 1 - 2*sin(x) - x'/2 - x*x'",
+                                           "x' = y\ny' = w\nw' = 1 - w - 2*y - 3*sin(x)"),
+                         [](const auto& each) { return std::to_string(each.index + 1); });
 
 TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
   const Job job = job_with("x' = x^2*cos(t)", "sweep.x = [0.1, 0.5, 2, -0.5]");

@@ -73,7 +73,8 @@ class Basins final : public Analysis {
     std::vector<Course> courses;
     for (const std::int64_t place :
          sample_below(slices_->points_each(), needed ? survey_size : 0, 1)) {
-      courses.push_back(course_of(problem.start(slices_->point(slice, place))));
+      set_limits(
+          courses.emplace_back(problem.start(slices_->point(slice, place)), section_.space()));
     }
     Bytes catalogue;
     survey({section_, field_, solver}, std::move(courses)).write(catalogue);
@@ -90,16 +91,22 @@ class Basins final : public Analysis {
 
   void compute(const Solver& solver, Batch& batch, Tile& tile) const override {
     std::vector<std::pair<const Catalogue*, std::shared_ptr<const Attractor>>> finds;
+    // Most orbits are so short that allocating a course for each would cost a fifth of the time.
+    std::vector<Course> courses;
     for (std::size_t first = 0; first < batch.rows.size(); first += most_at_once) {
-      std::vector<Course> courses;
+      courses.resize(std::min(most_at_once, batch.rows.size() - first),
+                     Course({}, section_.space()));
       std::vector<const Catalogue*> catalogues;
-      for (std::size_t i = first; i < std::min(first + most_at_once, batch.rows.size()); ++i) {
-        catalogues.push_back(&catalogues_[slices_->slice_of(tile.points[batch.rows[i]])]);
-        courses.push_back(course_of(std::move(batch.starts[i])));
-        courses.back().glance = catalogues.back()->glance;
+      for (std::size_t i = 0; i < courses.size(); ++i) {
+        const std::int64_t point = tile.points[batch.rows[first + i]];
+        catalogues.push_back(&catalogues_[slices_->slice_of(point)]);
+        courses[i].renew();
+        courses[i].start = batch.starts[first + i];
+        set_limits(courses[i]);
+        courses[i].glance = catalogues.back()->glance;
       }
       const std::vector<Classified> results =
-          classify({section_, field_, solver}, std::move(courses), catalogues);
+          classify({section_, field_, solver}, courses, catalogues);
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Classified& result = results[i];
         const std::size_t row = batch.rows[first + i];
@@ -165,14 +172,12 @@ class Basins final : public Analysis {
   }
 
  private:
-  Course course_of(Start start) const {
-    Course course(std::move(start), section_.space());
+  void set_limits(Course& course) const {
     if (course.start.valid) {
       course.limit = duration_.in_returns(course.start);
       course.bound = bound_ ? bound_->at(course.start.parameters.data())
                             : 1e6 * section_.space().scale(course.start.state.data());
     }
-    return course;
   }
 
   Attractor stored_points(const StoredTables& stored, std::size_t entry) const {

@@ -27,7 +27,7 @@ class Classifier {
         captures_(catalogues.size()),
         searches_(catalogues.size(), first_search) {}
 
-  std::vector<Classified> run() {
+  std::vector<Classified> run(std::vector<Course>& ended) {
     const auto count = [](const Course& course) {
       return static_cast<int>(std::clamp(course.count / 3 + 1, shortest_round, longest_round));
     };
@@ -54,6 +54,7 @@ class Classifier {
     for (std::size_t i = 0; i < results_.size(); ++i) {
       conclude(i);
     }
+    ended = std::move(returns_.courses);
     return std::move(results_);
   }
 
@@ -115,9 +116,9 @@ class Classifier {
 
 }  // namespace
 
-std::vector<Classified> classify(const Scout& scout, std::vector<Course> courses,
+std::vector<Classified> classify(const Scout& scout, std::vector<Course>& courses,
                                  std::span<const Catalogue* const> catalogues) {
-  return Classifier(scout, std::move(courses), catalogues).run();
+  return Classifier(scout, std::move(courses), catalogues).run(courses);
 }
 
 }  // namespace chaosweep

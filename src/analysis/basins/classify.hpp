@@ -17,8 +17,8 @@ struct Classified {
   Status status = Status::ok;
 };
 
-/// `catalogues` has an entry for each course.
-std::vector<Classified> classify(const Scout& scout, std::vector<Course> courses,
+/// `catalogues` has an entry for each course. The courses are left as they ended.
+std::vector<Classified> classify(const Scout& scout, std::vector<Course>& courses,
                                  std::span<const Catalogue* const> catalogues);
 
 }  // namespace chaosweep

@@ -18,6 +18,7 @@ struct Course {
   };
 
   Course(Start from, const Space& space) : start(std::move(from)), track(space) {}
+  Course(Start from, Track so_far) : start(std::move(from)), track(std::move(so_far)) {}
 
   Start start;
   double transient = 0;  ///< These three are in periods if driven, and else in time.
@@ -32,6 +33,15 @@ struct Course {
   Fate fate = Fate::moving;
   Status status = Status::ok;
   bool escaped = false;
+
+  /// Makes it a new course but for its start, and keeps its memory.
+  void renew() {
+    Course fresh(std::move(start), std::move(track));
+    fresh.track.keep_last(0);
+    fresh.last = std::move(last);
+    fresh.last.clear();
+    *this = std::move(fresh);
+  }
 
   bool moving() const { return fate == Fate::moving; }
 };

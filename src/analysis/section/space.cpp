@@ -17,19 +17,6 @@ Space::Space(int states, std::vector<int> angles) : angles_(std::move(angles)), 
   }
 }
 
-double Space::difference(int state, double a, double b) const {
-  const double gap = a - b;
-  return is_angle(state) && std::abs(gap) > pi ? gap - std::copysign(2 * pi, gap) : gap;
-}
-
-double Space::distance(const double* a, const double* b) const {
-  double largest = 0;
-  for (int i = 0; i < states(); ++i) {
-    largest = std::max(largest, std::abs(difference(i, a[i], b[i])));
-  }
-  return largest;
-}
-
 double Space::scale(const double* point) const {
   double largest = 1;
   for (int i = 0; i < states(); ++i) {

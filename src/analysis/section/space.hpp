@@ -1,6 +1,9 @@
 // The model's state space, in which some directions are circles.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <span>
 #include <vector>
 
@@ -15,9 +18,21 @@ class Space {
   bool is_angle(int state) const { return circular_[state] != 0; }
 
   /// a - b along one state, the short way round.
-  double difference(int state, double a, double b) const;
+  double difference(int state, double a, double b) const {
+    constexpr double pi = std::numbers::pi;
+    const double gap = a - b;
+    return is_angle(state) && std::abs(gap) > pi ? gap - std::copysign(2 * pi, gap) : gap;
+  }
+
   /// The largest difference along any state.
-  double distance(const double* a, const double* b) const;
+  double distance(const double* a, const double* b) const {
+    double largest = 0;
+    for (int i = 0; i < states(); ++i) {
+      largest = std::max(largest, std::abs(difference(i, a[i], b[i])));
+    }
+    return largest;
+  }
+
   /// max(1, the largest state), which small distances are relative to.
   double scale(const double* point) const;
 

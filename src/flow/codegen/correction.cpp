@@ -19,16 +19,20 @@ Vector change_of(const Vector& functions, const std::map<Expr, Expr>& rates) {
     }
   }
   const Vector changes = differentiate(functions, [&](Expr leaf) {
-    return rates.contains(leaf) ? rates.at(leaf) : leaf.graph().number(leaf.op() == Op::time ? 1 : 0);
+    return rates.contains(leaf) ? rates.at(leaf)
+                                : leaf.graph().number(leaf.op() == Op::time ? 1 : 0);
   });
   return rewrite(changes, [&](Expr original, Expr rebuilt) {
-    return original.op() == Op::pow && lower_powers.contains(original) ? lower_powers.at(original) : rebuilt;
+    return original.op() == Op::pow && lower_powers.contains(original) ? lower_powers.at(original)
+                                                                       : rebuilt;
   });
 }
 
 Vector with_reciprocals(const Vector& functions) {
   return rewrite(functions, [](Expr /*original*/, Expr node) {
-    return node.op() == Op::divide && node.operand(1).varies() ? node.operand(0) * (1 / node.operand(1)) : node;
+    return node.op() == Op::divide && node.operand(1).varies()
+               ? node.operand(0) * (1 / node.operand(1))
+               : node;
   });
 }
 
@@ -57,7 +61,9 @@ std::vector<Expr> correction(const System& system, int order) {
   Graph& graph = system.graph();
   const int states = system.states();
   const std::vector<int> integrands = integrands_of(system);
-  const auto given = [&](int i, int derivative) { return graph.leaf(Op::unknown, 3 * i + derivative - 1); };
+  const auto given = [&](int i, int derivative) {
+    return graph.leaf(Op::unknown, 3 * i + derivative - 1);
+  };
   const Expr h = graph.leaf(Op::unknown, 3 * states);
   const auto velocity = [&](int i) { return graph.leaf(Op::unknown, 3 * states + 1 + i); };
   const auto acceleration = [&](int i) { return velocity(states + i); };

@@ -8,7 +8,9 @@
 namespace chaosweep {
 
 int Emitter::value(Expr expression) {
-  const auto known = [&](Expr node) { return node.is_constant() || values_.contains(node) || slot_of(node) >= 0; };
+  const auto known = [&](Expr node) {
+    return node.is_constant() || values_.contains(node) || slot_of(node) >= 0;
+  };
   for (const Expr node : walk({&expression, 1}, known)) {
     if (!values_.contains(node)) {
       values_[node] = emit_node(node);

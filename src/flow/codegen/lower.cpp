@@ -32,7 +32,7 @@ void describe_events(const System& system, Program& program) {
     if (event.kind == EventKind::surface) {
       program.surface = static_cast<int>(program.events.size());
     }
-    program.seamless = program.seamless && !level && event.kind != EventKind::sign;
+    program.switches = program.switches || level || event.kind == EventKind::sign;
     const bool controls = event.kind != EventKind::gate && !is_linear(event.function, system);
     program.events.push_back({event.kind, system.first_memory() + event.side,
                               level ? system.first_memory() + event.target : event.target,
@@ -87,9 +87,9 @@ Program lower(System system, const Settings& settings) {
   for (int i = 0; i < system.states(); ++i) {
     program.velocities.push_back(system.velocity_of(i));
   }
-  program.seamless = system.settle.empty();
   program.periodic = system.sees_phase_only();
   describe_events(system, program);
+  program.seamless = system.settle.empty() && !program.switches;
   use_square_roots(system);
 
   std::vector<Expr> settled;
@@ -104,8 +104,8 @@ Program lower(System system, const Settings& settings) {
   } else {
     const std::vector<Expr> functions = system.functions();
     Emitter(system, program, program.rates).output(system.rates);
-    Emitter(system, program, program.event_values).output(
-                  {functions.begin() + system.states(), functions.end()});
+    Emitter(system, program, program.event_values)
+        .output({functions.begin() + system.states(), functions.end()});
   }
   return program;
 }
@@ -113,8 +113,8 @@ Program lower(System system, const Settings& settings) {
 double operation_count(const Program& program) {
   const int order = program.settings.order;
   if (program.settings.method == Method::taylor) {
-    return cost(program.clock, order) + cost(program.correct, order) + cost(program.open, order) + order * (cost(program.raise, order) + 3 * program.states) +
-           cost(program.settle, order);
+    return cost(program.clock, order) + cost(program.correct, order) + cost(program.open, order) +
+           order * (cost(program.raise, order) + 3 * program.states) + cost(program.settle, order);
   }
   const Method method = program.settings.method;
   const int stages = method == Method::dop853 ? 12 : (method == Method::verlet ? 1 : 6);

@@ -9,6 +9,7 @@
 #include "flow/codegen/emitter.hpp"
 #include "flow/codegen/forms.hpp"
 #include "flow/codegen/fuse.hpp"
+#include "flow/codegen/tables.hpp"
 
 namespace chaosweep {
 namespace {
@@ -22,9 +23,6 @@ constexpr double flat_margin = 4;
 /// Stands for a coefficient that is zero because its series is constant.
 constexpr int zero = -1;
 
-/// More tables than this would crowd the series out of the first-level cache.
-constexpr int most_folded_terms = 12;
-
 bool is_frozen(Expr node) {
   return !node.varies();
 }
@@ -36,17 +34,17 @@ class SeriesLowering {
         program_(program),
         order_(program.settings.order),
         functions_(fuse(system.functions(), true)),
-        tables_(system, program, program.tabulate),
+        folded_(folded_rates(functions_, system.states())),
+        tables_(system, program),
         clock_(system, program, program.clock),
         open_(system, program, program.open, given()) {
     program.integrands = integrands_of(system);
-    program.derivative_slot = allocate(3 * system.states() + 1);
+    program.derivative_slot = program_.allocate(3 * system.states() + 1);
     for (int i = 0; i < system.states(); ++i) {
       const Expr state = system.graph().leaf(Op::state, i);
       program.state_slots.push_back(slot(state));
       demand(state, order_);
     }
-    choose_folded();
     for (int i = 0; i < system.states(); ++i) {
       demand_rate(i);
     }
@@ -68,35 +66,6 @@ class SeriesLowering {
   }
 
  private:
-  /// A state's coefficient k + 1 is its rate's coefficient k over k + 1. Where that is a sum with
-  /// constant factors, and nothing else reads it, tables of factor / (k + 1) spare the division.
-  void choose_folded() {
-    std::map<Expr, int> uses;
-    for (const Expr function : functions_) {
-      ++uses[function];
-    }
-    for (const Expr node : walk(functions_)) {
-      for (int i = 0; i < arity(node.op()); ++i) {
-        ++uses[node.operand(i)];
-      }
-      for (const Link& link : links_of(node)) {
-        if (link.operand.op() == Op::state) {
-          ++uses[functions_[link.operand.index()]];
-        }
-      }
-    }
-    std::size_t count = 0;
-    for (int i = 0; i < system_.states(); ++i) {
-      const std::vector<Term> terms = terms_of(functions_[i]);
-      const auto is_unit = [](const Term& term) { return term.factor.is(1) || term.factor.is(-1); };
-      const bool pays = std::ranges::none_of(terms, is_unit) || std::ranges::any_of(terms, is_harmonic, &Term::core);
-      if (pays && !terms.empty() && uses[functions_[i]] == 1 && count + terms.size() <= most_folded_terms) {
-        count += terms.size();
-        folded_[i] = terms;
-      }
-    }
-  }
-
   void demand_rate(int state) {
     const Expr rate = functions_[state];
     if (!folded_.contains(state)) {
@@ -155,17 +124,15 @@ class SeriesLowering {
       for (const Link& link : links_of(node)) {
         slot(link.factor);
         if (link.operand.op() != Op::state && !rate_slots_.contains(link.operand)) {
-          rate_slots_[link.operand] = allocate(order_);
+          rate_slots_[link.operand] = program_.allocate(order_);
         }
       }
     }
   }
 
-  int allocate(int length) { return std::exchange(program_.slots, program_.slots + length); }
-
   /// Allocates slots, of which `open` gives the first the node's value.
   int keep(Expr node, int length) {
-    const int first = allocate(length);
+    const int first = program_.allocate(length);
     open_.emit({Code::store, open_.value(node), first});
     return first;
   }
@@ -183,12 +150,13 @@ class SeriesLowering {
       if (node.op() == Op::unknown) {
         return program_.derivative_slot + node.index();
       }
-      const bool of_time = node.uses(Op::time) && !node.uses(Op::state) && !node.uses(Op::turns);
+      const bool of_time = node.uses(Op::time) && !node.uses(Op::state) && !node.uses(Op::turns) &&
+                           !node.uses(Op::memory);
       if (!of_time || !is_function(node.op())) {
         return -1;
       }
       if (!timed_.contains(node)) {
-        timed_[node] = allocate(1);
+        timed_[node] = program_.allocate(1);
         clock_.emit({Code::store, clock_.value(node), timed_.at(node)});
       }
       return timed_.at(node);
@@ -225,7 +193,8 @@ class SeriesLowering {
     }
     for (const auto& [state, terms] : folded_) {
       if (least_last < order_) {
-        out.emit({Code::store_term, emit_folded(out, terms), program_.rate_slots[state], order_ - 1});
+        out.emit(
+            {Code::store_term, emit_folded(out, terms), program_.rate_slots[state], order_ - 1});
       }
     }
   }
@@ -236,35 +205,15 @@ class SeriesLowering {
     for (const int rank : {0, 1, 2}) {
       for (const auto& [factor, core] : terms) {
         if (rank == (is_harmonic(core) ? 0 : (core.op() == Op::state ? 1 : 2))) {
-          const int weight = table(out, factor, rank == 0 ? frequency_of(core) : Expr(), true);
+          const int weight =
+              tables_.entry(out, factor, rank == 0 ? frequency_of(core) : Expr(), true);
           const int value = rank == 0 ? value_or_slope(out, core) : term(core);
-          sum = sum == zero ? out.compute(Op::multiply, weight, value) : out.compute(Op::fma, weight, value, sum);
+          sum = sum == zero ? out.compute(Op::multiply, weight, value)
+                            : out.compute(Op::fma, weight, value, sum);
         }
       }
     }
     return sum;
-  }
-
-  /// Entry k of a table that is the same all along an orbit: the factor; with a `frequency` w,
-  /// times (-w^2)^floor(k/2) / k!; and if `folded`, over k + 1.
-  int table(Emitter& out, Expr factor, Expr frequency, bool folded) {
-    const auto [place, added] = table_slots_.try_emplace({factor, frequency, folded});
-    if (added) {
-      place->second = allocate(order_ + 1);
-      const auto scaled = [&](int value, double by) { return tables_.compute(Op::multiply, value, tables_.literal(by)); };
-      std::vector<int> entries;
-      for (int k = 0; k <= order_; ++k) {
-        const int n = folded ? k + 1 : k;
-        if (frequency && k >= 2) {
-          const int squared = tables_.value(call(Op::square, frequency));
-          entries.push_back(tables_.compute(Op::multiply, entries[k - 2], scaled(squared, -1.0 / (n * (n - 1)))));
-        } else {
-          entries.push_back(scaled(tables_.value(factor), 1.0 / std::max(n, 1)));
-        }
-        tables_.emit({Code::store, entries[k], place->second + k});
-      }
-    }
-    return out.emit({Code::table_term, place->second});
   }
 
   /// What a sinusoid's table is multiplied by.
@@ -332,7 +281,7 @@ class SeriesLowering {
 
   int emit_function(Emitter& out, Expr node) {
     if (is_harmonic(node)) {
-      const int weight = table(out, node.graph().number(1), frequency_of(node), false);
+      const int weight = tables_.entry(out, node.graph().number(1), frequency_of(node), false);
       return out.compute(Op::multiply, weight, value_or_slope(out, node));
     }
     int sum = zero;
@@ -372,11 +321,10 @@ class SeriesLowering {
   Program& program_;
   int order_;
   std::vector<Expr> functions_;
-  Emitter tables_;
+  std::map<int, std::vector<Term>> folded_;
+  Tables tables_;
   Emitter clock_;
   Emitter open_;
-  std::map<int, std::vector<Term>> folded_;  ///< By state.
-  std::map<std::tuple<Expr, Expr, bool>, int> table_slots_;
   std::vector<Expr> needed_;
   std::vector<Expr> nodes_;  ///< Those that vary, each after its operands.
   std::map<Expr, int> last_;

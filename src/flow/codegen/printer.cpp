@@ -109,8 +109,8 @@ std::string print_sizes(const Program& program) {
   }
   std::vector<int> is_angle(program.states);
   for (const int state : program.angles) {
- is_angle[state] = 1;
- }
+    is_angle[state] = 1;
+  }
   std::vector<std::string> events;
   for (const kernel::EventShape& event : program.events) {
     events.push_back(fmt::format("{{EventKind({}), {}, {}, {}}}", static_cast<int>(event.kind),
@@ -119,9 +119,10 @@ std::string print_sizes(const Program& program) {
   return text +
          fmt::format(
              "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
-             "  static constexpr bool seamless = {};\n",
-             program.surface, program.periodic, program.seamless) +
-         print_table("angle", program.angles) + print_table("is_angle", is_angle) + print_table("velocity_of", program.velocities) +
+             "  static constexpr bool switches = {};\n  static constexpr bool seamless = {};\n",
+             program.surface, program.periodic, program.switches, program.seamless) +
+         print_table("angle", program.angles) + print_table("is_angle", is_angle) +
+         print_table("velocity_of", program.velocities) +
          print_table("EventShape", "event", events);
 }
 
@@ -174,17 +175,28 @@ std::string print_unrolled(const Program& program, const Shape& shape) {
 std::string print_series(const Program& program, const Shape& shape) {
   const int order = program.settings.order;
   const std::string arrays = "const P* __restrict c, P* __restrict w";
-  const std::string orders = shape.unrolled ? print_unrolled(program, shape)
-                                            : "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) "
-                                              "raise(c, w, k, w, 0);\n    close(c, w, order, w, 0);\n";
+  const std::string orders = shape.unrolled
+                                 ? print_unrolled(program, shape)
+                                 : "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) "
+                                   "raise(c, w, k, w, 0);\n    close(c, w, order, w, 0);\n";
   const std::string one_order = "(const Q* c, Q* w, int k, const Model::P* tables, int first)";
   const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE void ";
-  return fmt::format("  using S = Series<{}>;\n  static constexpr int order = {};\n" "  static constexpr int derivative_slot = {};\n", shape.unrolled, order, program.derivative_slot) +
+  return fmt::format(
+             "  using S = Series<{}>;\n  static constexpr int order = {};\n"
+             "  static constexpr int derivative_slot = {};\n",
+             shape.unrolled, order, program.derivative_slot) +
          print_table("state_slot", program.state_slots) +
          print_table("integrand_of", program.integrands) +
-         print_table("rate_slot", program.rate_slots) + print_table("event_slot", program.event_slots) + print_table("event_rate_slot", program.event_rate_slots) + print_routine("[[gnu::noinline]] void tabulate(" + arrays + ")", program.tabulate) +
-print_routine("[[gnu::noinline]] void read_clock(const P& t, " + arrays + ")", program.clock) +
- print_routine("CHAOSWEEP_INLINE void correct(const P* x, const P& t, const P* c, const P* w, P* out)", program.correct) +
+         print_table("rate_slot", program.rate_slots) +
+         print_table("event_slot", program.event_slots) +
+         print_table("event_rate_slot", program.event_rate_slots) +
+         print_routine("[[gnu::noinline]] void tabulate(" + arrays + ")", program.tabulate) +
+         print_routine("[[gnu::noinline]] void read_clock(const P& t, " + arrays + ")",
+                       program.clock) +
+         print_routine(
+             "CHAOSWEEP_INLINE void correct(const P* x, const P& t, const P* c, const P* w, P* "
+             "out)",
+             program.correct) +
          print_routine("[[gnu::noinline]] void open_series(const P* __restrict x, const P& t, " +
                            arrays + ")",
                        program.open) +

@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "flow/settings.hpp"
@@ -22,7 +23,7 @@ enum class Code : std::uint8_t {
   load_term,   ///< w[a + k]
   store_term,  ///< w[b + k] = a, while k <= c
   table_term,  ///< w[a + k], for what `tabulate` has stored.
-  alternate,  ///< a if k is even, else b
+  alternate,   ///< a if k is even, else b
   time_term,   ///< 1 if k is 1, else 0
   over,        ///< a / k
   times,       ///< a * k
@@ -45,6 +46,9 @@ struct Instruction {
 using Routine = std::vector<Instruction>;
 
 struct Program {
+  /// Returns the first of so many new slots.
+  int allocate(int length) { return std::exchange(slots, slots + length); }
+
   Settings settings;
   int states = 0;
   int variables = 0;
@@ -53,7 +57,8 @@ struct Program {
   std::vector<kernel::EventShape> events;
   int surface = -1;
   bool periodic = false;  ///< The functions need only the phase, not the count of periods.
-  bool seamless = true;   ///< Nothing changes between a step's end and the next one's start.
+  bool switches = false;  ///< A step may be cut short, and a frozen branch changed.
+  bool seamless = true;   ///< It neither switches nor settles: a step starts where the last ended.
   std::vector<Expr> constants;
 
   Routine settle;
@@ -62,20 +67,20 @@ struct Program {
   Routine event_values;
   // For Taylor's method.
   int slots = 0;
-  int derivative_slot = 0;  ///< Where the stepper puts the `unknown` leaves of the correction.
-  std::vector<int> integrands;   ///< As `integrands_of`.
+  int derivative_slot = 0;      ///< Where the stepper puts the `unknown` leaves of the correction.
+  std::vector<int> integrands;  ///< As `integrands_of`.
   std::vector<int> state_slots;
   std::vector<int> rate_slots;
   std::vector<int> event_slots;
   std::vector<int> event_rate_slots;  ///< Of these, order 0 alone.
-  std::vector<int> limit_slots;  ///< The other series that `limit` reads.
-  Routine tabulate;  ///< What changes only when a lane takes another orbit.
-  Routine clock;                 ///< The costly functions of time alone, which the next two share.
+  std::vector<int> limit_slots;       ///< The other series that `limit` reads.
+  Routine tabulate;                   ///< What changes only when a lane takes another orbit.
+  Routine clock;    ///< The costly functions of time alone, which the next two share.
   Routine correct;  ///< As `correction`.
-  Routine open;                  ///< Order 0.
-  Routine raise;                 ///< Each order from 1 to the last but one.
-  Routine close;                 ///< The last order, which only states and events need.
-  Routine limit;                 ///< Shortens a step that could pass over a pulse.
+  Routine open;     ///< Order 0.
+  Routine raise;    ///< Each order from 1 to the last but one.
+  Routine close;    ///< The last order, which only states and events need.
+  Routine limit;    ///< Shortens a step that could pass over a pulse.
 };
 
 /// `settings` must be resolved, and the system's switches frozen if the method is adaptive.
