@@ -37,7 +37,8 @@ struct Orbit {
   double periods = 0;
   double phase = 0;
   double next_step = 0;
-  double bound = 0;  ///< A state beyond it is unbounded.
+  double caution = 0;  ///< By how much Taylor's method shortens its steps, as a rough logarithm.
+  double bound = 0;    ///< A state beyond it is unbounded.
   /// A leg that ends inside a step leaves the orbit at that step's start. Stops up to this time
   /// into the step have been given, and the next leg takes the same step again.
   double consumed = -1;

@@ -103,6 +103,7 @@ class Driver {
     lanes_.now.phase = trial.phase;
     lanes_.now.size = trial.size;
     lanes_.next_step = lanes_.following_step;
+    lanes_.caution = lanes_.following_caution;
     ++clock_;
     for (LaneSet left = replaying_ & moved; left != 0;) {
       orbit(take_lane(left)).consumed = -1;
@@ -231,6 +232,7 @@ class Driver {
     record.periods = lanes_.now.periods.get(lane);
     record.phase = lanes_.now.phase.get(lane);
     record.next_step = lanes_.next_step.get(lane);
+    record.caution = lanes_.caution.get(lane);
     double* variables = call_.variables + index_[lane] * model_.variables;
     for (int i = 0; i < model_.variables; ++i) {
       variables[i] = lanes_.now.variables[i].get(lane);
@@ -266,6 +268,7 @@ class Driver {
     lanes_.start_time.set(lane, static_cast<Real>(record.start_time));
     lanes_.period.set(lane, static_cast<Real>(record.period));
     lanes_.next_step.set(lane, static_cast<Real>(record.next_step));
+    lanes_.caution.set(lane, static_cast<Real>(record.caution));
     lanes_.now.periods.set(lane, static_cast<Real>(record.periods));
     lanes_.now.phase.set(lane, static_cast<Real>(record.phase));
     bound_.set(lane, static_cast<Real>(record.bound));

@@ -81,12 +81,14 @@ struct Lanes {
   P period = {};
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.
 
+  P caution = {};         ///< As `Orbit::caution`.
   bool newcomers = true;  ///< A lane has taken another orbit since the stepper last looked.
 
   P natural = {};         ///< The step that the method would like.
   P step = {};            ///< The step being tried.
   P end = {};             ///< The phase at which it ends.
   P following_step = {};  ///< What `next_step` becomes after it.
+  P following_caution = {};
 };
 
 /// Rounding keeps an estimate of the error from falling below a few of the last bits.

@@ -26,7 +26,8 @@ class Taylor {
         model_(lanes.model),
         tolerance_(attainable<Real>(call.tolerance)) {
     const double wanted = call.tolerance * correction_gain(model_.order);
-    const double uncorrected = wanted < loosest ? wanted : loosest;
+    const double most = loosest + call.tolerance;
+    const double uncorrected = wanted < most ? wanted : most;
     const P log_tolerance = rough_log(P::of(static_cast<Real>(uncorrected / safety)));
     log_shrink_ = fma(log_tolerance - rough_one<Real>, P::of(reciprocals<Real>.of[model_.order]),
                       P::of(rough_one<Real>));
@@ -76,6 +77,7 @@ class Taylor {
     const P error = corrections_[model_.states];
     const P limit = lanes_.now.size * tolerance_;
     lanes_.following_step = max(lanes_.step * Real(4), lanes_.next_step);
+    adapt_caution(error, limit);
     const LaneSet accepted = lanes_within(error, limit);
     on_time_ = !model_.switches && (live & ~accepted) == 0;
     if ((live & ~accepted) != 0) [[unlikely]] {
@@ -118,8 +120,10 @@ class Taylor {
  private:
   /// The last coefficients only hint at the next, so steps aim this far below the tolerance.
   static constexpr double safety = 16;
+  /// Errors should lie this many octaves below the limit, so that few steps are rejected.
+  static constexpr Real margin = 2;
   /// A polynomial with a greater error is too poor to correct.
-  static constexpr double loosest = 0.25;
+  static constexpr double loosest = 0.01;
 
   template <class T>
   struct Tail {
@@ -234,10 +238,22 @@ class Taylor {
     return fma(log_size - rough_log(largest), P::of(reciprocals<Real>.of[k]), log_shrink_);
   }
 
+  /// The correction gains less where a step is long against the fastest decay, or nears a pulse.
+  /// There the steps are shortened until their errors are well below the limit.
+  CHAOSWEEP_INLINE void adapt_caution(const P& error, const P& limit) {
+    constexpr Real octave = rough_unit<Real>;
+    const Real response = reciprocals<Real>.of[model_.order + 2];
+    const P change = fma(rough_log(error) - rough_log(limit), P::of(response),
+                         P::of(margin * octave * response));
+    const P caution = lanes_.caution + max(change, P::of(-octave / 16));
+    lanes_.following_caution = min(max(caution, P::of(0)), P::of(octave / 2));
+  }
+
   CHAOSWEEP_INLINE P choose_step() const {
     const P log_size = rough_log(lanes_.now.size);
     const P step =
-        rough_exp(min(log_step(model_.order - 1, log_size), log_step(model_.order, log_size)));
+        rough_exp(min(log_step(model_.order - 1, log_size), log_step(model_.order, log_size)) -
+                  lanes_.caution);
     P limited;
     model_.limit_step(lanes_.constants.data(), work_.data(), min(step, lanes_.next_step), &limited);
     return limited;

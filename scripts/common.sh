@@ -77,5 +77,9 @@ build_targets() {
   if [[ ! -e $root/build/$preset/build.ninja || -n ${CI:-} ]]; then
     cmake -S "$root" --preset "$preset" --log-level=WARNING "${options[@]}" >&2
   fi
+  # chaosweep-mpi goes with chaosweep, where MPI was found.
+  if [[ $1 == chaosweep ]] && grep -q '^build chaosweep-mpi:' "$root/build/$preset/build.ninja"; then
+    set -- "$@" chaosweep-mpi
+  fi
   cmake --build "$root/build/$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
 }

@@ -78,9 +78,9 @@ TEST_P(CorrectedStep, GainsThreeOrders) {
         std::string("model.period = 'T'\nsweep.x = [0.3, 0.7, 1.1]\nparameters.T = ") + period);
     return worst_error(job, {.tolerance = 0.5, .order = order}, {.from = 1, .in_periods = true});
   };
-  for (const int order : {5, 6}) {
-    EXPECT_GT(std::log2(error("0.2", order) / error("0.1", order)), order + 3.5);
-  }
+  // Higher orders reach rounding before they show their slope. A plain step's would be order + 1.
+  constexpr int order = 4;
+  EXPECT_NEAR(std::log2(error("0.16", order) / error("0.08", order)), order + 4, 0.5);
 }
 
 TEST_P(CorrectedStep, KeepsTheToleranceWithinTheStep) {
@@ -114,6 +114,41 @@ INSTANTIATE_TEST_SUITE_P(Taylor, CorrectedStep,
                                            "x'' = 1 - 2*sin(x) - x'/2 - x*x'",
                                            "x' = y\ny' = w\nw' = 1 - w - 2*y - 3*sin(x)"),
                          [](const auto& each) { return std::to_string(each.index + 1); });
+
+// A long step against a fast decay, and a step that nears a pulse, both defeat the correction.
+TEST(Taylor, KeepsTheToleranceWhereTheCorrectionIsPoor) {
+  for (const auto& [equations, duration] : {std::pair{"x' = -300*(x - cos(t))", 2.0},
+                                            {"x'' = -x - 3*x'", 60.0},
+                                            {"x' = 20*x*(1 - x)", 3.0},
+                                            {"x'' = -x - tanh(50*x')/5", 10.0},
+                                            {"x' = 1/(1 + 1e4*(t - 1)^2)", 2.0}}) {
+    const Job job = job_with(equations, "sweep.x = [0.1, 0.6, 1.3]");
+    for (const double tolerance : {1e-3, 1e-6, 1e-10}) {
+      const Leg leg{.from = duration / 97, .spacing = duration / 97, .stops = 97};
+      EXPECT_LT(worst_error(job, {.tolerance = tolerance}, leg), 2 * tolerance) << equations;
+    }
+  }
+}
+
+TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
+  for (const int power : {10, 40, 200, 1000}) {
+    // Wallis's formula for the mean of sin^power.
+    double mean = 1;
+    for (int k = 2; k <= power; k += 2) {
+      mean *= (k - 1.0) / k;
+    }
+    for (const std::string angle : {"sin(t)", "cos(y + 1)"}) {
+      const Job job = job_with("x' = " + angle + "^" + std::to_string(power) + "\ny' = 1");
+      for (const double tolerance : {1e-4, 1e-10}) {
+        const double duration = 20 * std::numbers::pi;
+        const Orbits orbits = run_leg(*Engine::build(system_of(job), {.tolerance = tolerance}), job,
+                                      {.from = duration});
+        EXPECT_NEAR(orbits.sample(0, 0).variables()[0], mean * duration, 100 * tolerance)
+            << angle << power;
+      }
+    }
+  }
+}
 
 TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
   const Job job = job_with("x' = x^2*cos(t)", "sweep.x = [0.1, 0.5, 2, -0.5]");

@@ -54,9 +54,8 @@ std::vector<int> integrands_of(const System& system) {
 }
 
 // L d and L L d come from the derivatives of f along one curve through X. With the velocity
-// X' - d / 2, the first is X'' + u, where u = L d + J d / 2. With the acceleration X'' + y, where
-// y = 3 (n - 2) d / (2 h) - 2 u, the second is X''' + w, where w = L L d + 3 (n - 2) J d / (2 h).
-// The two terms in J d cancel when u and w stand in the formula for L d and L L d.
+// X' - d / 2, the first is X'' + u, where u = L d + J d / 2. With the acceleration X'' - 2 u, the
+// second is X''' + L L d.
 std::vector<Expr> correction(const System& system, int order) {
   Graph& graph = system.graph();
   const int states = system.states();
@@ -84,32 +83,36 @@ std::vector<Expr> correction(const System& system, int order) {
     d.push_back(integrands[i] >= 0 ? graph.number(0) : f[i] - given(i, 1));
     curve[velocity(i)] = integrands[i] >= 0 ? f[i] : given(i, 1) - 0.5 * d[i];
   }
+  std::map<Expr, Expr> along_defect{{graph.leaf(Op::time), graph.number(0)}};
   Vector u = replace(first, curve);
-  Vector y;
   for (int i = 0; i < states; ++i) {
     const int v = integrands[i];
-    const Expr bend = v >= 0 ? given(v, 1) : 2 * given(i, 2);
-    u[i] = v >= 0 ? -0.5 * d[v] : u[i] - bend;
-    y.push_back(d[i] * (1.5 * (n - 2) / h) - 2 * u[i]);
-    curve[acceleration(i)] = bend + y[i];
+    u[i] = v >= 0 ? -0.5 * d[v] : u[i] - 2 * given(i, 2);
+    curve[acceleration(i)] = v >= 0 ? f[v] : 2 * (given(i, 2) - u[i]);
+    along_defect[graph.leaf(Op::state, i)] = d[i];
   }
   const Vector jerks = replace(second, curve);
+  const Vector jd = with_reciprocals(change_of(f, along_defect));
 
+  const double m = (n - 1) * (n - 2);
   const Expr h2 = h * h;
-  const Expr h3 = (1 / (n * (n - 1) * (n - 2))) * (h2 * h);
+  const Expr h3 = h2 * h;
   Vector result;
   Expr error = graph.number(0);
   for (int i = 0; i < states; ++i) {
-    const Expr w = integrands[i] >= 0 ? y[integrands[i]] : jerks[i] - 6 * given(i, 3);
-    const Expr e = (3 / n) * (h * d[i]) - (3 / (n * (n - 1))) * (h2 * u[i]) + h3 * w;
-    result.push_back(e);
-    if (integrands[i] < 0) {
-      // A defect that is a pure power gives `plain`, and should give it to about one part in p.
-      const Expr plain = (1.0 / (order + 1)) * (h * d[i]);
-      error = error + call(Op::abs, plain) + (2.0 * order) * call(Op::abs, e - plain);
+    const int v = integrands[i];
+    const Expr zeroth = h * d[i];
+    const Expr once = h2 * (v >= 0 ? -d[v] : u[i] - 0.5 * jd[i]);
+    const Expr twice = h3 * (v >= 0 ? -2 * u[v] : jerks[i] - 6 * given(i, 3));
+    result.push_back(3 / n * zeroth - 3 / (n * (n - 1)) * once + 1 / (n * m) * twice);
+    if (v < 0) {
+      // The last term's worth is the difference from the quadrature with one derivative.
+      const Expr last = result[i] - 2 / (n - 1) * zeroth + 1 / m * once;
+      error = error + call(Op::abs, last) +
+              1 / (order * kernel::correction_gain(order)) * call(Op::abs, zeroth);
     }
   }
-  result.push_back((1 / kernel::correction_gain(order)) * error);
+  result.push_back(error);
   return result;
 }
 

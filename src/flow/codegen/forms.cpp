@@ -8,12 +8,16 @@ bool is_function(Op op) {
   return (op > Op::sqrt && op < Op::abs) || op == Op::pow || op == Op::atan2;
 }
 
-Expr frequency_of(Expr node) {
-  if ((node.op() != Op::sin && node.op() != Op::cos) || node.uses(Op::state) || !node.varies()) {
+Expr steady_rate(Expr node) {
+  if (node.uses(Op::state) || !node.varies()) {
     return {};
   }
-  const Expr rate = derivative(node.operand(0), node.graph().leaf(Op::time));
+  const Expr rate = derivative(node, node.graph().leaf(Op::time));
   return rate.varies() ? Expr() : rate;
+}
+
+Expr frequency_of(Expr node) {
+  return node.op() == Op::sin || node.op() == Op::cos ? steady_rate(node.operand(0)) : Expr();
 }
 
 std::vector<Link> links_of(Expr node) {

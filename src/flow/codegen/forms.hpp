@@ -8,6 +8,9 @@ namespace chaosweep {
 /// Whether it is a transcendental function.
 bool is_function(Op op);
 
+/// For w t + c: w. Else null.
+Expr steady_rate(Expr node);
+
 /// For sin or cos of w t + c: w. Else null.
 Expr frequency_of(Expr node);
 

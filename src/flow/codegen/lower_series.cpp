@@ -1,7 +1,6 @@
 #include "flow/codegen/lower_series.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "expression/derivative.hpp"
@@ -9,17 +8,12 @@
 #include "flow/codegen/emitter.hpp"
 #include "flow/codegen/forms.hpp"
 #include "flow/codegen/fuse.hpp"
+#include "flow/codegen/pulses.hpp"
 #include "flow/codegen/tables.hpp"
 
 namespace chaosweep {
 namespace {
 
-/// A step takes a sinusoid of time through at most this many radians, so that it cannot end at
-/// the next zero of a flat pulse such as sin(t)^20 without having seen it.
-constexpr double longest_swing = 2.5;
-/// Far out, exp and tanh are flat to rounding. A step may move their argument by half its
-/// distance from 0, plus this.
-constexpr double flat_margin = 4;
 /// Stands for a coefficient that is zero because its series is constant.
 constexpr int zero = -1;
 
@@ -35,6 +29,7 @@ class SeriesLowering {
         order_(program.settings.order),
         functions_(fuse(system.functions(), true)),
         folded_(folded_rates(functions_, system.states())),
+        reaches_(reaches_of(functions_)),
         tables_(system, program),
         clock_(system, program, program.clock),
         open_(system, program, program.open, given()) {
@@ -54,6 +49,11 @@ class SeriesLowering {
       program.event_slots.push_back(slot(function));
       demand(function, order_);
       program.event_rate_slots.push_back(keep(rates[e], 1));
+    }
+    for (const Reach& reach : reaches_) {
+      if (reach.relative || !steady_rate(reach.argument)) {
+        slot(reach.argument);
+      }
     }
     arrange();
   }
@@ -112,7 +112,7 @@ class SeriesLowering {
       const Expr a = node.operand(0);
       const Expr b = node.operand(1);
       const bool convolution = (op == Op::multiply || op == Op::fma) && a.varies() && b.varies();
-      if (convolution || op == Op::square || op == Op::exp || op == Op::tanh) {
+      if (convolution || op == Op::square) {
         slot(a);
       }
       if (convolution || (op == Op::divide && b.varies())) {
@@ -296,23 +296,24 @@ class SeriesLowering {
   void emit_limit() {
     Emitter out(system_, program_, program_.limit);
     int step = out.emit({Code::argument});
-    std::set<Expr> seen;
-    for (const Expr node : walk(functions_)) {
-      const Expr frequency = frequency_of(node);
-      if (frequency && seen.insert(frequency).second) {
-        step = out.compute(Op::min, held(out, longest_swing / call(Op::abs, frequency)), step);
-      } else if (node.varies() && (node.op() == Op::exp || node.op() == Op::tanh)) {
-        program_.limit_slots.push_back(slots_.at(node.operand(0)));
-        const auto size = [&](int k) {
-          return out.compute(Op::abs, out.emit({Code::load, slots_.at(node.operand(0)) + k}));
-        };
-        const int value = size(0);
-        const int half = out.literal(0.5);
-        const int room = out.compute(Op::fma, value, half, out.literal(flat_margin));
-        step = out.compute(Op::min, out.compute(Op::divide, room, size(1)), step);
-        step = out.compute(Op::min, out.compute(Op::sqrt, out.compute(Op::divide, room, size(2))),
-                           step);
+    for (const auto& [argument, reach, relative] : reaches_) {
+      if (const Expr rate = steady_rate(argument); rate && !relative) {
+        step = out.compute(Op::min, held(out, reach / call(Op::abs, rate)), step);
+        continue;
       }
+      program_.limit_slots.push_back(slots_.at(argument));
+      const int first = slots_.at(argument);
+      const auto size = [&](int k) {
+        return out.compute(Op::abs, out.emit({Code::load, first + k}));
+      };
+      int room = out.literal(reach);
+      if (relative) {
+        const int value = size(0);
+        room = out.compute(Op::fma, value, out.literal(0.5), room);
+      }
+      step = out.compute(Op::min, out.compute(Op::divide, room, size(1)), step);
+      step =
+          out.compute(Op::min, out.compute(Op::sqrt, out.compute(Op::divide, room, size(2))), step);
     }
     out.emit({Code::output, step, 0});
   }
@@ -322,6 +323,7 @@ class SeriesLowering {
   int order_;
   std::vector<Expr> functions_;
   std::map<int, std::vector<Term>> folded_;
+  std::vector<Reach> reaches_;
   Tables tables_;
   Emitter clock_;
   Emitter open_;
