@@ -139,11 +139,13 @@ TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
     }
     for (const std::string angle : {"sin(t)", "cos(y + 1)"}) {
       const Job job = job_with("x' = " + angle + "^" + std::to_string(power) + "\ny' = 1");
-      for (const double tolerance : {1e-4, 1e-10}) {
+      for (const double tolerance : {1e-5, 1e-10}) {
         const double duration = 20 * std::numbers::pi;
         const Orbits orbits = run_leg(*Engine::build(system_of(job), {.tolerance = tolerance}), job,
                                       {.from = duration});
-        EXPECT_NEAR(orbits.sample(0, 0).variables()[0], mean * duration, 100 * tolerance)
+        // The tolerance is relative to y, and is for each of 20 pulses. The least has the area
+        // 0.08.
+        EXPECT_NEAR(orbits.sample(0, 0).variables()[0], mean * duration, 20 * duration * tolerance)
             << angle << power;
       }
     }
