@@ -26,6 +26,19 @@ std::string last_error() {
   return cause.empty() ? "HDF5 failed" : cause;
 }
 
+/// Whether the index says that a chunk is stored as it is. Asking for that alone would walk the
+/// whole index.
+bool skips_filters(hid_t dataset, const std::vector<hsize_t>& corner, std::size_t size) {
+  std::vector<std::byte> stored(size);
+  std::uint32_t skipped = 0;
+#if H5_VERS_MAJOR >= 2
+  check(H5Dread_chunk2(dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data(), &size));
+#else
+  check(H5Dread_chunk(dataset, H5P_DEFAULT, corner.data(), &skipped, stored.data()));
+#endif
+  return skipped != 0;
+}
+
 }  // namespace
 
 hid_t check(hid_t result) {
@@ -57,6 +70,7 @@ Handle file_access() {
   [[maybe_unused]] static const herr_t once = H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_fapl_sec2(access));
   // Cluster file systems often refuse locks, and no file is written once it has its name.
   check(H5Pset_file_locking(access, false, true));
   constexpr std::size_t slots = 521;
@@ -88,6 +102,39 @@ std::vector<hsize_t> shape_of(hid_t dataset) {
   std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space)));
   check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
   return sizes;
+}
+
+void check_chunks(hid_t dataset, hid_t selection) {
+  const Handle properties(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(properties) != H5D_CHUNKED) {
+    return;
+  }
+  const std::size_t rank = shape_of(dataset).size();
+  std::vector<hsize_t> chunk(rank);
+  std::vector<hsize_t> first(rank);
+  std::vector<hsize_t> last(rank);
+  check(H5Pget_chunk(properties, static_cast<int>(rank), chunk.data()));
+  check(H5Sget_select_bounds(selection, first.data(), last.data()));
+  hsize_t unpacked = H5Tget_size(Handle(H5Dget_type(dataset)));
+  for (std::size_t d = 0; d < rank; ++d) {
+    first[d] -= first[d] % chunk[d];
+    unpacked *= chunk[d];
+  }
+  std::vector<hsize_t> corner = first;
+  for (bool more = true; more;) {
+    constexpr hsize_t packing_overhead = 1024;
+    hsize_t size = 0;
+    const bool sound = H5Dget_chunk_storage_size(dataset, corner.data(), &size) >= 0 && size > 0 &&
+                       size <= 2 * unpacked + packing_overhead;
+    if (!sound || (size < unpacked && skips_filters(dataset, corner, size))) {
+      throw RunError("its index of chunks is broken");
+    }
+    more = false;
+    for (std::size_t d = rank; d-- > 0 && !more;) {
+      more = corner[d] + chunk[d] <= last[d];
+      corner[d] = more ? corner[d] + chunk[d] : first[d];
+    }
+  }
 }
 
 void for_each_block(hid_t dataset, hsize_t first, hsize_t count,

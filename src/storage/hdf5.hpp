@@ -39,6 +39,10 @@ Handle native_type(Type type);
 Handle make_space(const std::vector<hsize_t>& sizes);
 std::vector<hsize_t> shape_of(hid_t dataset);
 
+/// Throws a RunError if the index of chunks, which has no checksum, is broken where `selection`
+/// needs it. The library reads a lost chunk as zeros, and reads past one that it fails to unpack.
+void check_chunks(hid_t dataset, hid_t selection);
+
 /// Calls `transfer` for each block that a run of a dataset's values in row-major order falls into,
 /// with the block in memory, the block in the file, and the values before it in the run.
 void for_each_block(hid_t dataset, hsize_t first, hsize_t count,

@@ -6,6 +6,7 @@
 
 #include "input/text.hpp"
 #include "storage/hdf5.hpp"
+#include "storage/heap_check.hpp"
 #include "storage/result_writer.hpp"
 
 namespace chaosweep {
@@ -47,18 +48,24 @@ struct ResultReader::State {
 ResultReader::ResultReader(const std::filesystem::path& path)
     : state_(new State{excerpt(path.string())}) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
-    refuse({state_->name}, "there is no such file");
+    refuse({state_->name}, std::filesystem::exists(path, ignored)
+                               ? "this is a folder or a device, not a result"
+                               : "there is no such file");
   }
   state_->guarded([&] {
     const Handle access = hdf5::file_access();
     state_->file = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
   });
-  if (number("format_version") < 1 || text("job").empty()) {
-    refuse({state_->name}, "this is an HDF5 file, but not a result of chaosweep");
-  }
   if (number("format_version") > result_format) {
     refuse({state_->name},
            "its format_version is that of a later version of chaosweep; use that one");
+  }
+  const bool ours = number("format_version") >= 1;
+  if (ours) {
+    state_->guarded([&] { hdf5::check_heaps(state_->file); });
+  }
+  if (!ours || text("job").empty()) {
+    refuse({state_->name}, "this is an HDF5 file, but not a result of chaosweep");
   }
 }
 
@@ -155,6 +162,7 @@ void ResultReader::read(const std::string& variable, Type type, std::int64_t fir
     const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
     hdf5::for_each_block(dataset, first, out.size() / size_of(type),
                          [&](hid_t memory, hid_t file, hsize_t done) {
+                           hdf5::check_chunks(dataset, file);
                            check(H5Dread(dataset, hdf5::native_type(type), memory, file,
                                          H5P_DEFAULT, out.data() + done * size_of(type)));
                          });

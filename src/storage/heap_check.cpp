@@ -1,0 +1,172 @@
+// The layouts are those of the HDF5 File Format Specification: "Global Heap", and the
+// variable-length datatype.
+#include "storage/heap_check.hpp"
+
+#include <array>
+#include <cstring>
+#include <map>
+
+#include <unistd.h>
+
+#include "chaosweep/error.hpp"
+
+namespace chaosweep::hdf5 {
+namespace {
+
+/// A variable-length value as the file holds it.
+struct [[gnu::packed]] Reference {
+  std::uint32_t length;
+  std::uint64_t heap;
+  std::uint32_t object;
+};
+
+/// The head of a heap, and of each object in it. An object's label begins with its number.
+struct Head {
+  std::array<unsigned char, 8> label;
+  std::uint64_t size;
+};
+
+void require(bool sound) {
+  if (!sound) {
+    throw RunError("its heap of strings is broken");
+  }
+}
+
+/// A type to which variable-length values convert by staying the references that they are.
+hid_t reference_type() {
+  static const hid_t type = [] {
+    const hid_t opaque = check(H5Tcreate(H5T_OPAQUE, sizeof(Reference)));
+    check(H5Tset_tag(opaque, "chaosweep heap reference"));
+    const H5T_conv_t keep = [](hid_t from, hid_t to, H5T_cdata_t* state, std::size_t, std::size_t,
+                               std::size_t, void*, void*, hid_t) -> herr_t {
+      const bool fits =
+          state->command != H5T_CONV_INIT ||
+          (H5Tget_size(from) == sizeof(Reference) && H5Tget_size(to) == sizeof(Reference));
+      return fits ? 0 : -1;
+    };
+    check(H5Tregister(H5T_PERS_SOFT, "chaosweep", native_type(Type::text), opaque, keep));
+    return opaque;
+  }();
+  return type;
+}
+
+/// The bytes of one element, for the variable-length types that results have; else 0.
+std::size_t element_size(hid_t type) {
+  if (check(H5Tis_variable_str(type)) > 0) {
+    return 1;
+  }
+  const bool of_objects = H5Tget_class(type) == H5T_VLEN &&
+                          check(H5Tequal(Handle(H5Tget_super(type)), H5T_STD_REF_OBJ)) > 0;
+  return of_objects ? sizeof(hobj_ref_t) : 0;
+}
+
+template <class Info>
+herr_t collect_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
+class Heaps {
+ public:
+  /// Reads through the library's own descriptor, since a merge may give the name to another file.
+  explicit Heaps(hid_t file) {
+    void* descriptor = nullptr;
+    check(H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor));
+    descriptor_ = *static_cast<int*>(descriptor);
+    check(H5Fget_filesize(file, &size_));
+    check(H5Pget_userblock(Handle(H5Fget_create_plist(file)), &base_));
+  }
+
+  void check_attributes(hid_t owner) {
+    std::vector<std::string> names;
+    check(H5Aiterate2(owner, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names));
+    for (const std::string& name : names) {
+      const Handle attribute(H5Aopen(owner, name.c_str(), H5P_DEFAULT));
+      check_values(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)),
+                   [&](void* out) { return H5Aread(attribute, reference_type(), out); });
+    }
+  }
+
+  void check_dataset(hid_t dataset) {
+    check_values(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)), [&](void* out) {
+      return H5Dread(dataset, reference_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT, out);
+    });
+  }
+
+ private:
+  using Sizes = std::map<std::uint32_t, std::uint64_t>;
+
+  void check_values(hid_t type, hid_t space, const std::function<herr_t(void*)>& read) {
+    const std::size_t element = element_size(type);
+    const auto count = static_cast<std::uint64_t>(check(H5Sget_simple_extent_npoints(space)));
+    if (element == 0 || count == 0) {
+      return;
+    }
+    require(count <= size_ / sizeof(Reference));
+    std::vector<Reference> references(count);
+    check(read(references.data()));
+    for (const auto [length, heap, object] : references) {
+      if (heap == 0 && length == 0) {
+        continue;
+      }
+      const std::uint64_t address = heap;
+      if (!heaps_.contains(address)) {
+        heaps_[address] = read_heap(base_ + address);
+      }
+      const auto found = heaps_[address].find(std::uint32_t{object});
+      require(found != heaps_[address].end() && found->second == length * element);
+    }
+  }
+
+  Head read_head(std::uint64_t offset) const {
+    Head head{};
+    require(offset < size_ &&
+            pread(descriptor_, &head, sizeof head, static_cast<off_t>(offset)) == sizeof head);
+    return head;
+  }
+
+  /// The size of each object. They must fill the heap exactly.
+  Sizes read_heap(std::uint64_t start) const {
+    constexpr std::uint64_t least_size = 4096;
+    const Head heap = read_head(start);
+    require(std::memcmp(heap.label.data(), "GCOL\1", 5) == 0 && heap.size >= least_size &&
+            heap.size <= size_ - start);
+    Sizes sizes;
+    for (std::uint64_t used = sizeof heap; used + sizeof(Head) <= heap.size;) {
+      const Head object = read_head(start + used);
+      const std::uint32_t number = object.label[0] + 256U * object.label[1];
+      // Number 0 is the free space, whose size counts its head.
+      if (number == 0) {
+        require(object.size == heap.size - used);
+        break;
+      }
+      require(object.size < heap.size && sizes.emplace(number, object.size).second);
+      used += sizeof object + (object.size + 7) / 8 * 8;
+      require(used <= heap.size);
+    }
+    return sizes;
+  }
+
+  int descriptor_ = -1;
+  hsize_t size_ = 0;
+  hsize_t base_ = 0;
+  std::map<std::uint64_t, Sizes> heaps_;
+};
+
+}  // namespace
+
+void check_heaps(hid_t file) {
+  Heaps heaps(file);
+  heaps.check_attributes(Handle(H5Gopen2(file, "/", H5P_DEFAULT)));
+  std::vector<std::string> names;
+  check(H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names));
+  for (const std::string& name : names) {
+    const Handle object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
+    heaps.check_attributes(object);
+    if (H5Iget_type(object) == H5I_DATASET) {
+      heaps.check_dataset(object);
+    }
+  }
+}
+
+}  // namespace chaosweep::hdf5
