@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "chaosweep/error.hpp"
 #include "input/text.hpp"
 #include "input/toml.hpp"
 
@@ -119,9 +120,29 @@ class Parser {
       return function(token);
     }
     if (next_ < tokens_.size() && tokens_[next_].is("(")) {
-      refuse_call(token);
+      return of_time(token);
     }
     return primed(name(token.text), token);
+  }
+
+  /// x(t), for a name that changes with time. Any other call is of an unknown function.
+  Expr of_time(const Token& token) {
+    const std::span<const Token> call = tokens_.subspan(next_);
+    if (call.size() < 3 || call[1].text != "t" || call[1].primes > 0 || !call[2].is(")") ||
+        token.text == "t") {
+      refuse_call(token);
+    }
+    Expr value;
+    try {
+      value = name(token.text);
+    } catch (const InputError&) {
+      refuse_call(token);
+    }
+    if (!value.varies()) {
+      refuse_call(token);
+    }
+    next_ += 3;
+    return primed(value, call[2]);
   }
 
   Expr name(const std::string& text) const {

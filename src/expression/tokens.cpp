@@ -5,42 +5,11 @@
 #include <charconv>
 #include <span>
 
+#include "expression/letters.hpp"
 #include "input/text.hpp"
 
 namespace chaosweep {
 namespace {
-
-bool is_digit(char32_t c) {
-  return c >= '0' && c <= '9';
-}
-
-bool is_letter(char32_t c) {
-  const auto within = [c](char32_t first, char32_t last) { return c >= first && c <= last; };
-  if (c < 0x80) {
-    return within('a', 'z') || within('A', 'Z') || c == '_';
-  }
-  const bool alphabets = within(0xC0, 0x2AF) || within(0x370, 0x1FFF);
-  return (alphabets && c != U'×' && c != U'÷') || c == U'µ' || within(0x2100, 0x214F) ||
-         within(0x3040, 0xD7FF) || within(0x1D400, 0x1D7CB);
-}
-
-bool continues_name(char32_t c) {
-  const bool subscript = c >= 0x2080 && c <= 0x209C;
-  return is_letter(c) || is_digit(c) || subscript;
-}
-
-bool is_space(char32_t c) {
-  return std::u32string_view(U" \t\r\n\u00A0\u2002\u2003\u2009\u200A\u200B\u202F").find(c) !=
-         std::u32string_view::npos;
-}
-
-/// A dot or two above a name count as primes.
-int primes_in(char32_t c) {
-  if (c == '\'' || c == U'′' || c == U'’' || c == U'\u0307') {
-    return 1;
-  }
-  return c == U'″' || c == U'”' || c == U'\u0308' ? 2 : (c == U'‴' ? 3 : 0);
-}
 
 struct Spelling {
   std::string_view written;
@@ -53,6 +22,23 @@ constexpr auto symbols = std::to_array<Spelling>(
      {"−", "-"},  {"–", "-"},  {"·", "*"},  {"⋅", "*"},  {"×", "*"},   {"∗", "*"},   {"÷", "/"},
      {"≤", "<="}, {"≥", ">="}, {"+", "+"},  {"-", "-"},  {"*", "*"},   {"/", "/"},   {"^", "^"},
      {"(", "("},  {")", ")"},  {",", ","},  {"=", "="},  {"<", "<"},   {">", ">"},   {";", ";"}});
+
+/// Letters that Unicode has with their dots in one piece.
+constexpr auto dotted = std::to_array<Spelling>(
+    {{"ẋ", "x'"}, {"ẍ", "x''"}, {"ẏ", "y'"}, {"ÿ", "y''"}, {"ż", "z'"}, {"ṙ", "r'"}, {"ṗ", "p'"}});
+
+constexpr auto fractions = std::to_array<std::pair<char32_t, double>>(
+    {{U'½', 0.5}, {U'⅓', 1.0 / 3}, {U'⅔', 2.0 / 3}, {U'¼', 0.25}, {U'¾', 0.75}});
+
+std::string advice_on(char32_t c) {
+  if (std::u32string_view(U"[]{}").find(c) != std::u32string_view::npos) {
+    return "; use round brackets";
+  }
+  if (c == '\\') {
+    return "; write TeX's commands as plain names, such as theta and sin(x)";
+  }
+  return c == '|' ? "; write abs(...)" : (c == '%' ? "; write mod(a, b), or # for a comment" : "");
+}
 
 class Scanner {
  public:
@@ -114,7 +100,16 @@ class Scanner {
       next_code_point(text_, position_);
     }
     const std::string_view name = text_.substr(start, position_ - start);
-    tokens_.push_back({Token::Kind::name, std::string(name == "π" ? "pi" : name)});
+    const auto* const with_dots = std::ranges::find(dotted, name, &Spelling::written);
+    if (with_dots != dotted.end()) {
+      tokens_.push_back({Token::Kind::name, std::string(with_dots->plain.substr(0, 1)), 0,
+                         static_cast<int>(with_dots->plain.size()) - 1});
+    } else if ((name == "np" || name == "numpy" || name == "math") && peek() == '.' &&
+               position_ + 1 < text_.size() && std::isalpha(text_[position_ + 1] & 0x7F) != 0) {
+      ++position_;
+    } else {
+      tokens_.push_back({Token::Kind::name, std::string(name == "π" ? "pi" : name)});
+    }
   }
 
   bool scan_superscript() {
@@ -156,9 +151,14 @@ class Scanner {
       tokens_.push_back({Token::Kind::name, "deg"});
       return;
     }
-    const bool bracket = std::u32string_view(U"[]{}").find(c) != std::u32string_view::npos;
-    source_.refuse("unexpected character " + quote(text_.substr(start, position_ - start)) +
-                   (bracket ? "; use round brackets" : (c == '|' ? "; write abs(...)" : "")));
+    const std::string written(text_.substr(start, position_ - start));
+    const auto* const fraction =
+        std::ranges::find(fractions, c, &std::pair<char32_t, double>::first);
+    if (c != U'√' && fraction == fractions.end()) {
+      source_.refuse("unexpected character " + quote(written) + advice_on(c));
+    }
+    tokens_.push_back(c == U'√' ? Token{Token::Kind::name, "sqrt"}
+                                : Token{Token::Kind::number, written, fraction->second});
   }
 
   const Source& source_;
@@ -169,8 +169,11 @@ class Scanner {
 
 /// The number of tokens in dx/dt, d2x/dt2 or d^2x/dt^2 at the start of `tokens`, or 0.
 std::size_t match_leibniz(std::span<const Token> tokens, Token& derivative) {
+  const bool italic =
+      tokens[0].text.starts_with("𝑑") || (tokens.size() > 2 && tokens[2].text.ends_with("𝑡"));
   const auto name = [&](std::size_t i) {
-    return i < tokens.size() && tokens[i].kind == Token::Kind::name ? tokens[i].text : "";
+    const bool named = i < tokens.size() && tokens[i].kind == Token::Kind::name;
+    return named ? (italic ? plain_letters(tokens[i].text) : tokens[i].text) : "";
   };
   const auto is = [&](std::size_t i, std::string_view s) {
     return i < tokens.size() && tokens[i].is(s);
@@ -215,10 +218,16 @@ std::vector<Token> tokenize(const Source& source, bool leibniz) {
   std::vector<Token> tokens;
   for (std::size_t i = 0; i < scanned.size();) {
     Token derivative;
-    const std::size_t length =
-        leibniz ? match_leibniz(std::span(scanned).subspan(i), derivative) : 0;
+    std::size_t length = leibniz ? match_leibniz(std::span(scanned).subspan(i), derivative) : 0;
+    length = length > 0 && is_name(derivative.text) ? length : 0;
     tokens.push_back(length > 0 ? derivative : scanned[i]);
     i += std::max<std::size_t>(length, 1);
+    // x'(t) is x'.
+    if (tokens.back().kind == Token::Kind::name && tokens.back().primes > 0 &&
+        i + 2 < scanned.size() && scanned[i].is("(") && scanned[i + 1].text == "t" &&
+        scanned[i + 1].primes + scanned[i + 2].primes == 0 && scanned[i + 2].is(")")) {
+      i += 3;
+    }
   }
   return tokens;
 }

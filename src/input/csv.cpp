@@ -7,79 +7,12 @@
 #include <fmt/format.h>
 
 #include "input/csv_rows.hpp"
+#include "input/decimal_marks.hpp"
 #include "input/number.hpp"
 #include "input/text.hpp"
 
 namespace chaosweep {
 namespace {
-
-Where place_of(const Where& first, int line) {
-  return {first.source, first.line > 0 ? first.line + line : 0};
-}
-
-/// Reads cells, and keeps what they show of the decimal mark.
-class Numbers {
- public:
-  Numbers(const Where& first, char decimal) : first_(first), decimal_(decimal) {}
-
-  std::optional<double> read(std::string_view cell, int line) {
-    if (decimal_ != 0) {
-      return read_number(cell, decimal_);
-    }
-    const std::optional<double> with_point = read_number(cell, '.');
-    if (with_point && point_.certain && cell.find(',') == std::string_view::npos) {
-      return with_point;
-    }
-    const std::optional<double> with_comma = read_number(cell, ',');
-    if (with_point == with_comma) {
-      return with_point;
-    }
-    const bool doubtful = with_point && with_comma;
-    const bool comma = doubtful ? cell.find(',') != std::string_view::npos : !with_point;
-    Mark& mark = comma ? comma_ : point_;
-    std::optional<Example>& example = doubtful ? mark.doubtful : mark.certain;
-    example = example.value_or(Example{cell, line});
-    return comma ? with_comma : with_point;
-  }
-
-  /// Refuses a table whose marks `read` may have mistaken.
-  void check(char separator) const {
-    if (point_.certain && comma_.certain) {
-      const auto [earlier, later] = std::minmax(*point_.certain, *comma_.certain);
-      refuse(place_of(first_, later.line),
-             fmt::format("{} and {} have different decimal marks; write all numbers alike",
-                         quote(earlier.cell), quote(later.cell)));
-    }
-    // Semicolons are the separator where the decimal mark is a comma.
-    const bool point_is_likely = point_.certain || (!comma_.certain && separator != ';');
-    for (const auto& [mark, likely] :
-         {std::pair{comma_, comma_.certain.has_value()}, std::pair{point_, point_is_likely}}) {
-      if (mark.doubtful && !likely) {
-        refuse(place_of(first_, mark.doubtful->line),
-               quote(mark.doubtful->cell) +
-                   R"( is ambiguous: its mark may stand before decimals or thousands; name the )"
-                   R"(decimal mark with decimal = "," or decimal = "." in [points])");
-      }
-    }
-  }
-
- private:
-  struct Example {
-    std::string_view cell;
-    int line;
-
-    bool operator<(const Example& other) const { return line < other.line; }
-  };
-  struct Mark {
-    std::optional<Example> certain;   ///< Such as 0,5.
-    std::optional<Example> doubtful;  ///< Such as 1,234.
-  };
-
-  const Where& first_;
-  char decimal_;
-  Mark point_;
-  Mark comma_;
-};
 
 /// The places of the columns to read.
 std::vector<std::size_t> choose_columns(const Row& header, const Where& where,
@@ -142,8 +75,34 @@ std::string why_no_number(std::string_view cell, std::string_view name, char dec
   if (decimal != 0 && read_number(cell, decimal == '.' ? ',' : '.')) {
     return fmt::format(R"({} does not agree with decimal = "{}")", what, decimal);
   }
-  return what + " is not a finite number; mend the row, or leave the column out by listing the " +
-         "others in `columns`";
+  return what + " is not a finite number";
+}
+
+struct Column {
+  std::string_view name;
+  std::size_t place;
+  bool has_numbers = false;
+  std::optional<Value> complaint = {};  ///< About its first cell that is no number.
+};
+
+/// Appends the cell's number, and refuses a column that has both numbers and something else.
+void read_cell(Column& column, const Row& row, DecimalMarks& marks, const Where& first,
+               const CsvOptions& options, std::vector<double>& out) {
+  const std::string_view cell = column.place < row.cells.size() ? row.cells[column.place] : "";
+  const std::optional<double> number = marks.read(cell, row.line);
+  if (number) {
+    out.push_back(*number);
+    column.has_numbers = true;
+  } else if (!column.complaint) {
+    column.complaint = {why_no_number(cell, column.name, options.decimal),
+                        place_of(first, row.line)};
+  }
+  const bool wanted = column.has_numbers || !options.columns.empty();
+  if (column.complaint && wanted) {
+    refuse(column.complaint->where,
+           *column.complaint->as<std::string>() +
+               "; mend or remove the row, or list only the other columns in `columns`");
+  }
 }
 
 }  // namespace
@@ -156,36 +115,39 @@ CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& 
                                                 "name the columns, such as phi,phi_dot");
   }
   CsvTable table{.names = {}, .numbers = {}, .header = place_of(first, header->row.line)};
-  const std::vector<std::size_t> places =
-      choose_columns(header->row, table.header, options.columns);
-  for (const std::size_t place : places) {
-    table.names.emplace_back(header->row.cells[place]);
+  std::vector<Column> columns;
+  for (const std::size_t place : choose_columns(header->row, table.header, options.columns)) {
+    columns.push_back({header->row.cells[place], place});
   }
-  Numbers numbers(first, options.decimal);
+  DecimalMarks marks(first, options.decimal);
   Rows rows(text, header->separator);
+  std::size_t cells = 0;
   for (Row row; rows.next(row);) {
     if (row.line <= header->row.line || row.comment) {
       continue;
     }
     check_shape(row, *header, first, options.columns.empty());
-    if (table.numbers.size() + places.size() > max_csv_numbers) {
+    if (cells += columns.size(); cells > max_csv_cells) {
       refuse({first.source},
-             fmt::format("the table has more than the limit of {} numbers", max_csv_numbers));
+             fmt::format("the table has more than the limit of {} cells", max_csv_cells));
     }
-    for (const std::size_t place : places) {
-      const std::string_view cell = place < row.cells.size() ? row.cells[place] : "";
-      const std::optional<double> number = numbers.read(cell, row.line);
-      if (!number) {
-        refuse(place_of(first, row.line),
-               why_no_number(cell, header->row.cells[place], options.decimal));
-      }
-      table.numbers.push_back(*number);
+    for (Column& column : columns) {
+      read_cell(column, row, marks, first, options, table.numbers);
     }
   }
-  if (table.numbers.empty()) {
+  if (cells == 0) {
     refuse(table.header, "there are no rows of numbers under a header that names the columns");
   }
-  numbers.check(header->separator);
+  for (const Column& column : columns) {
+    if (!column.complaint) {
+      table.names.emplace_back(column.name);
+    } else if (table.numbers.empty()) {
+      refuse(column.complaint->where, *column.complaint->as<std::string>());
+    } else {
+      table.left_out.push_back({std::string(column.name), *column.complaint});
+    }
+  }
+  marks.check(header->separator);
   return table;
 }
 

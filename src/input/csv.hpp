@@ -10,18 +10,20 @@
 namespace chaosweep {
 
 /// `print_csv` takes at most 25 bytes a number, so what it prints can always be read again.
-inline constexpr std::size_t max_csv_numbers = 4'000'000;
+inline constexpr std::size_t max_csv_cells = 4'000'000;
 inline constexpr std::size_t max_csv_mib = 100;
 
 struct CsvOptions {
   char decimal = 0;                  ///< '.' or ','; with 0 the numbers must show which it is.
-  std::vector<std::string> columns;  ///< Those to read; all if it is empty.
+  std::vector<std::string> columns;  ///< Those to read; if it is empty, all that hold numbers.
 };
 
 struct CsvTable {
   std::vector<std::string> names;
   std::vector<double> numbers;  ///< Row by row.
   Where header;
+  /// Columns without a single number, such as remarks, and why each is none of numbers.
+  std::vector<Entry> left_out = {};
 };
 
 /// `first` is the place of the text's first line. Whatever could be read in two ways is refused.

@@ -24,8 +24,15 @@ bool is_word(std::string_view cell) {
   return !cell.empty() && cell.find_first_of(separators) == std::string_view::npos;
 }
 
+bool is_like_a_name(std::string_view cell) {
+  return !cell.empty() && std::ranges::all_of(cell, [](unsigned char c) {
+    return c > 0x7F || std::isalnum(c) != 0 || c == '_' || c == '\'';
+  });
+}
+
+/// A ruled line, or a fence of Markdown.
 bool is_rule(std::string_view cell) {
-  return cell.empty() ||
+  return cell.empty() || cell.starts_with("```") ||
          (cell.size() >= 3 && cell.find_first_not_of("-=:+|") == std::string_view::npos);
 }
 
@@ -69,12 +76,12 @@ std::vector<Tally> read_head(std::string_view text, char separator) {
 }
 
 /// How well the first row serves as the header of those below: the numbers under it in the best
-/// row, then the fewest other cells there, then its own words.
+/// row, then the fewest other cells there, then its own names.
 using Fit = std::array<std::ptrdiff_t, 3>;
 
 Fit fit_of(std::span<const Tally> rows) {
   const Row& header = rows[0].row;
-  const auto words = std::ranges::count_if(header.cells, is_word);
+  const auto words = std::ranges::count_if(header.cells, is_like_a_name);
   Fit best{0, 0, words};
   for (const Tally& below : rows.subspan(1)) {
     if (below.row.comment && !header.comment) {
@@ -87,6 +94,13 @@ Fit fit_of(std::span<const Tally> rows) {
     best = std::max(best, {under, under - below.numbers - below.others, words});
   }
   return best;
+}
+
+/// Whether the names are one row higher, over a row of units. That row is then refused as such.
+bool heads_units(const Tally& above, const Tally& row) {
+  return above.numbers == 0 && above.row.cells.size() == row.row.cells.size() && row.others > 1 &&
+         std::ranges::all_of(above.row.cells, is_like_a_name) &&
+         !std::ranges::all_of(row.row.cells, is_like_a_name) && above.others == row.others;
 }
 
 }  // namespace
@@ -168,7 +182,8 @@ std::optional<Header> find_header(std::string_view text) {
       const Fit fit = fit_of(std::span(head).subspan(i));
       if (head[i].numbers == 0 && fit > best) {
         best = fit;
-        header = Header{separator, head[i].row};
+        header =
+            Header{separator, head[i > 0 && heads_units(head[i - 1], head[i]) ? i - 1 : i].row};
       }
     }
   }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "input/value.hpp"
+
 namespace chaosweep {
 
 /// As many as a spreadsheet has.
@@ -17,6 +19,11 @@ struct Row {
   int line = 0;          ///< From 0.
   bool comment = false;  ///< It began with # or %, which its cells leave out.
 };
+
+/// The place of a row's `line` in a text that begins at `first`.
+inline Where place_of(const Where& first, int line) {
+  return {first.source, first.line > 0 ? first.line + line : 0};
+}
 
 class Rows {
  public:

@@ -127,7 +127,7 @@ Job::Job(Value document, const std::filesystem::path& folder) {
   problem = std::make_unique<Problem>(document, swept, points);
   parts = read_analyses(document, *problem);
   read_integrator(document, *this);
-  points.check_columns(problem->model);
+  std::ranges::move(points.check_columns(problem->model), std::back_inserter(warnings));
   drop_unused(document, problem->model.scope, added, swept);
   theory = std::make_unique<Theory>(*problem);
   text = print_job(document) + points.text();

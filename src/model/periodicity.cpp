@@ -30,11 +30,15 @@ bool differ(double a, double b, double magnitude) {
   return std::isfinite(a) && std::isfinite(b) && std::abs(a - b) > rounding * magnitude;
 }
 
+int first_holding(const std::vector<Expr>& rates, Expr node) {
+  const auto holds = [&](Expr rate) { return std::ranges::count(walk({&rate, 1}), node) > 0; };
+  return static_cast<int>(std::ranges::find_if(rates, holds) - rates.begin());
+}
+
 }  // namespace
 
 int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr shift) {
   std::vector<Expr> probes = model.rates;
-  std::vector<int> owners;
   const int states = static_cast<int>(model.rates.size());
   const std::vector<Expr> nodes = walk(model.rates);
   const std::unordered_set<int> growing = growing_nodes(nodes, leaf);
@@ -44,15 +48,13 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
     if (growing.contains(model.rates[i].id()) && !has_floor) {
       return i;
     }
-    owners.push_back(i);
   }
   // A narrow pulse shows in what switches it, though hardly ever in the rate.
+  std::vector<Expr> switches;
   for (const Expr node : nodes) {
     if (node.op() == Op::sign && !growing.contains(node.id())) {
       probes.push_back(call(Op::abs, node.operand(0)));
-      const auto holds = [&](Expr rate) { return std::ranges::count(walk({&rate, 1}), node) > 0; };
-      owners.push_back(
-          static_cast<int>(std::ranges::find_if(model.rates, holds) - model.rates.begin()));
+      switches.push_back(node);
     }
   }
   const Formula formula(probes);
@@ -82,7 +84,9 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
       const double swing = 1e2 * std::abs(elsewhere[i] - after[i]);
       if (differ(before[i], after[i],
                  1 + std::abs(before[i]) + (std::isfinite(swing) ? swing : 0))) {
-        return owners[i];
+        return i < model.rates.size()
+                   ? static_cast<int>(i)
+                   : first_holding(model.rates, switches[i - model.rates.size()]);
       }
     }
   }

@@ -191,9 +191,12 @@ void Points::add_to(Grid& grid, Model& model) const {
   }
 }
 
-void Points::check_columns(const Model& model) const {
+std::vector<std::string> Points::check_columns(const Model& model) const {
+  if (!csv_) {
+    return {};
+  }
   for (const Entry& name : names_) {
-    if (csv_ && name.key != "t" && !model.scope.used(name.key)) {
+    if (name.key != "t" && !model.scope.used(name.key)) {
       refuse(name.value.where,
              "the column " + quote(name.key) +
                  " is no state, and no parameter that the job uses (to leave it out, list the "
@@ -201,6 +204,17 @@ void Points::check_columns(const Model& model) const {
                  suggestion(name.key, model.scope.used_names()));
     }
   }
+  std::vector<std::string> left_out;
+  for (const auto& [name, complaint] : csv_->left_out) {
+    if (name == "t" || model.scope.has(state_spelling(name))) {
+      refuse(complaint.where, *complaint.as<std::string>());
+    }
+    left_out.push_back(name);
+  }
+  if (left_out.empty()) {
+    return {};
+  }
+  return {"columns that hold no numbers are left out: " + quote(join(left_out))};
 }
 
 std::string Points::text() const {

@@ -23,8 +23,9 @@ class Points {
   /// Adds the dimension `point`.
   void add_to(Grid& grid, Model& model) const;
 
-  /// Refuses a column that nothing uses. To be called once everything has been read.
-  void check_columns(const Model& model) const;
+  /// Refuses a column of numbers that nothing uses, and one without numbers that the model knows.
+  /// Returns warnings. To be called once everything has been read.
+  std::vector<std::string> check_columns(const Model& model) const;
 
   /// The table as it ends a stored job. That holds a file's numbers in place of its name, so it
   /// needs the file no more, and differs from the job of a changed file.

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include <fmt/format.h>
 
 #include "expression/derivative.hpp"
 #include "expression/formula.hpp"
+#include "expression/letters.hpp"
 #include "input/text.hpp"
 #include "input/toml.hpp"
 
@@ -15,6 +17,8 @@ namespace {
 
 /// Definitions are read by recursion, inside each other's brackets. This bounds the sum.
 constexpr int max_total_nesting = 10 * max_nesting;
+/// Each prime multiplies an expression's size, so a short text can ask for a graph without end.
+constexpr std::size_t max_differentiated = 10'000;
 
 int bracket_depth(const std::vector<Token>& tokens) {
   const auto opens = [](const Token& token) {
@@ -92,6 +96,10 @@ Vocabulary Scope::vocabulary() {
             if (!value.varies()) {
               source.refuse("a prime stands on something that does not change with time");
             }
+            if (walk({&value, 1}).size() > max_differentiated) {
+              source.refuse(fmt::format("a prime stands on more than the limit of {} operations",
+                                        max_differentiated));
+            }
             return time_derivative(value, rates_);
           },
       .exponent =
@@ -138,14 +146,22 @@ Comparison Scope::comparison(const Value& value, const std::string& name) {
 }
 
 Expr Scope::look_up(const std::string& name, const Source& source) {
-  const auto found = names_.find(name);
+  auto found = names_.find(name);
+  if (found == names_.end()) {
+    const std::string plain = plain_letters(name);
+    if (plain != name && (plain == "t" || plain == "π")) {
+      return plain == "t" ? graph_->leaf(Op::time) : graph_->number(std::numbers::pi);
+    }
+    found = std::ranges::find_if(
+        names_, [&](const auto& entry) { return plain_letters(entry.first) == plain; });
+  }
   if (found == names_.end()) {
     std::vector<std::string> known = names();
     known.insert(known.end(), {"t", "pi", "deg"});
     source.refuse("unknown name " + quote(name.substr(0, 60)) +
                   (name == "e" ? "; write exp(x) for e^x, or define it" : suggestion(name, known)));
   }
-  return found->second.meaning ? found->second.meaning : resolve(name, found->second);
+  return found->second.meaning ? found->second.meaning : resolve(found->first, found->second);
 }
 
 Expr Scope::resolve(const std::string& name, Name& entry) {

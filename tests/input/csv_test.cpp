@@ -43,6 +43,8 @@ TEST(Csv, EveryUsualWayToSaveATableGivesTheSameTable) {
            "Author,Ann\nCount,2\na,b\n0.5,-2\n1250,4\n",
            "# my starts\n# a b\n0.5 -2\n1250 4\n",
            "### my starts\na b\n# first batch\n0.5 -2\n% a 2\" \"pipe\n1250 4\n",
+           "```csv\na,b\n0.5,-2\n1250,4\n```\n",
+           "id,a,b,remarks\nP1,0.5,-2,\nP2,1250,4,checked\n",
            ",a,b\n0,0.5,-2\n1,1250,4\n",
            ";;a;b\n;;0,5;-2\n;;1250;4\n",
            "| a | b |\n|---|---|\n| 0.5 | -2 |\n| 1250 | 4 |\n",
@@ -66,7 +68,7 @@ TEST(Csv, OtherCellsOrTheOptionSettleADoubtfulMark) {
 }
 
 TEST(Csv, OnlyTheChosenColumnsNeedNumbers) {
-  const CsvTable table = parse("id,a,b,note\nP1,1,2,\"x,\ny\"\nP2,3,4\n", {0, {"b", "a"}});
+  const CsvTable table = parse("id,a,b,note\nP1,1,2,\"x,\ny\"\n7,3,4\n", {0, {"b", "a"}});
   EXPECT_EQ(print_csv(table), "b,a\n2,1\n4,3\n");
 }
 
@@ -75,6 +77,7 @@ TEST(Csv, WhatCouldBeMisreadIsRefusedWithItsLineAndCause) {
            {"\n \n", "t.csv: the table of points is empty"},
            {"1,2\n3,4\n", "t.csv: there is no header"},
            {"a,b\n", "t.csv:1: there are no rows"},
+           {"a,b\nrad,rad/s\n1,2\n", "t.csv:2: `rad` in the column `a`"},
            {"a,a\n1,2\n", "t.csv:1: two columns are called `a`"},
            {"a;b\n1,234;2\n", "t.csv:2: `1,234` is ambiguous"},
            {"a;b\n1.234;2\n", "t.csv:2: `1.234` is ambiguous"},
@@ -92,7 +95,7 @@ TEST(Csv, WhatCouldBeMisreadIsRefusedWithItsLineAndCause) {
            {"a,b\n1,2\n####,4\n", "t.csv:3: `####`"},
            {"a,b\n1,2\na,b\n3,4\n5,6\n", "t.csv:3: `a` in the column `a`"},
            {"a,b\n1,2\n3,4\nTotal,6\n", "t.csv:4: `Total`"},
-           {"a;b\n1.5.2024;2\n", "t.csv:2: `1.5.2024`"},
+           {"a;b\n1.5.2024;2\n3;4\n", "t.csv:2: `1.5.2024`"},
            {"\"A\ntitle\"\na,b\n1,2\n\"3,4\n", "t.csv:5: `\"3`"},
        }) {
     EXPECT_TRUE(refusal(text).starts_with(start)) << text << refusal(text);

@@ -157,3 +157,42 @@ def test_a_job_saved_on_windows_is_the_same_job(solve, solve_here, encoding, new
     mark = "\ufeff" if "16" in encoding else ""
     saved = (mark + job.replace("\n", newline)).encode(encoding)
     xr.testing.assert_identical(solve_here(saved), solve(job))
+
+
+SPRING = table("parameters", q=0.25) + '"ω" = 2\n' + table("initial", x=1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x″ = −q·x′ − ω²×x + cos(π⋅t)",
+        "ẍ + q*ẋ + ω^2*x = cos(pi*t)",
+        "x\u0308\u00a0=\u2009–q*x\u0307 - ω**2*x + cos(180°*t)",
+        "d²x/dt² + q*dx/dt + ω²*x = cos(π*t)",
+        "d^2x/dt^2 = -q.*dx/dt - ω.^2.*x + cos(4*arctan(1)*t);",
+        "d2x/dt2 = -q*x’ - √(ω^4)*x + np.cos(math.pi*t)",
+        "x''(t) + q*x'(t) + exp(2*ln(ω))*x(t) = cos(pi*t)",
+        "½*x'' + ½*(𝑞*𝑑𝑥/𝑑𝑡 + 𝜔²*𝑥) = cos(𝜋*𝑡)/2",
+    ],
+)
+def test_an_equation_pasted_from_a_paper_or_a_script_is_the_plain_one(solve, text):
+    slow = table("integrator", method="odeint-rkf78") + until(3)
+    plain = solve(equations("x'' = -q*x' - ω^2*x + cos(pi*t)") + SPRING + slow)
+    pasted = solve(equations(text) + SPRING + slow)
+    assert end(pasted, "x", "x_dot") == pytest.approx(end(plain, "x", "x_dot"), abs=1e-9)
+
+
+def test_names_that_other_languages_reserve_are_free(solve):
+    names = {"lambda": 1, "gamma": 2, "I": 3, "e": 4}
+    result = solve(equations("x' = lambda + gamma*I^e") + table("parameters", **names) + until(1))
+    assert end(result, "x") == pytest.approx([163])
+
+
+def test_a_job_copied_from_a_web_page_is_the_same_job(solve):
+    def job(start, axis, samples):
+        return f"{DECAY}[initial]\nx = {start}\n[sweep]\nk = {axis}\n[trajectory]\n{samples}\n"
+
+    plain = job("-0.5", "{ from = 1, to = 2, points = 3, endpoint = false }", "samples = 4")
+    typed = job("−.5", '{ from = 1., to = 2, points = "3", endpoint = False }', 'samples = "4"')
+    pasted = "```toml\n" + typed.replace(" ", "\u00a0") + "```\n"
+    xr.testing.assert_equal(solve(pasted), solve(plain))

@@ -116,10 +116,10 @@ def test_a_table_larger_than_a_job_may_be_is_stored_and_read_to_the_bit(cli, fol
 
 def test_a_spreadsheets_unicode_text_beside_the_job_is_read(cli, tmp_path):
     (tmp_path / "jobs").mkdir()
-    (tmp_path / "jobs/job.toml").write_text(LISTED + 'columns = ["x", "k"]')
+    (tmp_path / "jobs/job.toml").write_text(LISTED)
     text = 'Départs\t\t\r\n\t\t\r\nx\tnote\tk\r\n0,5\t"a\tb"\t2\r\n\r\n-1,5\t\t3\r\n'
     (tmp_path / "jobs/starts.csv").write_text(text, encoding="utf-16", newline="")
-    cli("run", "jobs/job.toml")
+    assert "left out: `note`" in cli("run", "jobs/job.toml").stderr
     result = load(tmp_path / "job.h5")
     assert (result.x.values.tolist(), result.k.values.tolist()) == ([0.5, -1.5], [2, 3])
 
@@ -149,6 +149,7 @@ def test_points_are_drawn(cli, tmp_path):
         ("file = 'starts.csv'\nseed = 1", "unknown key `seed`"),
         ("file = 'starts.csv'\ncolumns = ['K']", "starts.csv:1: there is no column `K`"),
         ("csv = '''\nx,id\n1,2\n'''", "job.toml:11: the column `id` is no state"),
+        ("csv = '''\nx,k\n1,2/3\n'''", "job.toml:12: `2/3` in the column `k` is not"),
         ("csv = '''\nx (deg),k\n1,2\n'''", "bare name"),
         ("csv = '''\nx,k\n1,2\n\n3,\n'''", "job.toml:14: this row has no value for `k`"),
     ],

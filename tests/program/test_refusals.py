@@ -1,5 +1,7 @@
 """Bad input gets exit status 2 and a message that says where, what and how to mend it."""
 
+import os
+
 import numpy as np
 import pytest
 from jobs import axis, builtin, equations, pendulum, table, until
@@ -70,6 +72,16 @@ def test_an_unknown_name_is_refused_with_the_nearest_known_one(refusal, text, cu
     (pendulum(q=1) + "q = 2\n" + RUN, "q = 2", "q"),
     (equations("x' = -x\ny' = (1 + y") + RUN, "(1 + y", "never closed"),
     (equations("x' = 2 x") + RUN, "2 x", "*"),
+    (equations("x' = 2x") + RUN, "2x", "write 2*x"),
+    (equations("x' = sin x") + RUN, "sin x", "write sin(x)"),
+    (equations("x' = 0,5*x") + RUN, "0,5", "decimal point"),
+    (equations("x' = Sin(x)") + RUN, "Sin", "Letter case"),
+    (equations("x' = -X") + RUN, "-X", "Letter case"),
+    (equations("x' = k(t)") + table("parameters", k=1) + RUN, "k(t)", "k*("),
+    (equations("x' = x(t - 1)") + RUN, "x(t", "unknown function"),
+    (pendulum() + "q = 0,5\n" + RUN, "0,5", "decimal point"),
+    (pendulum() + "q = “1/2”\n" + RUN, "1/2", "curly quotes"),
+    (pendulum() + table("trajectory", samples="2.000"), "2.000", "whole"),
     (equations("x' = x +") + RUN, "x +", "must follow `+`"),
     (equations("x' = x $ 2") + RUN, "$", "$"),
     (equations("x' = atan2(x)") + RUN, "atan2", "argument"),
@@ -133,6 +145,30 @@ def test_numbers_must_be_finite_and_axes_have_values(refusal, text, culprit, cau
 )
 def test_an_angle_or_period_that_the_equations_contradict_is_refused(refusal, text, culprit, cause):
     assert_names(refusal(text), text, culprit, cause)
+
+
+CIRCLE = "x^2 + y^2 = 1"
+ON_CIRCLE = table("initial", x=1) + "[lyapunov]"
+
+
+def turning(*constraints, leak=0):
+    return equations(f"x' = -y - {leak}*x\ny' = x\nz' = -z", constraints=list(constraints))
+
+
+@cases(
+    (turning(CIRCLE, leak=1e-6) + ON_CIRCLE, "constraints", "does not hold"),
+    (turning(CIRCLE, "z = y") + ON_CIRCLE, "constraints", "`z = y` does not hold"),
+    (turning(CIRCLE, leak="c") + table("sweep", c=[0, 0, 1]) + ON_CIRCLE, "constr", "not hold"),
+    (turning(CIRCLE, "2*x^2 + 2*y^2 = 2") + ON_CIRCLE, "constraints", "follows from"),
+    (equations("x'' = -x\ny'' = -y", constraints=[CIRCLE]) + ON_CIRCLE, "constr", "not hold"),
+)
+def test_a_constraint_that_would_lose_an_exponent_is_refused(refusal, text, culprit, cause):
+    assert_names(refusal(text), text, culprit, cause)
+
+
+def test_true_constraints_take_away_their_own_exponents_only(solve):
+    result = solve(turning(CIRCLE) + ON_CIRCLE, "--set", "lyapunov.duration=200")
+    np.testing.assert_allclose(result.lyapunov, [0, -1], atol=1e-6)
 
 
 def test_a_contradicted_period_leaves_a_job_on_plain_time(solve):
@@ -206,6 +242,15 @@ LIMITS = {
     "200": equations("x' = " + "(" * 300 + "x" + ")" * 300) + RUN,
     "nest": pendulum() + "q = " + "[" * 5000 + "]" * 5000 + RUN,
     "2^40": sweep(axis("F_d", 0, 1, 2**21) + axis("q", 0, 1, 2**20)),
+    "512 states": equations("\n".join(f"x{i}'' = 1" for i in range(257))) + RUN,
+    "24 axes": sweep("\n".join(f"p{i} = [1]" for i in range(25))),
+    "10000000": pendulum() + table("trajectory", samples=10**7 + 1),
+    "1000 names": pendulum()
+    + RUN
+    + table("points", count=1, **{f"p{i}": [0, 1] for i in range(1001)}),
+    "10000 operations": equations("x' = sin(x)")
+    + table("observables", a="(" * 20 + "exp(x)" + (")" + "'" * 8) * 20)
+    + RUN,
     "10000": pendulum() + "[sweep]\nphi = [0, 1]\n" + axis("F_d", 0, 1, 10001) + "[basins]",
 }
 
@@ -213,6 +258,36 @@ LIMITS = {
 @pytest.mark.parametrize("limit", LIMITS)
 def test_a_job_past_a_limit_is_told_the_limit(refusal, limit):
     assert limit in refusal(LIMITS[limit])
+
+
+def test_a_table_of_points_past_a_limit_is_told_the_limit(cli, tmp_path):
+    (tmp_path / "job.toml").write_text(pendulum() + RUN + table("points", file="starts.csv"))
+    (tmp_path / "starts.csv").write_text("phi,q\n" + "0,1\n" * 2_000_001)
+    assert "4000000 cells" in cli("run", "job.toml", status=2).stderr
+    os.truncate(tmp_path / "starts.csv", 2**34)
+    assert "100 MiB" in cli("run", "job.toml", status=2).stderr
+
+
+def with_a_broken_heap(result):
+    """The first string's size is raised, on which HDF5 alone would loop for ever."""
+    data = bytearray(result)
+    data[data.index(b"GCOL") + 25] ^= 8
+    return data
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [with_a_broken_heap, lambda result: result[:-100], lambda _: b"", lambda _: b"x,y\n1,2\n"],
+    ids=["heap", "cut", "empty", "text"],
+)
+def test_a_damaged_or_foreign_result_is_named_by_every_command(cli, run_job, tmp_path, spoil):
+    spoilt = spoil(run_job(pendulum() + RUN).read_bytes())
+    (tmp_path / "job.h5").write_bytes(spoilt)
+    (tmp_path / "job.toml").write_text(pendulum() + RUN)
+    for command in ("info job.h5", "verify job.h5", "merge job.h5", "replay job.h5 -o orbit.h5"):
+        assert "job.h5: this is not a result" in cli(*command.split(), status=2).stderr
+    assert "not a readable result" in cli("run", "job.toml", status=2).stderr
+    assert (tmp_path / "job.h5").read_bytes() == spoilt
 
 
 def test_a_message_quotes_little_of_a_long_input(refusal):
