@@ -9,3 +9,17 @@ target_link_libraries(chaosweep-tests PRIVATE chaosweep_sweep chaosweep::chaoswe
 # The tests spend their time in the libraries, so optimising them would only slow the build.
 target_compile_options(chaosweep-tests PRIVATE -O0)
 gtest_discover_tests(chaosweep-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# Only the preset `fuzz` can link the fuzzers; the tests check the same properties on seeded input.
+function(add_fuzzer reader layer)
+  target_sources(chaosweep-tests PRIVATE fuzz/${reader}.cpp)
+  add_executable(fuzz-${reader} EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/${reader}.cpp)
+  target_include_directories(fuzz-${reader} PRIVATE .)
+  target_compile_definitions(fuzz-${reader} PRIVATE CHAOSWEEP_PROPERTY=${reader})
+  target_link_libraries(fuzz-${reader} PRIVATE chaosweep_${layer} fmt::fmt)
+  target_link_options(fuzz-${reader} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+add_fuzzer(expression expression)
+add_fuzzer(job job)
+add_fuzzer(journal storage)

@@ -1,0 +1,54 @@
+#include "job/job.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fuzz/properties.hpp"
+#include "input/text_file.hpp"
+#include "input/toml.hpp"
+
+namespace chaosweep::properties {
+namespace {
+
+/// Arbitrary input must not read the machine's files.
+bool names_a_file(const Value& document) {
+  return std::ranges::any_of(document.entries(), [](const Entry& table) {
+    return table.value.as<Value::Table>() != nullptr && table.value.find("file") != nullptr;
+  });
+}
+
+bool same_start(const Job& a, const Job& b, std::int64_t point) {
+  const Start first = a.problem->start(point);
+  const Start second = b.problem->start(point);
+  const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  return first.valid == second.valid && same(first.time, second.time) &&
+         same(first.period, second.period) && std::ranges::equal(first.state, second.state, same);
+}
+
+}  // namespace
+
+bool job(std::string_view input) {
+  std::optional<Job> written;
+  try {
+    Value document = parse_toml(decode_text(std::string(input), "input"), "input");
+    if (names_a_file(document)) {
+      return false;
+    }
+    written.emplace(std::move(document), "");
+  } catch (const InputError& error) {
+    check_message(error);
+    return false;
+  }
+  const Job stored = parse_job(decode_text(written->text, "stored"), "stored");
+  require(stored.text == written->text, written->text + "\nreads back as\n" + stored.text);
+  const Layout& layout = stored.layout;
+  require(layout.signature() == written->layout.signature() &&
+              layout.points() == written->layout.points() &&
+              layout.tile_size == written->layout.tile_size && layout.tile_size > 0,
+          "the stored job has other tiles");
+  require(same_start(stored, *written, 0) && same_start(stored, *written, layout.points() - 1),
+          "the stored job has other starts");
+  return true;
+}
+
+}  // namespace chaosweep::properties
