@@ -16,18 +16,18 @@ constexpr int most_depth = 16;
 /// Finding a key takes time in proportion to their number.
 constexpr int most_keys = 5000;
 
-Value from_json(const Json& json, const std::string& path) {
+Value value_from(const Json& json, const std::string& path) {
   const Where where{path};
   if (json.is_object()) {
     Value::Table table;
     for (const auto& item : json.items()) {
       const std::string inner = (path.empty() ? "" : path + ".") + excerpt(item.key());
-      table.push_back({item.key(), from_json(item.value(), inner)});
+      table.push_back({item.key(), value_from(item.value(), inner)});
     }
     return {std::move(table), where};
   }
   if (json.is_array()) {
-    return {array(json, [&](const Json& item) { return from_json(item, path); }).data, where};
+    return {array(json, [&](const Json& item) { return value_from(item, path); }).data, where};
   }
   if (json.is_string()) {
     return {json.get<std::string>(), {path, 1}};
@@ -45,18 +45,18 @@ Value from_json(const Json& json, const std::string& path) {
   return {json.get<double>(), where};
 }
 
-Json to_json(const Value& value) {
+Json json_from(const Value& value) {
   return std::visit(
       []<class T>(const T& data) {
         if constexpr (std::is_same_v<T, Value::Table>) {
           Json json = Json::object();
           for (const Entry& entry : data) {
-            json[entry.key] = to_json(entry.value);
+            json[entry.key] = json_from(entry.value);
           }
           return json;
         } else if constexpr (std::is_same_v<T, Value::Array>) {
           Json json = Json::array();
-          std::ranges::transform(data, std::back_inserter(json), to_json);
+          std::ranges::transform(data, std::back_inserter(json), json_from);
           return json;
         } else {
           return Json(data);
@@ -81,11 +81,11 @@ Value parse_json(std::string_view text) {
   if (!json.is_object()) {
     throw InputError("the request is not a JSON object");
   }
-  return from_json(json, "");
+  return value_from(json, "");
 }
 
 std::string print_json(const Value& value) {
-  return to_json(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_from(value).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace chaosweep::explorer
