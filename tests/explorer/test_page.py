@@ -115,7 +115,7 @@ def test_a_zoom_recomputes_and_a_reload_keeps_it(map_page):
     _, after = point_at(page, 0.3, 0.3)
     assert number(after, "phi") == approx(number(before, "phi"), abs=0.07)
 
-    expect(page).to_have_url(re.compile(f"{low:.3f}"[:-1]))
+    expect(page).to_have_url(re.compile(re.escape(str(low)[:5])))
     redrawn(page, page.reload)
     assert ends(page, "Horizontal") == [low, high]
     assert point_at(page, 0.3, 0.3)[1] == after

@@ -42,10 +42,7 @@ export class MapPointer {
     this.map = map;
     /** @type {number[] | null} */
     this.place = null;
-    const centre = () =>
-      this.map.plot
-        ? [this.map.plot.x, this.map.plot.y].map(({ first, last }) => (first + last) / 2)
-        : [0, 0];
+    const centre = () => map.plot?.centre() ?? [0, 0];
     const home = () => app.change({ axes: app.view.home, range: null });
     watchGestures(map.canvas, {
       move: (from, to, factor) => this.move(from, to, factor),

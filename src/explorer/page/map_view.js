@@ -103,7 +103,7 @@ export class MapView {
   async receive(request, section, { view: { kind, axes }, model }, shown) {
     const { signal } = this.work;
     const family = JSON.stringify({ ...request, job: { ...request.job, sweep: null } });
-    // Along an axis that changes the equations, each frame may describe an attractor at another place.
+    // Along an axis that changes the equations, an attractor moves from frame to frame.
     const sliced = axes.some(
       ({ name }) => model.knobs.find((knob) => knob.name === name)?.sets !== "start",
     );
@@ -216,7 +216,7 @@ function drawBar(plot, { title, colours, range }) {
 
 /** @param {Plot} plot */
 function drawCrosshair(plot) {
-  const [x, y] = [plot.x, plot.y].map(({ first, last }) => (first + last) / 2);
+  const [x, y] = plot.centre();
   const arms = [[x - 9, y], [x + 9, y], null, [x, y - 9], [x, y + 9]];
   plot.line(arms, "#ffffff", 4);
   plot.line(arms, "#000000", 1.5);

@@ -239,7 +239,7 @@ export class MotionView {
         presetOf(view.tables)?.magnets ?? [],
       );
     this.charts.draw(tape, model);
-    const decimals = Math.min(Math.max(2 - Math.round(Math.log10(tape.layout.pace)), 0), 20);
+    const decimals = Math.min(Math.max(2 - Math.round(Math.log10(tape.layout.pace)), 2), 20);
     element("clock").textContent = `t = ${withUnit(tape.clock.toFixed(decimals), model.timeUnit)}`;
     if (tape.isOver()) showProblem("motion", tape.ended);
     else if (running) this.redraw();

@@ -189,6 +189,10 @@ export class Plot extends Sheet {
     this.title(up.title, [14, (top + bottom) / 2], true);
   }
 
+  centre() {
+    return [this.x, this.y].map(({ first, last }) => (first + last) / 2);
+  }
+
   /** @param {number[]} place In pixels. */
   holds([x, y]) {
     return x >= this.x.first && x <= this.x.last && y >= this.y.last && y <= this.y.first;

@@ -27,6 +27,7 @@ const PRESETS = new Map(
         parameters: { basins: { F_d: 1.35 } },
         ranges: { F_d: [0.9, 1.5], q: [0.2, 0.8] },
         shown: "phi_dot",
+        pace: 3,
       },
       "ideal-pendulum": { kind: "escape", ranges: FLIP },
       "small-angle-pendulum": { kind: "escape", ranges: FLIP },

@@ -19,7 +19,9 @@ export function watchSave(app) {
     clearProblem("save");
     try {
       const request =
-        view.tab === "map" ? mapJob(view, model) : jobWith(view, model, { trajectory });
+        view.tab === "map"
+          ? mapJob(view, model)
+          : jobWith(view, model, { trajectory }, ["trajectory"]);
       textarea("toml").value = (await ask("toml", request)).header.toml;
     } catch (error) {
       showProblem("save", error);
