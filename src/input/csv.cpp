@@ -78,7 +78,7 @@ std::string why_no_number(std::string_view cell, std::string_view name, char dec
   return what + " is not a finite number";
 }
 
-struct Column {
+struct CsvColumn {
   std::string_view name;
   std::size_t place;
   bool has_numbers = false;
@@ -86,7 +86,7 @@ struct Column {
 };
 
 /// Appends the cell's number, and refuses a column that has both numbers and something else.
-void read_cell(Column& column, const Row& row, DecimalMarks& marks, const Where& first,
+void read_cell(CsvColumn& column, const Row& row, DecimalMarks& marks, const Where& first,
                const CsvOptions& options, std::vector<double>& out) {
   const std::string_view cell = column.place < row.cells.size() ? row.cells[column.place] : "";
   const std::optional<double> number = marks.read(cell, row.line);
@@ -115,7 +115,7 @@ CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& 
                                                 "name the columns, such as phi,phi_dot");
   }
   CsvTable table{.names = {}, .numbers = {}, .header = place_of(first, header->row.line)};
-  std::vector<Column> columns;
+  std::vector<CsvColumn> columns;
   for (const std::size_t place : choose_columns(header->row, table.header, options.columns)) {
     columns.push_back({header->row.cells[place], place});
   }
@@ -131,14 +131,14 @@ CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& 
       refuse({first.source},
              fmt::format("the table has more than the limit of {} cells", max_csv_cells));
     }
-    for (Column& column : columns) {
+    for (CsvColumn& column : columns) {
       read_cell(column, row, marks, first, options, table.numbers);
     }
   }
   if (cells == 0) {
     refuse(table.header, "there are no rows of numbers under a header that names the columns");
   }
-  for (const Column& column : columns) {
+  for (const CsvColumn& column : columns) {
     if (!column.complaint) {
       table.names.emplace_back(column.name);
     } else if (table.numbers.empty()) {

@@ -98,9 +98,10 @@ Fit fit_of(std::span<const Tally> rows) {
 
 /// Whether the names are one row higher, over a row of units. That row is then refused as such.
 bool heads_units(const Tally& above, const Tally& row) {
-  return above.numbers == 0 && above.row.cells.size() == row.row.cells.size() && row.others > 1 &&
+  const std::vector<std::string_view>& cells = row.row.cells;
+  return above.numbers == 0 && above.row.cells.size() == cells.size() && cells.size() > 1 &&
          std::ranges::all_of(above.row.cells, is_like_a_name) &&
-         !std::ranges::all_of(row.row.cells, is_like_a_name) && above.others == row.others;
+         std::ranges::count_if(cells, is_like_a_name) < row.others;
 }
 
 }  // namespace

@@ -78,6 +78,7 @@ TEST(Csv, WhatCouldBeMisreadIsRefusedWithItsLineAndCause) {
            {"1,2\n3,4\n", "t.csv: there is no header"},
            {"a,b\n", "t.csv:1: there are no rows"},
            {"a,b\nrad,rad/s\n1,2\n", "t.csv:2: `rad` in the column `a`"},
+           {"a,b,c\n-,,-\n1,2,3\n", "t.csv:2: `-` in the column `a`"},
            {"a,a\n1,2\n", "t.csv:1: two columns are called `a`"},
            {"a;b\n1,234;2\n", "t.csv:2: `1,234` is ambiguous"},
            {"a;b\n1.234;2\n", "t.csv:2: `1.234` is ambiguous"},
