@@ -126,7 +126,8 @@ void print_plain(const std::string& name, const Json& facts) {
       fmt::print("  {:<18} {}, with the threads and shards of the last run\n", "time left",
                  format_seconds(value));
     } else if (key == "missing_shards") {
-      fmt::print("  {:<18} {}\n", key, value == "" ? "none" : value.get<std::string>());
+      const auto list = value.get<std::string>();
+      fmt::print("  {:<18} {}\n", key, list.empty() ? "none" : list);
     } else if (key == "resumable") {
       fmt::print("Another version computed these tiles, and {}.\n", advice_on_other_numerics(name));
     } else if (key != "complete") {
