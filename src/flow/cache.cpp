@@ -143,12 +143,14 @@ void copy_entry(const fs::path& entry, const fs::path& folder) {
   if (folder.empty() || is_sound(folder / entry.filename())) {
     return;
   }
-  const fs::path copy = folder / fmt::format("{}.{}", entry.filename().string(), gettid());
-  std::error_code error;
-  if (fs::copy_file(entry, copy, fs::copy_options::overwrite_existing, error)) {
-    fs::rename(copy, folder / entry.filename(), error);
+  try {
+    const ScratchFolder scratch(folder);
+    const fs::path copy = scratch.path() / entry.filename();
+    fs::copy_file(entry, copy);
+    fs::rename(copy, folder / entry.filename());
+  } catch (const std::runtime_error&) {
+    return;
   }
-  fs::remove(copy, error);
 }
 
 NativeCode open_library(const fs::path& path, const char* symbol) {

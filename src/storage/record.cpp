@@ -1,5 +1,6 @@
 #include "storage/record.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <xxhash.h>
@@ -86,9 +87,14 @@ std::optional<JournalHeader> read_header(const std::filesystem::path& path,
   }
   try {
     const auto json = nlohmann::json::parse(as_text(*payload));
-    if (json.at("format").get<int>() > journal_format) {
+    if (json.at("format").is_number_integer() && json.at("format") > journal_format) {
       throw InputError(path.string() +
                        " was written by a later version of chaosweep; use that one");
+    }
+    // Every number here is whole, and a real may not fit the integer that it is read as.
+    if (std::any_of(json.begin(), json.end(),
+                    [](const nlohmann::json& value) { return value.is_number_float(); })) {
+      return std::nullopt;
     }
     auto header = json.get<JournalHeader>();
     header.shard = json.value("shard", header.shard);
