@@ -41,11 +41,11 @@ void add_curve(const std::string& name, const std::string& code, Settings settin
 
 void add_steppers() {
   for (const std::string& name : workload_names()) {
-    add_curve(name, "chaosweep", {}, 2, name == "flips" ? 16 : 14);
+    add_curve(name, "chaosweep", {}, 1, name == "flips" ? 16 : 14);
   }
   add_curve("pendulum", "dop853", {.method = Method::dop853}, 4, 13);
   add_curve("pendulum", "dopri5", {.method = Method::dopri5}, 4, 13);
-  add_curve("pendulum", "single", {.single = true}, 2, 6);
+  add_curve("pendulum", "single", {.single = true}, 1, 6);
   add_curve("pendulum", "interpreter", {}, 8, 10, {.interpret = true});
   for (const Isa& isa : known_isas()) {
     if (isa.runs_here) {

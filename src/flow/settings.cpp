@@ -20,7 +20,7 @@ constexpr double greatest_tolerance = 1;
 /// flat within one order of this line, which is fitted to the benchmarks.
 int taylor_order(double tolerance) {
   const auto order = static_cast<int>(std::floor(3.7 - 0.42 * compute(Op::log, tolerance)));
-  return std::clamp(order, 5, 22);
+  return std::clamp(order, 7, 22);
 }
 
 void read_tolerance(Reader& table, Problem& problem, double wanted, Settings& settings) {

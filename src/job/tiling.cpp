@@ -57,7 +57,7 @@ std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* 
 }
 
 std::int64_t orbits_in_flight(const Analysis& analysis, std::int64_t tile_size) {
-  if (!analysis.final_names.empty()) {
+  if (analysis.pieces() > 0) {
     return std::max(tile_size, lanes);
   }
   return analysis.follow == Follow::none ? tile_size
