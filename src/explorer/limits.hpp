@@ -8,6 +8,10 @@
 namespace chaosweep::explorer {
 
 inline constexpr std::size_t most_request_kib = 256;
+/// Of headers and body together. A body that is too large is still read this far, so that its
+/// sender gets to hear the refusal.
+inline constexpr std::size_t most_read_kib = 1024;
+inline constexpr std::chrono::seconds read_time_limit{10};
 inline constexpr int most_requests = 8;  ///< Being answered at one time.
 inline constexpr std::size_t most_states = 64;
 

@@ -5,10 +5,10 @@
 #include <thread>
 
 #include <fmt/format.h>
-#include <httplib.h>
 #include <unistd.h>
 
 #include "explorer/api.hpp"
+#include "explorer/bounded_server.hpp"
 #include "explorer/json.hpp"
 #include "explorer/limits.hpp"
 #include "explorer/page.hpp"
@@ -83,10 +83,12 @@ Routing explain(const Request& /*request*/, Response& response) {
   if (!response.body.empty()) {
     return Routing::Unhandled;
   }
-  turn_away(response, response.status,
-            response.status == 413
-                ? fmt::format("the request is larger than the limit of {} KiB", most_request_kib)
-                : (response.status == 404 ? "there is no such page" : "the request is malformed"));
+  turn_away(
+      response, response.status,
+      response.status == 413
+          ? fmt::format("the request is larger than the limit of {} KiB", most_request_kib)
+          : (response.status == 404 ? "there is no such page"
+                                    : "the request is malformed, or its headers are too long"));
   return Routing::Handled;
 }
 
@@ -212,7 +214,7 @@ void configure(httplib::Server& server, Site& site) {
 
 void serve(const ServerOptions& options, const Announce& announce, const Monitor& monitor) {
   Site site(options, monitor);
-  httplib::Server server;
+  BoundedServer server;
   configure(server, site);
   int listener = -1;
   // The library's own options would let a second server share the port.

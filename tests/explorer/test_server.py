@@ -111,6 +111,19 @@ def test_large_requests_are_refused(explorer):
     assert "8192" in explorer.refusal("advance", {"motion": motion, "first": 0, "count": 8193})
 
 
+@pytest.mark.parametrize("header", [b"X-More: headers\r\n", b"one line without end "])
+def test_endless_headers_are_cut_off(explorer, header):
+    def send_64_mib(connection):
+        for _ in range(1024):
+            connection.sendall(header * (2**16 // len(header)))
+
+    with socket.create_connection(("127.0.0.1", explorer.port), timeout=120) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\n")
+        with pytest.raises(ConnectionError):
+            send_64_mib(connection)
+    assert is_up(explorer)
+
+
 def test_requests_at_once_are_capped_and_dropped_ones_end(start_explorer):
     with start_explorer() as explorer:
         busy = [explorer.post("map", ENDLESS) for _ in range(8)]

@@ -34,14 +34,14 @@ export class Stage {
     /** The scale holds still under the user's hand. */
     this.held = false;
     /** The largest so far, which set the scales. */
-    this.largest = { reach: 0, velocity: 0, force: 0 };
+    this.largest = { reach: 0, velocity: 0, force: 0, weight: 0 };
     /** @type {{position: number[], anchor: number[]}[]} The bodies as they were last drawn. */
     this.drawn = [];
   }
 
   /** @param {boolean} newModel */
   restart(newModel) {
-    this.largest = { reach: 0, velocity: 0, force: 0 };
+    this.largest = { reach: 0, velocity: 0, force: 0, weight: 0 };
     if (newModel) this.extent = 0;
   }
 
@@ -131,8 +131,10 @@ export class Stage {
       const style = VECTORS.get(name);
       if (!style || !input(name === "velocity" ? "velocity" : "forces").checked) continue;
       const { position } = this.drawn[bodies.findIndex((body) => body.moves)];
-      const scale =
-        (0.34 * this.extent) / (this.largest[name === "velocity" ? "velocity" : "force"] || 1);
+      const { velocity, force, weight } = this.largest;
+      // A whirl's forces dwarf the weight, which must still reach beyond the bob.
+      const full = name === "velocity" ? velocity : Math.min(force, 2.5 * weight || force);
+      const scale = (0.34 * this.extent) / (full || 1);
       drawArrow(
         sheet,
         this.project(position),
@@ -149,16 +151,15 @@ export class Stage {
    * @param {{name: string, vector: number[]}[]} vectors
    */
   measure(places, vectors) {
-    const grow = (
-      /** @type {"reach" | "velocity" | "force"} */ name,
-      /** @type {number} */ size,
-    ) => {
+    const grow = (/** @type {keyof Stage["largest"]} */ name, /** @type {number} */ size) => {
       if (size > this.largest[name] && size < Infinity) this.largest[name] = size;
     };
     for (const { position, anchor } of places)
       grow("reach", Math.hypot(...anchor) + apart(position, anchor));
-    for (const { name, vector } of vectors)
-      grow(name === "velocity" ? name : "force", Math.hypot(...vector));
+    for (const { name, vector } of vectors) {
+      if (name === "velocity" || name === "weight") grow(name, Math.hypot(...vector));
+      if (name !== "velocity") grow("force", Math.hypot(...vector));
+    }
   }
 
   /**
