@@ -6,9 +6,12 @@ import math
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -156,8 +159,19 @@ def print_commands(folder: Path) -> None:
         print(f"slowest kernel with tangents: {slowest}, {compiles[slowest]:.1f} s to compile")
 
 
+def run_script(name: str, _folder: Path) -> None:
+    print(f"\n{name}", flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
+
+
 def main() -> None:
-    sections = {"peak": print_peak, "runs": print_runs, "commands": print_commands}
+    sections: dict[str, Callable[[Path], None]] = {
+        "peak": print_peak,
+        "runs": print_runs,
+        "commands": print_commands,
+        "scale": partial(run_script, "scale"),
+        "explorer": partial(run_script, "explorer"),
+    }
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("folder", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join([*WORKLOADS, *sections])}")

@@ -27,7 +27,7 @@ void Engine::compile(Flow& flow, std::int64_t orbits) const {
     warn(std::string(error.what()) + ". Until then the equations are interpreted: " +
          (is_odeint(flow.settings().method)
               ? "that is slower, and with an odeint method it changes the rounding"
-              : "the results are the same, but take about 100 times as long"));
+              : "the results are the same, but take about 70 times as long"));
   }
 }
 
