@@ -80,5 +80,12 @@ TEST(AnyInput, YieldsAsAJournalOnlyWhatWasWrittenToIt) {
   try_mutations("journal", properties::journal, 400);
 }
 
+TEST(AJournal, WithARealForAWholeNumberInItsHeaderIsPassedOver) {
+  for (const char* real : {"96.5", "6e19"}) {
+    std::string text = read_seeds("journal").back();
+    EXPECT_FALSE(properties::journal(text.replace(text.find("96"), 2, real))) << text;
+  }
+}
+
 }  // namespace
 }  // namespace chaosweep
