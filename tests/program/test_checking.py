@@ -35,7 +35,8 @@ def test_verify_passes_a_sound_result_until_it_is_tampered_with(cli, run_job, an
 
 @pytest.mark.parametrize("analysis", JOBS)
 def test_verify_fails_a_result_of_a_loose_tolerance(cli, run_job, analysis):
-    result = run_job(JOBS[analysis][0] + table("integrator", tolerance=1e-2))
+    # Taylor's method stays within 1e-5 on these orbits even at this tolerance.
+    result = run_job(JOBS[analysis][0] + table("integrator", method="dopri5", tolerance=1e-2))
     assert f"{analysis}: FAILED" in cli("verify", result, status=1).stdout
 
 
