@@ -11,10 +11,10 @@ using Plan = Job;
 
 #include "chaosweep/chaosweep.hpp"
 
-namespace chaosweep::v0 {
+namespace chaosweep::inline v0 {
 
 struct Access {
   static Plan plan(const Job& job);
 };
 
-}  // namespace chaosweep::v0
+}  // namespace chaosweep::inline v0

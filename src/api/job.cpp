@@ -4,7 +4,7 @@
 #include "input/text.hpp"
 #include "input/toml.hpp"
 
-namespace chaosweep::v0 {
+namespace chaosweep::inline v0 {
 
 struct Job::Tables {
   Value document;
@@ -64,4 +64,4 @@ std::string Job::text() const {
   return Access::plan(*this).text;
 }
 
-}  // namespace chaosweep::v0
+}  // namespace chaosweep::inline v0

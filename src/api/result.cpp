@@ -7,7 +7,7 @@
 #include "api/access.hpp"
 #include "input/text.hpp"
 
-namespace chaosweep::v0 {
+namespace chaosweep::inline v0 {
 
 double Array::at(const std::vector<std::size_t>& index) const {
   if (!std::ranges::equal(index, shape, std::less())) {
@@ -91,4 +91,4 @@ Job Result::job() const {
   return Job::parse(state_->reader.text("job"));
 }
 
-}  // namespace chaosweep::v0
+}  // namespace chaosweep::inline v0
