@@ -10,6 +10,7 @@ project(chaosweep VERSION ${version} DESCRIPTION "A parallel chaos explorer" LAN
 option(CHAOSWEEP_TESTS "Build the tests" OFF)
 option(CHAOSWEEP_BENCHMARKS "Build the benchmarks" OFF)
 option(CHAOSWEEP_WERROR "Treat warnings as errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile a layer's sources in batches, which halves a whole build" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -28,6 +29,8 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # Contraction would make the bits depend on the compiler and the CPU.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
+# Assertions name their files from the top of the sources, wherever those lie.
+add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 if(CHAOSWEEP_WERROR)
   add_compile_options(-Werror)
 endif()

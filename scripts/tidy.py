@@ -1,73 +1,61 @@
-"""Runs clang-tidy on the sources named.
+"""Runs clang-tidy on every source of the release build.
 
-Nearly all of its time goes to the system's headers, so sources that are compiled alike are joined
-and checked as one. A batch whose names clash, or that has a finding, is halved, down to the single
-files in which findings are reported.
+Nearly all of its time goes to the system's headers, so the sources of a unity batch are checked as
+one file. They are joined, since some checks pass over what is only included. A batch that has a
+finding is checked again singly, for the right file and line.
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-BUILD = Path(__file__).parent.parent / "build/release"
-LARGEST_BATCH = 8
+BUILD = Path(__file__).resolve().parent.parent / "build/release"
 
 
-def read_flags() -> dict[Path, tuple[str, ...]]:
-    """The compiler's flags for each source, the first where it is built several times."""
-    flags: dict[Path, tuple[str, ...]] = {}
+def read_batches() -> list[tuple[list[Path], list[str]]]:
+    """The sources that are compiled together, and their flags. Each source comes once."""
+    batches = []
+    seen: set[Path] = set()
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        unit = Path(entry["file"])
+        names = [unit]
+        if unit.parent.name == "Unity":
+            names = re.findall(r'#include "(.*)"', unit.read_text())
+        sources = [Path(name).resolve() for name in names]
+        sources = [path for path in sources if path not in seen and not path.is_relative_to(BUILD)]
+        seen.update(sources)
         words = shlex.split(entry["command"])
-        flags.setdefault(Path(entry["file"]).resolve(), tuple(words[1 : words.index("-o")]))
-    return flags
+        if sources:
+            batches.append((sources, words[1 : words.index("-o")]))
+    return sorted(batches, key=lambda batch: -len(batch[0]))
 
 
-def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
+def tidy(source: Path, flags: list[str]) -> str:
+    command = ["clang-tidy", "--quiet", str(source), "--", *flags]
+    done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
+    return f"{source}:\n{done.stdout}{done.stderr}" if done.returncode else ""
 
 
-def is_clean(sources: list[Path], flags: tuple[str, ...]) -> bool:
-    # Under the checkout, clang-tidy finds its settings.
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as joined:
-        joined.writelines(source.read_text() for source in sources)
-        joined.flush()
-        flags = (*flags, f"-iquote{sources[0].parent}")
-        return (
-            run("clang++", "-fsyntax-only", *flags, joined.name).returncode == 0
-            and run("clang-tidy", "--quiet", joined.name, "--", *flags).returncode == 0
-        )
-
-
-def findings(sources: list[Path], flags: tuple[str, ...]) -> str:
-    if len(sources) == 1:
-        done = run("clang-tidy", "--quiet", "-p", BUILD, sources[0])
-        return f"{sources[0]}:\n{done.stdout}{done.stderr}" if done.returncode else ""
-    if is_clean(sources, flags):
-        return ""
-    half = len(sources) // 2
-    return findings(sources[:half], flags) + findings(sources[half:], flags)
+def findings(sources: list[Path], flags: list[str]) -> str:
+    if len(sources) > 1:
+        # Under the checkout, clang-tidy finds its settings.
+        with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as joined:
+            joined.writelines(source.read_text() for source in sources)
+            joined.flush()
+            if not tidy(Path(joined.name), [*flags, f"-iquote{sources[0].parent}"]):
+                return ""
+    return "".join(tidy(source, flags) for source in sources)
 
 
 def main() -> int:
-    flags = read_flags()
-    alike: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
-    batches: list[tuple[list[Path], tuple[str, ...]]] = []
-    for source in (Path(name).resolve() for name in sys.argv[1:]):
-        if source in flags:
-            alike[source.parent, flags[source]].append(source)
-        else:
-            batches.append(([source], ()))
-    for (_, shared), sources in alike.items():
-        count = -(-len(sources) // LARGEST_BATCH)
-        batches += [(sources[i::count], shared) for i in range(count)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        report = "".join(pool.map(lambda batch: findings(*batch), batches))
+        report = "".join(pool.map(lambda batch: findings(*batch), read_batches()))
     sys.stderr.write(report)
     return 1 if report else 0
 

@@ -40,6 +40,8 @@ embed(chaosweep_model builtin_models model/model_file.hpp "model/builtin/*.toml"
 
 add_layer(flow USES model LIBRARIES Boost::headers PkgConfig::sleef PkgConfig::xxhash ${CMAKE_DL_LIBS})
 embed(chaosweep_flow kernel_headers flow/compiler.hpp "${PROJECT_SOURCE_DIR}/kernels/*.hpp")
+# In a batch it takes several times as long to optimise.
+set_source_files_properties(flow/interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   foreach(isa avx avx512f)
     string(TOUPPER ${isa} macro)

@@ -12,7 +12,7 @@ namespace {
 
 using Fate = Course::Fate;
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto bifurcation_keys = std::to_array<Key>({
     {"transient", "time to pass first"},
     {"samples", "section points to compute"},
     {"keep", "how many of the last of them to store; 0 for a period map"},
@@ -202,7 +202,7 @@ class Bifurcation final : public Analysis {
 }  // namespace
 
 AnalysisKind bifurcation_kind() {
-  return {"bifurcation", "section points, periods and winding numbers", keys,
+  return {"bifurcation", "section points, periods and winding numbers", bifurcation_keys,
           read_analysis<Bifurcation>};
 }
 

@@ -7,7 +7,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto divergence_keys = std::to_array<Key>({
     {"offset", "the twin's start minus the orbit's, such as { phi = 1e-5 }"},
     {"measure", "the states that the distance is taken over"},
     {"threshold", "the distance at which the twins have parted"},
@@ -54,7 +54,7 @@ class Divergence final : public FirstExit {
 }  // namespace
 
 AnalysisKind divergence_kind() {
-  return {"divergence", "the time at which two nearby orbits part", keys,
+  return {"divergence", "the time at which two nearby orbits part", divergence_keys,
           read_analysis<Divergence>};
 }
 

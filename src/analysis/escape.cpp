@@ -5,7 +5,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto escape_keys = std::to_array<Key>({
     {"when", R"(conditions, such as ["theta > pi", "theta < -pi"])"},
     {"duration", "the longest to wait"},
 });
@@ -36,7 +36,8 @@ class Escape final : public FirstExit {
 }  // namespace
 
 AnalysisKind escape_kind() {
-  return {"escape", "the time at which a condition first holds", keys, read_analysis<Escape>};
+  return {"escape", "the time at which a condition first holds", escape_keys,
+          read_analysis<Escape>};
 }
 
 }  // namespace chaosweep

@@ -12,7 +12,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto lyapunov_keys = std::to_array<Key>({
     {"transient", "time to pass first"},
     {"duration", "time to average over"},
     {"exponents", "how many of the largest to compute"},
@@ -150,7 +150,7 @@ class Lyapunov final : public Analysis {
 }  // namespace
 
 AnalysisKind lyapunov_kind() {
-  return {"lyapunov", "Lyapunov exponents", keys, read_analysis<Lyapunov>};
+  return {"lyapunov", "Lyapunov exponents", lyapunov_keys, read_analysis<Lyapunov>};
 }
 
 }  // namespace chaosweep

@@ -12,7 +12,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto oscillation_keys = std::to_array<Key>({
     {"of", "a state, an observable or an expression"},
     {"transient", "time to pass first"},
     {"duration", "time to measure over"},
@@ -205,7 +205,8 @@ class Oscillation final : public Analysis {
 }  // namespace
 
 AnalysisKind oscillation_kind() {
-  return {"oscillation", "amplitude, period and phase lag", keys, read_analysis<Oscillation>};
+  return {"oscillation", "amplitude, period and phase lag", oscillation_keys,
+          read_analysis<Oscillation>};
 }
 
 }  // namespace chaosweep

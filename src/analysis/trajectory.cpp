@@ -9,7 +9,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto trajectory_keys = std::to_array<Key>({
     {"duration", "time to record"},
     {"samples", "how many, both ends included"},
     {"offset", "adds a twin that starts this far away"},
@@ -173,7 +173,7 @@ Verdict Trajectory::judge(const Tile& stored, std::span<const Tile> references,
 }
 
 AnalysisKind trajectory_kind() {
-  return {"trajectory", "time series", keys, read_analysis<Trajectory>};
+  return {"trajectory", "time series", trajectory_keys, read_analysis<Trajectory>};
 }
 
 }  // namespace chaosweep

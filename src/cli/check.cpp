@@ -15,7 +15,7 @@ namespace {
 /// An orbit that is interrupted starts again.
 constexpr double long_orbit_seconds = 60;
 
-struct Arguments {
+struct CheckArguments {
   JobArguments job;
   MachineArguments machine;
   bool show_kernel = false;
@@ -58,7 +58,7 @@ void report(const Job& job, const Sweep& sweep, const std::string& isas, int thr
   }
 }
 
-int check(Arguments arguments) {
+int check(CheckArguments arguments) {
   Job job = arguments.job.load();
   const int threads = arguments.machine.thread_count();
   const bool all = arguments.machine.isa == "all";
@@ -90,7 +90,7 @@ int check(Arguments arguments) {
 }  // namespace
 
 Command check_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CheckArguments>();
   return {"check", "Validate a job, compile its kernels, and estimate time, memory and disk",
           joined({arguments->job.declare(),
                   arguments->machine.declare(),

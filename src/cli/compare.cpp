@@ -7,7 +7,7 @@
 namespace chaosweep::cli {
 namespace {
 
-struct Arguments {
+struct CompareArguments {
   JobArguments job;
   MachineArguments machine;
   std::string output;
@@ -39,7 +39,7 @@ void print_latest(const Contest& contest) {
   std::fflush(stdout);
 }
 
-int compare(const Arguments& arguments) {
+int compare(const CompareArguments& arguments) {
   if (!(arguments.error > 0)) {
     throw InputError("--error must be above 0");
   }
@@ -74,7 +74,7 @@ int compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompareArguments>();
   return {"compare", "Measure work against precision for every integrator, on the job's model",
           joined({arguments->job.declare(),
                   {{"-o,--output", "OUT.h5", "Where to write the table (default: JOB-compare.h5)",

@@ -12,7 +12,7 @@
 namespace chaosweep::cli {
 namespace {
 
-struct Arguments {
+struct ExploreArguments {
   std::string job;
   std::int64_t port = 0;
   bool no_browser = false;
@@ -34,7 +34,7 @@ void open_browser(const std::string& address, std::optional<ScratchFolder>& fold
   }
 }
 
-int explore(const Arguments& arguments) {
+int explore(const ExploreArguments& arguments) {
   constexpr std::int64_t last_port = 65535;
   if (arguments.port < 0 || arguments.port > last_port) {
     throw InputError(fmt::format("--port must be from 0 to {}, not {}", last_port, arguments.port));
@@ -64,7 +64,7 @@ int explore(const Arguments& arguments) {
 }  // namespace
 
 Command explore_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ExploreArguments>();
   return {"explore", "Serve the interactive explorer",
           joined({{{"JOB", "", "A job to begin with", &arguments->job},
                    {"--port", "N", "The port on 127.0.0.1 (default: any that is free)",

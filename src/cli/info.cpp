@@ -14,7 +14,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Arguments {
+struct InfoArguments {
   std::string result;
   bool json = false;
   bool job = false;
@@ -136,7 +136,7 @@ void print_plain(const std::string& name, const Json& facts) {
   }
 }
 
-int info(const Arguments& arguments) {
+int info(const InfoArguments& arguments) {
   std::optional<Unfinished> run = Unfinished::find(arguments.result);
   if (run && holds_result(arguments.result, run->header.job.str())) {
     run.reset();
@@ -159,7 +159,7 @@ int info(const Arguments& arguments) {
 }  // namespace
 
 Command info_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InfoArguments>();
   return {"info",
           "Summarise a result or an unfinished run",
           {{"OUT", "", "The result", &arguments->result, true},

@@ -11,7 +11,7 @@
 namespace chaosweep::cli {
 namespace {
 
-struct Arguments {
+struct MergeArguments {
   std::string result;
   bool partial = false;
 };
@@ -54,7 +54,8 @@ int report_missing(const std::string& result, Unfinished& run, const Job& job) {
 }
 
 /// Returns whether the result is whole.
-bool write_result(const Arguments& arguments, Unfinished& run, Job& job, const Monitor& monitor) {
+bool write_result(const MergeArguments& arguments, Unfinished& run, Job& job,
+                  const Monitor& monitor) {
   Progress progress;
   std::optional<ProgressDisplay> display(std::in_place, progress, false);
   run.index(monitor, false);
@@ -77,7 +78,7 @@ bool write_result(const Arguments& arguments, Unfinished& run, Job& job, const M
   return merged && merged->whole;
 }
 
-int merge(const Arguments& arguments) {
+int merge(const MergeArguments& arguments) {
   const Monitor& monitor = stoppable();
   const std::string& result = arguments.result;
   std::optional<Unfinished> run = Unfinished::find(result);
@@ -114,7 +115,7 @@ int merge(const Arguments& arguments) {
 }  // namespace
 
 Command merge_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MergeArguments>();
   return {"merge",
           "Join the shards' work into the result, or name the missing shards",
           {{"OUT", "", "The result that the shards were run for", &arguments->result, true},

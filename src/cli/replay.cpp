@@ -6,7 +6,7 @@
 namespace chaosweep::cli {
 namespace {
 
-struct Arguments {
+struct ReplayArguments {
   std::string result;
   std::string output;
   ReplayOptions options;
@@ -14,7 +14,7 @@ struct Arguments {
   bool force = false;
 };
 
-int replay(const Arguments& arguments) {
+int replay(const ReplayArguments& arguments) {
   ReplayOptions options = arguments.options;
   options.output = arguments.output;
   options.engine = arguments.machine.engine();
@@ -35,7 +35,7 @@ int replay(const Arguments& arguments) {
 }  // namespace
 
 Command replay_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ReplayArguments>();
   ReplayOptions& options = arguments->options;
   return {
       "replay", "Write the very orbit that a sweep computed for its nearest point",

@@ -15,7 +15,7 @@ namespace {
 
 using Outcome = RunReport::Outcome;
 
-struct Arguments {
+struct RunArguments {
   JobArguments job;
   MachineArguments machine;
   std::string output;
@@ -101,7 +101,7 @@ Job share_job(const JobArguments& arguments, Team& team) {
   return std::move(*job);
 }
 
-int run(const Arguments& arguments, Team& team, int usual_threads) {
+int run(const RunArguments& arguments, Team& team, int usual_threads) {
   Monitor& monitor = stoppable();
   RunOptions options{
       .result = {}, .force = arguments.force, .only_prepare = arguments.prepare, .team = &team};
@@ -146,7 +146,7 @@ int run(const Arguments& arguments, Team& team, int usual_threads) {
 }  // namespace
 
 Command run_command(Team& team, int threads) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   return {"run", "Run a job, or resume it",
           joined({arguments->job.declare(),
                   {{"-o,--output", "OUT.h5", "The result (default: the job's stem, in this folder)",

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 /// So few pieces take seconds, and each shard prepares them rather than wait in the queue twice.
 constexpr std::size_t most_repeated_pieces = 8;
 
-struct Arguments {
+struct SubmitArguments {
   JobArguments job;
   std::string output;
   std::int64_t shards = 0;
@@ -144,7 +144,7 @@ class Chain {
   std::vector<std::string> after_;
 };
 
-int submit(const Arguments& arguments) {
+int submit(const SubmitArguments& arguments) {
   const Monitor& monitor = stoppable();
   const auto shards =
       static_cast<int>(count_of(whole_value(arguments.shards), "--shards", 1, most_shards));
@@ -192,7 +192,7 @@ int submit(const Arguments& arguments) {
 }  // namespace
 
 Command submit_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<SubmitArguments>();
   return {
       "submit",
       "Submit a job to Slurm as an array of shards and a merge, or what is still missing of it",

@@ -9,7 +9,7 @@
 namespace chaosweep::cli {
 namespace {
 
-struct Arguments {
+struct VerifyArguments {
   std::string result;
   MachineArguments machine;
   std::int64_t points = VerifyOptions().points;
@@ -51,7 +51,7 @@ void print_json(const Agreement& agreement, const Grid& grid) {
   fmt::print("{}\n", facts.dump());
 }
 
-int verify(const Arguments& arguments) {
+int verify(const VerifyArguments& arguments) {
   const VerifyOptions options{
       .points = count_of(whole_value(arguments.points), "--points", 1, 1'000'000),
       .seed = static_cast<std::uint64_t>(arguments.seed),
@@ -70,7 +70,7 @@ int verify(const Arguments& arguments) {
 }  // namespace
 
 Command verify_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<VerifyArguments>();
   return {
       "verify", "Recompute a sample of a result with Odeint in long double, and say what agrees",
       joined({{{"OUT", "", "The result", &arguments->result, true},

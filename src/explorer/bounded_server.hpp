@@ -52,7 +52,8 @@ class BoundedStream final : public httplib::Stream {
   int socket() const override { return connection_; }
 
   // Only some versions declare these four.
-  bool is_writable() const { return true; }  // NOLINT(modernize-use-override)
+  // NOLINTNEXTLINE(modernize-use-override, clang-diagnostic-inconsistent-missing-override)
+  bool is_writable() const { return true; }
   bool wait_readable() const {
     constexpr int glance_ms = 50;
     pollfd watched{connection_, POLLIN, 0};

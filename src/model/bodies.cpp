@@ -8,7 +8,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto body_keys = std::to_array<Key>({
     {"name", "what other bodies call it"},
     {"position", "two or three expressions"},
     {"attached_to",
@@ -52,7 +52,7 @@ std::vector<Body> read_bodies(const Value* tables,
     return result;
   };
   for (Value table : tables == nullptr ? Value::Array() : list_of(*tables)) {
-    Reader reader(table, "[[bodies]]", keys);
+    Reader reader(table, "[[bodies]]", body_keys);
     Body body;
     body.name =
         text_of(reader.get("name", text_value(std::to_string(bodies.size()))), reader.name("name"));

@@ -17,7 +17,7 @@ namespace chaosweep {
 namespace {
 
 constexpr std::size_t max_names = 1000;
-constexpr auto keys = std::to_array<Key>({
+constexpr auto point_keys = std::to_array<Key>({
     {"file", "a CSV file with a column for each name, relative to the job"},
     {"csv", "or the same, as text"},
     {"columns", "those to read (all)"},
@@ -25,8 +25,8 @@ constexpr auto keys = std::to_array<Key>({
     {"count", "or so many random points, with NAME = [low, high]"},
     {"seed", "their seed (0)"},
 });
-constexpr auto listed_keys = std::span(keys).first<4>();
-constexpr auto random_keys = std::span(keys).last<2>();
+constexpr auto listed_keys = std::span(point_keys).first<4>();
+constexpr auto random_keys = std::span(point_keys).last<2>();
 
 CsvOptions read_options(Reader& table) {
   CsvOptions options;
@@ -56,7 +56,7 @@ std::uint64_t seed_for(std::int64_t seed, const std::string& name) {
 }  // namespace
 
 std::span<const Key> points_keys() {
-  return keys;
+  return point_keys;
 }
 
 Points::Points(Value& job, const std::filesystem::path& folder) {

@@ -8,9 +8,9 @@
 namespace chaosweep {
 namespace {
 
-using Vector = std::vector<Expr>;
+using Exprs = std::vector<Expr>;
 
-Expr dot(const Vector& a, const Vector& b) {
+Expr dot(const Exprs& a, const Exprs& b) {
   Expr sum = a[0] * b[0];
   for (std::size_t i = 1; i < a.size(); ++i) {
     sum = sum + a[i] * b[i];
@@ -19,8 +19,8 @@ Expr dot(const Vector& a, const Vector& b) {
 }
 
 /// One step of modified Gram-Schmidt: adds `vector` to the basis, and returns its length off it.
-Expr extend(std::vector<Vector>& basis, Vector vector) {
-  for (const Vector& unit : basis) {
+Expr extend(std::vector<Exprs>& basis, Exprs vector) {
+  for (const Exprs& unit : basis) {
     const Expr along = dot(vector, unit);
     for (std::size_t i = 0; i < vector.size(); ++i) {
       vector[i] = vector[i] - along * unit[i];
@@ -39,11 +39,11 @@ Expr extend(std::vector<Vector>& basis, Vector vector) {
 System with_tangents(System system, int count, std::span<const Expr> constraints) {
   assert(system.memory.empty());
   Graph& graph = system.graph();
-  const Vector rates = system.rates;
+  const Exprs rates = system.rates;
   const int states = system.states();
-  std::vector<Vector> basis;
+  std::vector<Exprs> basis;
   for (const Expr constraint : constraints) {
-    Vector gradient;
+    Exprs gradient;
     for (int i = 0; i < states; ++i) {
       gradient.push_back(derivative(constraint, graph.leaf(Op::state, i)));
     }
@@ -52,12 +52,12 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
   // Vectors in general position: an axis may span an invariant subspace that hides an exponent.
   Random random(1);
   for (int v = 0; v < count; ++v) {
-    Vector tangent;
+    Exprs tangent;
     for (int i = 0; i < states; ++i) {
       tangent.push_back(
           system.add_state(graph.number((i == v ? 1 : 0) + random.between(0.2, 0.7))));
     }
-    const Vector changes = differentiate(
+    const Exprs changes = differentiate(
         rates, [&](Expr leaf) { return leaf.op() == Op::state ? tangent[leaf.index()] : Expr(); });
     const Expr fraction = system.add_memory(graph.number(1));
     const Expr exponent = system.add_memory(graph.number(0));

@@ -10,7 +10,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto keys = std::to_array<Key>({
+constexpr auto basin_keys = std::to_array<Key>({
     {"duration", "the most that a point gets"},
     {"bound", "a state beyond this is unbounded (default: 1e6 times max(1, size of the start))"},
     {"box", "the side, in cells, of the boxes for the entropies"},
@@ -205,7 +205,7 @@ class Basins final : public Analysis {
 }  // namespace
 
 AnalysisKind basins_kind() {
-  return {"basins", "attractors and their basins", keys, read_analysis<Basins>};
+  return {"basins", "attractors and their basins", basin_keys, read_analysis<Basins>};
 }
 
 }  // namespace chaosweep
