@@ -78,6 +78,33 @@ std::string print_routine(const std::string& signature, const Routine& routine,
   return text + "  }\n";
 }
 
+/// Compilers take a time quadratic in a routine's length. One this long has enough independent work
+/// in one vector, so it becomes a function of its own that loops over them.
+constexpr std::size_t longest_inlined = 200;
+
+std::string print_correction(const Routine& routine, const Shape& shape) {
+  const std::string signature =
+      "void correct(const P* x, const P& t, const P* c, const P* w, P* out)";
+  if (routine.size() <= longest_inlined) {
+    return print_routine("CHAOSWEEP_INLINE " + signature, routine);
+  }
+  std::string text = fmt::format(
+      "\n  [[gnu::noinline]] {} const {{\n    using P = Pack<Model::P::Real, {}, 1>;\n"
+      "    CHAOSWEEP_ROLL for (int i = 0; i < {}; ++i) {{\n",
+      signature, shape.width, shape.vectors);
+  for (std::size_t i = 0; i < routine.size(); ++i) {
+    const Instruction& in = routine[i];
+    if (in.code == Code::output) {
+      text += fmt::format("      v{}.put_into(out[{}], i);\n", in.a, in.b);
+    } else if (in.code == Code::literal || in.code == Code::compute) {
+      text += fmt::format("      const P v{} = {};\n", i, print_value(in));
+    } else {
+      text += fmt::format("      const P v{} = P::part_of({}, i);\n", i, print_value(in));
+    }
+  }
+  return text + "    }\n  }\n";
+}
+
 std::string print_table(std::string_view type, std::string_view name,
                         std::vector<std::string> items) {
   items.emplace_back("{}");  // An array may not be empty.
@@ -193,10 +220,7 @@ std::string print_series(const Program& program, const Shape& shape) {
          print_routine("[[gnu::noinline]] void tabulate(" + arrays + ")", program.tabulate) +
          print_routine("[[gnu::noinline]] void read_clock(const P& t, " + arrays + ")",
                        program.clock) +
-         print_routine(
-             "CHAOSWEEP_INLINE void correct(const P* x, const P& t, const P* c, const P* w, P* "
-             "out)",
-             program.correct) +
+         print_correction(program.correct, shape) +
          print_routine("[[gnu::noinline]] void open_series(const P* __restrict x, const P& t, " +
                            arrays + ")",
                        program.open) +
