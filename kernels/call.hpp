@@ -109,6 +109,7 @@ struct Call {
       least_bend;  ///< A crossing with |slope| step^2 below this, relative to the state, is noise.
   int direction;   ///< Of the crossings wanted: 1 up, -1 down, 0 both.
   Library library;
+  bool pairs;  ///< Compute series for two vectors at once, if the kernel can. It changes no bit.
   long long lane_steps;    ///< Out: steps taken, times the number of lanes.
   long long useful_steps;  ///< Out: those in which the lane held an orbit.
 };

@@ -25,7 +25,7 @@ unsigned long enter(Call* call, void* memory) {
   if (call != nullptr) {
     __builtin_memset(memory, 0, sizeof(Kernel));
     asm volatile("" : : : "memory");  // The zeros must outlast the start of the kernel's lifetime.
-    const Model model{call->library};
+    const Model model{call->library, call->pairs};
     (new (Workspace{memory}) Kernel(model, *call))->run();
   }
   return sizeof(Kernel);

@@ -47,15 +47,26 @@ struct Series {
     return sum;
   }
 
-  /// (a b)_k = sum of a_j b_(k-j).
+  /// (a b)_k = sum of a_j b_(k-j), from the middle outwards.
   template <class P>
   CHAOSWEEP_INLINE static P product(const P* a, const P* b, int k) {
-    if (k == 0) {
-      return a[0] * b[0];
+    const int middle = k / 2;
+    P sum = a[middle] * b[k - middle];
+    if (k % 2 == 1) {
+      sum = fma(a[k - middle], b[middle], sum);
     }
-    const P older =
-        k == 1 ? a[1] * b[0] : fma(a[k], b[0], accumulate(a[1] * b[k - 1], a, b, k, 2, k - 1));
-    return fma(a[0], b[k], older);
+    if constexpr (Unrolled) {
+      CHAOSWEEP_UNROLL
+      for (int j = middle - 1; j >= 0; --j) {
+        sum = fma(a[j], b[k - j], fma(a[k - j], b[j], sum));
+      }
+    } else {
+      CHAOSWEEP_ROLL
+      for (int j = middle - 1; j >= 0; --j) {
+        sum = fma(a[j], b[k - j], fma(a[k - j], b[j], sum));
+      }
+    }
+    return sum;
   }
 
   /// The sum of a_j a_(k-j) over first <= j <= k - first, each pair computed once.

@@ -125,6 +125,7 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
       .least_bend = system_.skips_noise ? std::min(noise_margin * accuracy(), 1e-3) : 0,
       .direction = system_.direction,
       .library = nullptr,
+      .pairs = false,
       .lane_steps = 0,
       .useful_steps = 0};
   for (;;) {

@@ -32,7 +32,8 @@ const std::vector<Isa>& known_isas() {
        {"-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma",
         "-mprefer-vector-width=512"},
        avx512,
-       avx512_library}};
+       avx512_library,
+       !__builtin_cpu_is("intel")}};
 #elif defined(__aarch64__)
   static const std::vector<Isa> isas{{"scalar", 0, 32, {}, true, scalar_library},
                                      {"neon", 16, 32, {}, true, scalar_library}};

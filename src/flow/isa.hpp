@@ -15,6 +15,9 @@ struct Isa {
   std::vector<std::string> flags;
   bool runs_here;
   kernel::Library library;
+  /// Computing two vectors' series at once hides latency, and spills registers. With AVX-512 that
+  /// pays on AMD's Zen 5, and costs a sixth on Intel's Ice Lake.
+  bool likes_pairs = true;
 };
 
 /// Those of this architecture, the slowest first.

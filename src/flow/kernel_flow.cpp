@@ -35,17 +35,19 @@ Shape KernelFlow::shape_for(const Isa& isa, std::int64_t orbits) const {
   const bool small = operations_ <= most_paired;
   const int wanted = small ? (taylor ? 4 : 3) : 2;
   shape.vectors = static_cast<int>(std::min<std::int64_t>(wanted, (orbits - 1) / shape.width + 1));
-  shape.together = small && isa.registers >= 32 && shape.vectors % 2 == 0 ? 2 : 1;
+  shape.pairs = small && isa.registers >= 32 && shape.vectors % 2 == 0;
   return shape;
 }
 
 void KernelFlow::compile(const Isa& isa, const Shape& shape, const std::atomic<bool>* stop) {
   code_ = load_kernel(source(shape), isa, "chaosweep_kernel", stop);
   library_ = isa.library;
+  pairs_ = isa.likes_pairs;
 }
 
 void KernelFlow::advance(kernel::Call& call) const {
   call.library = library_;
+  call.pairs = pairs_;
   if (code_.function == nullptr) {
     interpret(program_, call);
     return;

@@ -30,6 +30,7 @@ class KernelFlow final : public Flow {
   double operations_;
   NativeCode code_ = {};
   kernel::Library library_;
+  bool pairs_ = false;
 };
 
 }  // namespace chaosweep

@@ -29,6 +29,7 @@ int main(int /*count*/, char** words) {
   const std::vector<double> constants = read<double>(file, sizes[2]);
   std::vector<double> samples(static_cast<std::size_t>(sizes[0] * sizes[3]));
   Call call{};
+  call.pairs = true;
   call.orbits = orbits.data();
   call.variables = variables.data();
   call.constants = constants.data();

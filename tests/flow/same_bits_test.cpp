@@ -56,14 +56,17 @@ class SameBits : public ::testing::TestWithParam<Case> {
 
 TEST_P(SameBits, ForEveryInstructionSetLaneBatchAndBudget) {
   ASSERT_GT(expected[7].size(), 1U);
-  for (const Isa& isa : known_isas()) {
+  for (Isa isa : known_isas()) {
     const Shape shape = flow.shape_for(isa, 1000);
     if (!isa.runs_here) {
       EXPECT_NO_THROW(store_kernel(flow.source(shape), isa));
       continue;
     }
-    flow.compile(isa, shape);
-    EXPECT_EQ(run(), expected) << isa.name;
+    for (const bool pairs : {false, true}) {
+      isa.likes_pairs = pairs;
+      flow.compile(isa, shape);
+      EXPECT_EQ(run(), expected) << isa.name << (pairs ? " in pairs" : "");
+    }
   }
   for (const std::int64_t budget : {1, 7, 100}) {
     EXPECT_EQ(run(budget), expected) << budget;

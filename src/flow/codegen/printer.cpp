@@ -155,14 +155,14 @@ std::string print_sizes(const Program& program) {
 
 /// The orders from 1 up, for a few vectors at a time. Their series then stay in registers, and only
 /// those that the stepper reads go back to memory. Vectors with no orbit are passed over.
-std::string print_unrolled(const Program& program, const Shape& shape) {
+std::string print_unrolled(const Program& program, const Shape& shape, int together) {
   const int order = program.settings.order;
   std::string text = fmt::format(
       "    using Part = Pack<P::Real, {0}, {1}>;\n"
       "    CHAOSWEEP_ROLL for (int i = 0; i < {2}; i += {1}) {{\n"
       "      if ((live >> i * {0} & ((LaneSet{{1}} << Part::lanes) - 1)) == 0) continue;\n"
       "      Part some_c[constants + 1], some_w[slots];\n",
-      shape.width, shape.together, shape.vectors);
+      shape.width, together, shape.vectors);
   for (std::size_t i = 0; i < program.constants.size(); ++i) {
     text += fmt::format("      some_c[{0}] = Part::part_of(c[{0}], i);\n", i);
   }
@@ -199,13 +199,30 @@ std::string print_unrolled(const Program& program, const Shape& shape) {
   return text + "    }\n";
 }
 
+std::string print_orders(const Program& program, const Shape& shape) {
+  const auto function = [](std::string_view name, const std::string& body) {
+    return fmt::format(
+        "\n  [[gnu::noinline]] void {}(const P* __restrict c, P* __restrict w, LaneSet live) const "
+        "{{\n{}  }}\n",
+        name, body);
+  };
+  if (!shape.unrolled) {
+    return function("raise_series",
+                    "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) raise(c, w, k, w, 0);\n"
+                    "    close(c, w, order, w, 0);\n");
+  }
+  if (!shape.pairs) {
+    return function("raise_series", print_unrolled(program, shape, 1));
+  }
+  return function("raise_singly", print_unrolled(program, shape, 1)) +
+         function("raise_pairs", print_unrolled(program, shape, 2)) +
+         "\n  CHAOSWEEP_INLINE void raise_series(const P* c, P* w, LaneSet live) const {\n"
+         "    pairs ? raise_pairs(c, w, live) : raise_singly(c, w, live);\n  }\n";
+}
+
 std::string print_series(const Program& program, const Shape& shape) {
   const int order = program.settings.order;
   const std::string arrays = "const P* __restrict c, P* __restrict w";
-  const std::string orders = shape.unrolled
-                                 ? print_unrolled(program, shape)
-                                 : "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) "
-                                   "raise(c, w, k, w, 0);\n    close(c, w, order, w, 0);\n";
   const std::string one_order = "(const Q* c, Q* w, int k, const Model::P* tables, int first)";
   const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE void ";
   return fmt::format(
@@ -226,8 +243,7 @@ std::string print_series(const Program& program, const Shape& shape) {
                        program.open) +
          print_routine(any_pack + "raise" + one_order, program.raise, "Q") +
          print_routine(any_pack + "close" + one_order, program.close, "Q") +
-         "\n  [[gnu::noinline]] void raise_series(" + arrays + ", LaneSet live) const {\n" +
-         orders + "  }\n" +
+         print_orders(program, shape) +
          print_routine(
              "CHAOSWEEP_INLINE void limit_step(const P* c, const P* w, const P& t, P* out)",
              program.limit);
@@ -243,7 +259,7 @@ std::string print_model(const Program& program, const Shape& shape, std::string_
   return fmt::format(
              "#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
              "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
-             "  using P = Pack<{}, {}, {}>;\n  Library library;\n",
+             "  using P = Pack<{}, {}, {}>;\n  Library library;\n  bool pairs;\n",
              header, program.settings.single ? "float" : "double", shape.width, shape.vectors) +
          print_sizes(program) +
          (program.settings.method == Method::taylor ? print_series(program, shape)
@@ -273,7 +289,7 @@ std::string print_rates(const Program& program) {
          "extern \"C\" void chaosweep_rates(const Model::P* x, double t, const Model::P* c, "
          "Model::P* out,\n"
          "                                Library library) {\n"
-         "  Model{library}.rates(x, Model::P::of(t), c, out);\n"
+         "  Model{library, false}.rates(x, Model::P::of(t), c, out);\n"
          "}\n\n}  // namespace chaosweep::kernel\n";
 }
 

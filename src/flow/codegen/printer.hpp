@@ -12,8 +12,9 @@ struct Shape {
   int width = 1;
   int vectors = 1;
   bool unrolled = true;
-  int together =
-      1;  ///< The vectors whose unrolled series are computed at once; it divides `vectors`.
+  /// Unrolled series can also be computed for two vectors at once. The call chooses, so that one
+  /// kernel serves the CPUs of every maker.
+  bool pairs = false;
 };
 
 /// A kernel that exports `chaosweep_kernel`, which is `kernel::enter`.
