@@ -9,6 +9,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::chrono::seconds sync_interval(3);
+constexpr std::size_t large_payload = 1U << 18U;
 
 constexpr std::int64_t first_piece = -(std::int64_t{1} << 60);
 constexpr std::int64_t first_block = -(std::int64_t{1} << 61);
@@ -65,6 +66,9 @@ void JournalWriter::append(std::int64_t number, std::span<const std::byte> paylo
   record::write(file_, number, payload, cost);
   if (std::chrono::steady_clock::now() - synced_ > sync_interval) {
     sync();
+  } else if (named_ && payload.size() >= large_payload) {
+    // The run is long enough to be synced, and the next sync then has little to wait for.
+    file_.start_sync();
   }
 }
 

@@ -19,6 +19,7 @@ double unit_of(const Start& start) {
 
 Returns::Returns(const Section& section, const Solver& solver, std::vector<Course> launched)
     : courses(std::move(launched)), section_(section), solver_(solver), absences_(courses.size()) {
+  orbits_.records.reserve(courses.size());
   for (std::size_t i = 0; i < courses.size(); ++i) {
     section_.choose(courses[i].choice, courses[i].start);
     absences_[i].since = courses[i].transient;
@@ -89,6 +90,7 @@ bool Returns::take_samples(std::size_t place, const Visitor& visit) {
   Absence& absence = absences_[index];
   const kernel::Orbit& record = orbits_.records[place];
   course.last.resize(course.track.stride());
+  course.track.make_room(record.recorded);
   for (int stop = 0; stop < record.recorded && course.moving(); ++stop) {
     const Sample sample = orbits_.sample(place, stop);
     section_.read(sample, course.last.data());

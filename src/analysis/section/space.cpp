@@ -39,6 +39,13 @@ void Space::wrap(double* point, double* turns) const {
   }
 }
 
+void Track::make_room(std::size_t more_points) {
+  const std::size_t needed = values_.size() + more_points * stride_;
+  if (needed > values_.capacity()) {
+    values_.reserve(std::max(needed, 2 * values_.capacity()));
+  }
+}
+
 void Track::keep_last(std::size_t count) {
   if (size() > count) {
     values_.erase(values_.begin(), values_.end() - static_cast<std::ptrdiff_t>(count * stride_));

@@ -58,6 +58,7 @@ class Track {
   double time(std::size_t i) const { return (*this)[i][stride_ - 1]; }
 
   void add(const double* point) { values_.insert(values_.end(), point, point + stride_); }
+  void make_room(std::size_t more_points);
   void keep_last(std::size_t count);
 
  private:
