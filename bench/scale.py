@@ -112,6 +112,8 @@ def tiles() -> None:
     if (mpi := PROGRAM.with_name("chaosweep-mpi")).exists():
         begin(MANY_TILES)
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", 3]
+        # In a container the only user is often root.
+        os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
         dealt = measure(*launcher, mpi, "run", "job.toml", "--threads", 1, "--shard", "0/1")
         print(f"three ranks: {dealt.cpu / TILES * 1e6:.0f} us of CPU a tile", flush=True)
 

@@ -17,6 +17,18 @@ def program():
     return Path(os.environ.get("CHAOSWEEP_PROGRAM", ROOT / "build/release/bin/chaosweep"))
 
 
+@pytest.fixture(scope="session")
+def sanitized(program):
+    """ASan reserves terabytes of addresses, which neither qemu nor a memory cap allows."""
+    return b"__asan_init" in program.read_bytes()
+
+
+@pytest.fixture
+def emulable(sanitized):
+    if sanitized:
+        pytest.skip("qemu cannot run a program with ASan")
+
+
 def run_program(program, folder, *arguments, status=0, env=None, **options):
     done = subprocess.run(
         [program, *map(str, arguments)],

@@ -190,6 +190,7 @@ def test_options_that_sbatch_refuses_leave_no_run_behind(slurm, sweep_of):
     assert not parts(sweep.result).exists()
 
 
+@pytest.mark.usefixtures("emulable")
 def test_the_stored_kernels_serve_every_cpu(slurm, program, sweep_of, tmp_path):
     if platform.machine() != "x86_64":
         pytest.skip("the emulated CPUs are x86")

@@ -19,6 +19,7 @@ JOB = (
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
 )
+@pytest.mark.usefixtures("emulable")
 @pytest.mark.parametrize(
     ("cpu", "isa"), [("Nehalem", "scalar"), ("SandyBridge", "scalar"), ("Haswell", "avx2")]
 )

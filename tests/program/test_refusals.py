@@ -1,6 +1,7 @@
 """Bad input gets exit status 2 and a message that says where, what and how to mend it."""
 
 import os
+import resource
 
 import numpy as np
 import pytest
@@ -9,15 +10,21 @@ from jobs import axis, builtin, equations, pendulum, table, until
 RUN = until(1)
 DECAY = "x' = -x"
 INVALID_START = 4
+MEMORY_CAP = 2 * 10**9
 
 
 @pytest.fixture
-def refusal(cli, tmp_path):
+def refusal(cli, tmp_path, sanitized):
     """Runs a job that must be refused with no file touched, and returns the message."""
+
+    def cap_memory():
+        if not sanitized:
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
 
     def run(text, *arguments):
         (tmp_path / "job.toml").write_text(text, encoding="utf-8")
-        done = cli("run", "job.toml", *arguments, status=2, env={"CHAOSWEEP_CACHE": "cache"})
+        env = {"CHAOSWEEP_CACHE": "cache"}
+        done = cli("run", "job.toml", *arguments, status=2, env=env, preexec_fn=cap_memory)
         assert [path.name for path in tmp_path.iterdir()] == ["job.toml"]
         assert done.stdout == ""
         return done.stderr
