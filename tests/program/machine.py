@@ -153,4 +153,6 @@ def open_mpi(inside):
     inside.run("mount", "-t", "tmpfs", "tmpfs", "/dev/shm")
     settings = {"pml": "ob1", "btl": "self,vader", "rmaps_base_oversubscribe": 1}
     root = ["OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"]
-    return ["env", "TMPDIR=/dev/shm", *root, *(f"OMPI_MCA_{k}={v}" for k, v in settings.items())]
+    # Open MPI leaks in modules that it has unloaded by the time that a suppression could name them.
+    others = ["TMPDIR=/dev/shm", "ASAN_OPTIONS=detect_leaks=0"]
+    return ["env", *others, *root, *(f"OMPI_MCA_{k}={v}" for k, v in settings.items())]
