@@ -161,6 +161,18 @@ def test_replay_and_verify_take_a_path_a_dataset_or_a_selection(growth):
         chaosweep.verify(in_memory.isel(rate=[1]))
 
 
+def test_verify_does_not_blame_a_sorted_dataset_for_its_order(growth):
+    growth["sweep"] = {"rate": [2, 1], "x": [0.5, 0.25]}
+    del growth["initial"]
+    data = chaosweep.run(growth)
+    for changed in (data.sortby("rate"), data.isel(x=[1, 0]), data.roll(x=1, roll_coords=True)):
+        with pytest.raises(InputError, match="in their order"):
+            chaosweep.verify(changed)
+    assert chaosweep.verify(data.sortby("rate").sortby("rate", ascending=False))
+    data.to_netcdf("copy.nc", engine="h5netcdf")
+    xr.testing.assert_equal(xr.load_dataset("copy.nc").escape_time, data.escape_time)
+
+
 def test_a_dataset_outlives_the_replacement_of_its_file(growth):
     data = chaosweep.run(growth, "out.h5").load()
     chaosweep.run(growth, "out.h5", set={"initial.x": 0.1}, force=True).close()

@@ -16,7 +16,7 @@ from chaosweep.errors import InputError
 from chaosweep.job_file import Tables, settings, write_job
 from chaosweep.program import call, flags
 from chaosweep.progress import Progress, watch
-from chaosweep.result import open_result, table
+from chaosweep.result import mark_order, open_result, table
 from chaosweep.scratch import PathLike, Result
 
 Job = Tables | PathLike
@@ -149,6 +149,7 @@ def _open(path: Path, lazily: bool) -> xr.Dataset:
     if not lazily:
         data.load().close()
         data.encoding.pop("source", None)
+        mark_order(data)
     return data
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,26 @@ def check(data: xr.Dataset) -> None:
         for name in _REQUIRED_VARIABLES.get(analysis, ()):
             if name not in data.variables:
                 raise InputError(f"its [{analysis}] result lacks the variable '{name}'")
+
+
+def mark_order(data: xr.Dataset) -> None:
+    """Note the order of each axis, for `is_reordered`."""
+    for name in data.indexes:
+        data.variables[name].encoding["chaosweep_order"] = _checksum(data.variables[name])
+
+
+def is_reordered(data: xr.Dataset) -> bool:
+    """Whether an axis has changed since `mark_order`."""
+    return any(
+        axis.encoding["chaosweep_order"] != _checksum(axis)
+        for axis in data.variables.values()
+        if "chaosweep_order" in axis.encoding
+    )
+
+
+def _checksum(axis: xr.Variable) -> int:
+    values = axis.to_numpy()
+    return zlib.crc32((values.astype(str) if values.dtype.hasobject else values).tobytes())
 
 
 def words(data: xr.Dataset, attribute: str) -> list[str]:

@@ -8,7 +8,7 @@ import xarray as xr
 from chaosweep import scratch
 from chaosweep.errors import InputError, RunError
 from chaosweep.program import call, flags
-from chaosweep.result import table
+from chaosweep.result import is_reordered, table
 from chaosweep.scratch import Result
 
 
@@ -73,3 +73,5 @@ def _check_whole(data: xr.Dataset) -> None:
     )
     if reshaped or ("status" in data and data["status"].dims[: len(axes)] != axes):
         raise InputError("verify takes the whole result as `run` gave it, not a selection from it")
+    if is_reordered(data):
+        raise InputError("verify takes the result as `run` gave it, with its axes in their order")
