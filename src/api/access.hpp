@@ -11,10 +11,12 @@ using Plan = Job;
 
 #include "chaosweep/chaosweep.hpp"
 
-namespace chaosweep::inline v0 {
+namespace chaosweep {
+inline namespace v0 {
 
 struct Access {
   static Plan plan(const Job& job);
 };
 
-}  // namespace chaosweep::inline v0
+}  // namespace v0
+}  // namespace chaosweep

@@ -4,7 +4,8 @@
 #include "input/text.hpp"
 #include "input/toml.hpp"
 
-namespace chaosweep::inline v0 {
+namespace chaosweep {
+inline namespace v0 {
 
 struct Job::Tables {
   Value document;
@@ -64,4 +65,5 @@ std::string Job::text() const {
   return Access::plan(*this).text;
 }
 
-}  // namespace chaosweep::inline v0
+}  // namespace v0
+}  // namespace chaosweep

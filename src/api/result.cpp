@@ -7,7 +7,8 @@
 #include "api/access.hpp"
 #include "input/text.hpp"
 
-namespace chaosweep::inline v0 {
+namespace chaosweep {
+inline namespace v0 {
 
 double Array::at(const std::vector<std::size_t>& index) const {
   if (!std::ranges::equal(index, shape, std::less())) {
@@ -91,4 +92,5 @@ Job Result::job() const {
   return Job::parse(state_->reader.text("job"));
 }
 
-}  // namespace chaosweep::inline v0
+}  // namespace v0
+}  // namespace chaosweep

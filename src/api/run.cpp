@@ -7,7 +7,8 @@
 #include "api/access.hpp"
 #include "sweep/threads.hpp"
 
-namespace chaosweep::inline v0 {
+namespace chaosweep {
+inline namespace v0 {
 namespace {
 
 /// Carries warnings from the threads of a run to that of its caller.
@@ -74,4 +75,5 @@ Result run(const Job& job, const std::filesystem::path& output, const Options& o
   return Result(output);
 }
 
-}  // namespace chaosweep::inline v0
+}  // namespace v0
+}  // namespace chaosweep
