@@ -52,8 +52,10 @@ class BoundedStream final : public httplib::Stream {
   int socket() const override { return connection_; }
 
   // Only some versions declare these four.
-  // NOLINTNEXTLINE(modernize-use-override, clang-diagnostic-inconsistent-missing-override)
-  bool is_writable() const { return true; }
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Winconsistent-missing-override"
+#endif
+  bool is_writable() const { return true; }  // NOLINT(modernize-use-override)
   bool wait_readable() const {
     constexpr int glance_ms = 50;
     pollfd watched{connection_, POLLIN, 0};
