@@ -12,6 +12,10 @@ target_compile_options(chaosweep-tests PRIVATE -O0)
 set_source_files_properties(api/api_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 gtest_discover_tests(chaosweep-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+# A test cross-compiles this. The target gives the linter its flags.
+add_library(foreign-cpu OBJECT EXCLUDE_FROM_ALL flow/foreign_cpu.cpp)
+target_link_libraries(foreign-cpu PRIVATE chaosweep_model)
+
 # Only the preset `fuzz` can link the fuzzers; the tests check the same properties on seeded input.
 function(add_fuzzer reader layer)
   target_sources(chaosweep-tests PRIVATE fuzz/${reader}.cpp)

@@ -19,6 +19,10 @@ using BoundedServer = httplib::Server;
 
 #else
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Winconsistent-missing-override"
+#endif
+
 /// A connection that can no longer be read after so many bytes, or so much time.
 class BoundedStream final : public httplib::Stream {
  public:
@@ -52,9 +56,6 @@ class BoundedStream final : public httplib::Stream {
   int socket() const override { return connection_; }
 
   // Only some versions declare these four.
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Winconsistent-missing-override"
-#endif
   bool is_writable() const { return true; }  // NOLINT(modernize-use-override)
   bool wait_readable() const {
     constexpr int glance_ms = 50;
