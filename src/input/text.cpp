@@ -60,8 +60,7 @@ char32_t next_code_point(std::string_view text, std::size_t& position) {
   return code;
 }
 
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t most_characters = 160;
+std::string excerpt(std::string_view text, std::size_t most_characters) {
   std::string shown;
   std::size_t position = 0;
   for (std::size_t count = 0; position < text.size() && count < most_characters; ++count) {
@@ -146,7 +145,7 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
   constexpr std::size_t most_listed = 20;
   std::vector<std::string> listed;
   for (std::size_t i = 0; i < std::min(known.size(), most_listed); ++i) {
-    listed.push_back(known[i].size() > longest / 2 ? "..." : known[i]);
+    listed.push_back(known[i].size() > longest / 2 ? "..." : excerpt(known[i]));
   }
   return known.empty() ? "" : "; the known ones are " + join(listed);
 }

@@ -13,7 +13,7 @@ inline constexpr char32_t bad_code_point = 0xFFFD;
 char32_t next_code_point(std::string_view text, std::size_t& position);
 
 /// The start of the input, on one line and free of control characters.
-std::string excerpt(std::string_view text);
+std::string excerpt(std::string_view text, std::size_t most_characters = 160);
 
 /// The same, between backticks.
 std::string quote(std::string_view text);

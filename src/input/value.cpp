@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "chaosweep/error.hpp"
+#include "input/text.hpp"
 
 namespace chaosweep {
 
@@ -12,7 +13,12 @@ void refuse(const Where& where, const std::string& message) {
   if (where.line > 0) {
     place += ":" + std::to_string(where.line);
   }
-  throw InputError(place.empty() ? message : place + ": " + message);
+  // Whatever a message has taken from a file, it sends no control character to a terminal.
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(message, '\n')) {
+    lines.push_back(excerpt(line, line.size()));
+  }
+  throw InputError((place.empty() ? "" : place + ": ") + join(lines, "\n"));
 }
 
 const Value* Value::find(std::string_view key) const {

@@ -148,6 +148,7 @@ def test_points_are_drawn(cli, tmp_path):
         ("file = 'absent.csv'", "does not exist"),
         ("file = 'starts.csv'\nseed = 1", "unknown key `seed`"),
         ("file = 'starts.csv'\ncolumns = ['K']", "starts.csv:1: there is no column `K`"),
+        ('columns = ["k"]\ncsv = "x,in\\tm\\n1,2"', "the known ones are x, in m"),
         ("csv = '''\nx,id\n1,2\n'''", "job.toml:11: the column `id` is no state"),
         ("csv = '''\nx,k\n1,2/3\n'''", "job.toml:12: `2/3` in the column `k` is not"),
         ("csv = '''\nx (deg),k\n1,2\n'''", "bare name"),
