@@ -20,7 +20,6 @@ constexpr auto bifurcation_keys = std::to_array<Key>({
     follow_key,
 });
 
-constexpr std::int64_t longest_leg = 512;
 constexpr std::int64_t longest_period = 4096;
 
 class Bifurcation final : public Analysis {
@@ -164,7 +163,7 @@ class Bifurcation final : public Analysis {
     })) {
       returns.advance(missing, visit);
       for (Course& course : returns.courses) {
-        course.track.keep_last(std::max(window, longest_leg));
+        course.track.keep_last(std::max<std::int64_t>(window, longest_leg));
       }
     }
   }

@@ -12,8 +12,6 @@ namespace {
 constexpr int first_extension = 256;
 /// The extensions double up to this, and so add up to twice as many returns.
 constexpr int last_extension = 8192;
-/// More returns than this in one leg would take too much memory for a whole tile.
-constexpr int longest_extension_leg = 512;
 
 Period settled(const Space& space, const Track& track, int length) {
   Period period{length, {}};
@@ -78,8 +76,8 @@ std::vector<Period> find_periods(const Section& section, const Solver& solver, R
     }
     confirm(section, solver, returns, guesses, periods);
     bool moving = extension <= last_extension;
-    for (int done = 0; moving && done < extension; done += longest_extension_leg) {
-      moving = returns.advance(std::min(extension, longest_extension_leg));
+    for (int done = 0; moving && done < extension; done += longest_leg) {
+      moving = returns.advance(std::min(extension, longest_leg));
     }
     if (!moving) {
       break;

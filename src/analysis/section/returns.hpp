@@ -7,6 +7,9 @@
 
 namespace chaosweep {
 
+/// More returns than this in one leg would take too much memory for a whole tile.
+inline constexpr int longest_leg = 512;
+
 /// One orbit among the returns.
 struct Course {
   enum class Fate : std::uint8_t {
