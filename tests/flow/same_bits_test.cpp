@@ -12,6 +12,13 @@
 namespace chaosweep::testing {
 namespace {
 
+/// In CI a missing program fails the test.
+bool is_installed(const std::string& program) {
+  const bool found = run_program({program, "--version"}, true).has_value();
+  EXPECT_TRUE(found || environment_value("CI").empty()) << program << " is not installed";
+  return found;
+}
+
 struct Case {
   const char* name;
   const char* job;
@@ -24,6 +31,7 @@ void PrintTo(const Case& each, std::ostream* out) {  // NOLINT(readability-ident
 
 #define PENDULUM \
   "model.name = 'forced-pendulum'\nsweep.F_d = { from = 1.1, to = 1.5, points = 45 }\n"
+#define UNDAMPED PENDULUM "parameters.q = 0\n"
 constexpr Leg strobes{.from = 3, .spacing = 0.75, .stops = 24, .in_periods = true};
 
 const auto cases = std::to_array<Case>({
@@ -37,6 +45,11 @@ const auto cases = std::to_array<Case>({
      PENDULUM "integrator.method = 'dop853'\n[divergence]\noffset = 1e-3",
      {.from = 20, .watch = Watch::exits, .in_periods = true}},
     {"rk4", PENDULUM "integrator = { method = 'rk4', step = 0.1 }\n[trajectory]", strobes},
+    {"tangents", PENDULUM "[lyapunov]", strobes},
+    {"dopri5", PENDULUM "integrator.method = 'dopri5'\n[trajectory]", strobes},
+    {"verlet", UNDAMPED "integrator = { method = 'verlet', step = 0.1 }\n[trajectory]", strobes},
+    {"yoshida6", UNDAMPED "integrator = { method = 'yoshida6', step = 0.3 }\n[trajectory]",
+     strobes},
     {"crossings",
      "model.name = 'lorenz'\nsweep.rho = { from = 15, to = 40, points = 45 }\n[bifurcation]",
      {.from = 5, .spacing = 0.9, .stops = 24, .watch = Watch::surface, .patient = true}},
@@ -100,7 +113,7 @@ TEST_P(SameBits, WhenALegIsCutIntoSingleStops) {
 }
 
 TEST_P(SameBits, FromClangWithRolledLoopsAndEightGenericLanes) {
-  if (!run_program({"clang++", "--version"}, true)) {
+  if (!is_installed("clang++")) {
     GTEST_SKIP() << "clang++ is not installed";
   }
   const ScratchFolder cache(std::filesystem::temp_directory_path());
@@ -123,8 +136,7 @@ INSTANTIATE_TEST_SUITE_P(Kernels, SameBits, ::testing::ValuesIn(cases),
 class OnNeon : public SameBits {};
 
 TEST_P(OnNeon, UnderEmulation) {
-  if (!run_program({"aarch64-linux-gnu-g++", "--version"}, true) ||
-      !run_program({"qemu-aarch64", "--version"}, true)) {
+  if (!is_installed("aarch64-linux-gnu-g++") || !is_installed("qemu-aarch64")) {
     GTEST_SKIP() << "the cross compiler or qemu is not installed";
   }
   const ScratchFolder folder(std::filesystem::temp_directory_path());
@@ -160,7 +172,7 @@ TEST_P(OnNeon, UnderEmulation) {
   EXPECT_EQ(bits_of(results), expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernels, OnNeon, ::testing::Values(cases[0], cases[1], cases[3]),
+INSTANTIATE_TEST_SUITE_P(Kernels, OnNeon, ::testing::Values(cases[0], cases[1], cases[3], cases[5]),
                          [](const auto& each) { return each.param.name; });
 
 }  // namespace

@@ -1,12 +1,12 @@
 """The program on older x86 CPUs, under emulation."""
 
 import platform
-import shutil
 import subprocess
 
 import pytest
 import xarray as xr
 from jobs import axis, pendulum, table
+from machine import find
 
 JOB = (
     pendulum(forcing="tanh(3*cos(omega_f*t))")
@@ -16,16 +16,14 @@ JOB = (
 )
 
 
-@pytest.mark.skipif(
-    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
-)
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the emulated CPUs are x86")
 @pytest.mark.usefixtures("emulable")
 @pytest.mark.parametrize(
     ("cpu", "isa"), [("Nehalem", "scalar"), ("SandyBridge", "scalar"), ("Haswell", "avx2")]
 )
 def test_each_cpu_gets_its_instruction_set_and_the_same_bits(program, solve, tmp_path, cpu, isa):
     (tmp_path / "job.toml").write_text(JOB)
-    command = ["qemu-x86_64", "-cpu", cpu, program, "run", "job.toml", "--threads=1"]
+    command = [find("qemu-x86_64"), "-cpu", cpu, program, "run", "job.toml", "--threads=1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert f"{isa})" in done.stderr
     assert ("no FMA" in done.stderr) == (isa == "scalar")
