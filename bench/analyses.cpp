@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "flow/compiler.hpp"
+#include "backends/native/compiler.hpp"
 #include "storage/result_reader.hpp"
 #include "suites.hpp"
 #include "sweep/run.hpp"

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "flow/isa.hpp"
-#include "flow/library.hpp"
+#include "backends/native/isa.hpp"
+#include "backends/native/library.hpp"
 #include "suites.hpp"
 
 namespace chaosweep::bench {

@@ -1,9 +1,8 @@
 // This core's rate of vector arithmetic, and the share of it that kernels reach.
 #include <cmath>
 
-#include "flow/kernel_flow.hpp"
-#include "flow/odeint/odeint_flow.hpp"
-#include "kernels/pack.hpp"
+#include "backends/odeint/odeint.hpp"
+#include "kernels/math/pack.hpp"
 #include "suites.hpp"
 #include "workload.hpp"
 
@@ -59,7 +58,7 @@ void lorenz_rk4(benchmark::State& state) {
       "");
   const System& system = *job.parts[0].analysis->system;
   const std::unique_ptr<Flow> flow =
-      Engine().make(system, {.method = Method::rk4, .step = 1e-3}, at_once);
+      Engine().compile({system, {.method = method_named("rk4"), .step = 1e-3}}, at_once);
   Monitor monitor;
   Orbits orbits;
   Start start;
@@ -68,7 +67,7 @@ void lorenz_rk4(benchmark::State& state) {
       orbits.clear();
       for (std::int64_t point = first; point < first + at_once; ++point) {
         job.problem->start(point, start);
-        flow->launch(orbits, start, 0);
+        flow->launch(orbits, start, Limits(flow->settings()), 0);
       }
       orbits.plan({.from = 1});
       flow->run(orbits, monitor);
@@ -77,10 +76,10 @@ void lorenz_rk4(benchmark::State& state) {
   state.counters["operations"] = {step_operations * steps * systems,
                                   benchmark::Counter::kIsIterationInvariantRate};
   Orbits exact;
-  const OdeintFlow reference(system, 1e-15);
-  reference.launch(exact, start, 0);
+  const std::unique_ptr<Flow> reference = reference_flow(system, 1e-15);
+  reference->launch(exact, start, Limits(reference->settings()), 0);
   exact.plan({.from = 1});
-  reference.run(exact, monitor);
+  reference->run(exact, monitor);
   state.counters["error"] =
       std::abs(exact.sample(0, 0).variables()[0] - orbits.sample(at_once - 1, 0).variables()[0]);
 }
@@ -88,12 +87,13 @@ void lorenz_rk4(benchmark::State& state) {
 /// Counts the operations of the series and of their sums, and none of those of step control.
 void pendulum_taylor(benchmark::State& state) {
   const Workload& work = workload("pendulum");
-  const std::unique_ptr<Flow> flow = Engine().make(work.system(), {}, std::ssize(work.starts()));
+  const std::unique_ptr<Flow> flow =
+      Engine().compile({work.system(), {}}, std::ssize(work.starts()));
   Monitor monitor;
   for ([[maybe_unused]] const auto iteration : state) {
     work.run(*flow, monitor);
   }
-  const double each = operation_count(dynamic_cast<const KernelFlow&>(*flow).program());
+  const double each = flow->lowered().operations();
   state.counters["operations"] = {each * static_cast<double>(monitor.useful_steps),
                                   benchmark::Counter::kIsRate};
   state.counters["error"] = work.error(work.outcomes(*flow));

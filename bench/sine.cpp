@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/math.hpp"
+#include "kernels/math/functions.hpp"
 #include "suites.hpp"
 
 namespace chaosweep::bench {

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "flow/kernel_flow.hpp"
 #include "suites.hpp"
 #include "workload.hpp"
 
@@ -14,7 +13,7 @@ void measure(benchmark::State& state, const std::string& name, Settings settings
              const Engine& engine) {
   const Workload& work = workload(name);
   const std::unique_ptr<Flow> flow =
-      engine.make(work.system(), settings, std::ssize(work.starts()));
+      engine.compile({work.system(), settings}, std::ssize(work.starts()));
   Monitor monitor;
   for ([[maybe_unused]] const auto iteration : state) {
     work.run(*flow, monitor);
@@ -43,8 +42,8 @@ void add_steppers() {
   for (const std::string& name : workload_names()) {
     add_curve(name, "chaosweep", {}, 1, name == "flips" ? 16 : 14);
   }
-  add_curve("pendulum", "dop853", {.method = Method::dop853}, 4, 13);
-  add_curve("pendulum", "dopri5", {.method = Method::dopri5}, 4, 13);
+  add_curve("pendulum", "dop853", {.method = method_named("dop853")}, 4, 13);
+  add_curve("pendulum", "dopri5", {.method = method_named("dopri5")}, 4, 13);
   add_curve("pendulum", "single", {.single = true}, 1, 6);
   add_curve("pendulum", "interpreter", {}, 8, 10, {.interpret = true});
   for (const Isa& isa : known_isas()) {

@@ -7,7 +7,7 @@
 
 #include <fmt/ranges.h>
 
-#include "flow/odeint/odeint_flow.hpp"
+#include "backends/odeint/odeint.hpp"
 
 namespace chaosweep::bench {
 namespace {
@@ -47,7 +47,7 @@ const std::vector<Definition>& definitions() {
 Orbits advance(const Flow& flow, const std::vector<Start>& starts, Leg leg, Monitor& monitor) {
   Orbits orbits;
   for (const Start& start : starts) {
-    flow.launch(orbits, start, 0);
+    flow.launch(orbits, start, Limits(flow.settings()), 0);
   }
   leg.in_periods = flow.system().driven;
   leg.watch = Watch::exits;
@@ -68,7 +68,7 @@ Workload::Workload(std::string label, const std::string& job, double timed_lengt
     // A sweep is probed once in each orbit. A single orbit is probed along its length.
     Monitor monitor;
     const int stops = starts_.size() == 1 ? probe_count : 1;
-    const Orbits orbits = advance(OdeintFlow(System(*job_.problem), 1e-9), starts_,
+    const Orbits orbits = advance(*reference_flow(System(*job_.problem), 1e-9), starts_,
                                   {.from = settling, .spacing = 0.37, .stops = stops}, monitor);
     probes_.resize(probe_count, starts_[0]);
     for (int i = 0; i < probe_count; ++i) {
@@ -77,7 +77,7 @@ Workload::Workload(std::string label, const std::string& job, double timed_lengt
     }
     starts_ = stops > 1 ? probes_ : starts_;
   }
-  answers_ = outcomes(OdeintFlow(has_exits() ? system() : System(*job_.problem), 1e-18));
+  answers_ = outcomes(*reference_flow(has_exits() ? system() : System(*job_.problem), 1e-18));
 }
 
 void Workload::run(const Flow& flow, Monitor& monitor) const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "flow/engine.hpp"
+#include "backends/engine.hpp"
 #include "job/job.hpp"
 
 namespace chaosweep::bench {

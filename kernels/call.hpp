@@ -37,14 +37,16 @@ struct Orbit {
   double periods = 0;
   double phase = 0;
   double next_step = 0;
-  double caution = 0;  ///< By how much Taylor's method shortens its steps, as a rough logarithm.
-  double bound = 0;    ///< A state beyond it is unbounded.
+  double step_reduction =
+      0;             ///< By how much Taylor's method shortens its steps, as a rough logarithm.
+  double bound = 0;  ///< A state beyond it is unbounded.
   /// A leg that ends inside a step leaves the orbit at that step's start. Stops up to this time
   /// into the step have been given, and the next leg takes the same step again.
   double consumed = -1;
   double last_stop = 0;     ///< In the leg's unit; where the wait for the surface began.
   double window_start = 0;  ///< The time when the present window of `stall_window` steps began.
   long long steps = 0;
+  long long max_steps = 0;
   Leg leg;
   int recorded = 0;  ///< Stops of this leg so far.
   int chatter = 0;   ///< Switches in a row with no progress between them.
@@ -103,7 +105,6 @@ struct Call {
   long long first;  ///< The orbits before this one are finished.
   long long sample_stride;
   long long budget;  ///< Steps of the whole pack, after which the call returns.
-  long long max_steps;
   double tolerance;
   double
       least_bend;  ///< A crossing with |slope| step^2 below this, relative to the state, is noise.
@@ -118,7 +119,7 @@ struct Call {
 inline constexpr long long stall_window = 1LL << 21;
 
 /// Whether, at the pace of the last window, `time_left` takes many times the steps allowed.
-inline bool hopeless(double progress, double time_left, long long max_steps) {
+inline bool cannot_finish(double progress, double time_left, long long max_steps) {
   constexpr double margin = 8;
   return time_left * static_cast<double>(stall_window) >
          margin * static_cast<double>(max_steps) * progress;

@@ -2,12 +2,13 @@
 // happens, and refill those that end from the queue of orbits.
 #pragma once
 
-#include "kernels/lookout.hpp"
-#include "kernels/stops.hpp"
+#include "kernels/events/filter.hpp"
+#include "kernels/events/lane_step.hpp"
+#include "kernels/steppers/stepper.hpp"
 
 namespace chaosweep::kernel {
 
-template <class Model, class Stepper>
+template <class Model, Stepper Method>
 class Driver {
  public:
   using P = typename Model::P;
@@ -21,19 +22,19 @@ class Driver {
       refill(lane);
     }
     bool stale = true;
-    while (live_ != 0 && clock_ < call_.budget) {
+    while (live_ != 0 && pack_steps_ < call_.budget) {
       if (stale) {
         restart();
       }
-      if constexpr (!Stepper::adaptive) {
-        coast();
+      if constexpr (!Method::adaptive) {
+        take_plain_steps();
       }
       stale = step();
     }
     for (LaneSet left = live_; left != 0;) {
       store(take_lane(left));
     }
-    call_.lane_steps = clock_ * P::lanes;
+    call_.lane_steps = pack_steps_ * P::lanes;
   }
 
  private:
@@ -49,41 +50,42 @@ class Driver {
     for (int i = model_.states, n = model_.variables; i < n; ++i) {
       trial.variables[i] = lanes_.now.variables[i];
     }
-    stepper_.attempt(live_);
+    stepper_.try_step(live_);
     trial.periods = lanes_.now.periods;
     trial.phase = lanes_.end;
     // A frozen branch holds only up to the step's end, not across a wrap.
     if (!model_.switches) {
       lanes_.wrap(trial);
     }
-    const LaneSet accepted = stepper_.judge(live_) & live_;
+    const LaneSet accepted = stepper_.test_error(live_) & live_;
     lanes_.measure(trial);
 
     const LaneSet rejected = live_ & ~accepted;
     const LaneSet due =
         lanes_within(stop_periods_, lanes_.now.periods) & lanes_within(stop_phase_, lanes_.end);
-    const LaneSet flagged =
-        model_.events > 0
-            ? accepted & Lookout<Model, Stepper>(lanes_, stepper_, live_, watch_exits_, recording_)
-                             .flag(due)
-            : 0;
-    LaneSet trouble = 0;
-    if constexpr (Stepper::adaptive) {
-      trouble = accepted & ~(lanes_within(trial.size, bound_) & lanes_below(P::of(0), lanes_.step));
+    const LaneSet flagged = model_.events > 0
+                                ? accepted & EventFilter<Model, Method>(lanes_, stepper_, live_,
+                                                                        watch_exits_, recording_)
+                                                 .flag(due)
+                                : 0;
+    LaneSet blown_up = 0;
+    if constexpr (Method::adaptive) {
+      blown_up =
+          accepted & ~(lanes_within(trial.size, bound_) & lanes_below(P::of(0), lanes_.step));
     }
     LaneSet ended = 0;
-    for (LaneSet left = (accepted & due) | flagged | trouble; left != 0;) {
+    for (LaneSet left = (accepted & due) | flagged | blown_up; left != 0;) {
       const int lane = take_lane(left);
-      ended |= attend(lane, (flagged & lane_bit(lane)) != 0) ? 0 : lane_bit(lane);
+      ended |= handle_lane(lane, (flagged & lane_bit(lane)) != 0) ? 0 : lane_bit(lane);
     }
     commit(accepted & ~ended, rejected);
-    if (ended != 0 || leaving_ != 0 || clock_ >= next_review_) {
-      ended |= review(ended);
+    if (ended != 0 || leaving_ != 0 || pack_steps_ >= next_review_) {
+      ended |= retire_orbits(ended);
       for (LaneSet left = ended; left != 0;) {
         refill(take_lane(left));
       }
     }
-    return !(model_.seamless && ended == 0 && stepper_.carry_over(rejected));
+    return !(model_.seamless && ended == 0 && stepper_.fsal(rejected));
   }
 
   CHAOSWEEP_INLINE void commit(LaneSet moved, LaneSet rejected) {
@@ -96,15 +98,15 @@ class Driver {
                     trial.variables.data());
     }
     for (LaneSet left = rejected; left != 0;) {
-      hold(take_lane(left));
+      undo_step(take_lane(left));
     }
     copy(trial.variables.data(), model_.variables, lanes_.now.variables.data());
     lanes_.now.periods = trial.periods;
     lanes_.now.phase = trial.phase;
     lanes_.now.size = trial.size;
     lanes_.next_step = lanes_.following_step;
-    lanes_.caution = lanes_.following_caution;
-    ++clock_;
+    lanes_.step_reduction = lanes_.following_reduction;
+    ++pack_steps_;
     for (LaneSet left = replaying_ & moved; left != 0;) {
       orbit(take_lane(left)).consumed = -1;
     }
@@ -112,7 +114,7 @@ class Driver {
   }
 
   /// Keeps a lane where it is, because its step was rejected.
-  [[gnu::noinline]] void hold(int lane) {
+  [[gnu::noinline]] void undo_step(int lane) {
     Position<Model>& trial = lanes_.trial;
     for (int i = 0; i < model_.variables; ++i) {
       trial.variables[i].set(lane, lanes_.now.variables[i].get(lane));
@@ -128,11 +130,11 @@ class Driver {
   }
 
   /// Returns false if the orbit has left the lane without taking the step.
-  [[gnu::noinline]] bool attend(int lane, bool flagged) {
+  [[gnu::noinline]] bool handle_lane(int lane, bool flagged) {
     if (!bounded(lane)) {
       orbit(lane).escaped = lanes_.trial.size.get(lane) > bound_.get(lane);
       fail(lane, Status::not_finite);
-    } else if (LaneStep<Model, Stepper>(lanes_, stepper_, call_, lane, index_[lane]).run(flagged)) {
+    } else if (LaneStep<Model, Method>(lanes_, stepper_, call_, lane, index_[lane]).run(flagged)) {
       leaving_ |= orbit(lane).finished ? lane_bit(lane) : 0;
       set_deadline(lane);
       return true;
@@ -156,17 +158,17 @@ class Driver {
   }
 
   /// Applies the limits on steps, and stores the orbits that ended with the step just taken.
-  [[gnu::noinline]] LaneSet review(LaneSet gone) {
-    if (clock_ >= next_review_) {
+  [[gnu::noinline]] LaneSet retire_orbits(LaneSet gone) {
+    if (pack_steps_ >= next_review_) {
       next_review_ = call_.budget;
       for (LaneSet left = live_ & ~gone; left != 0;) {
         const int lane = take_lane(left);
         Orbit& record = orbit(lane);
-        if (clock_ >= review_at_[lane] && !record.finished) {
+        if (pack_steps_ >= review_at_[lane] && !record.finished) {
           count_steps(lane);
           const double time =
               lanes_.now.periods.get(lane) * record.period + lanes_.now.phase.get(lane);
-          review_steps(record, time, call_.max_steps);
+          check_step_limit(record, time);
           leaving_ |= record.finished ? lane_bit(lane) : 0;
         }
         plan_review(lane);
@@ -181,21 +183,21 @@ class Driver {
   }
 
   void count_steps(int lane) {
-    orbit(lane).steps += clock_ - counted_[lane];
-    call_.useful_steps += clock_ - counted_[lane];
-    counted_[lane] = clock_;
+    orbit(lane).steps += pack_steps_ - counted_[lane];
+    call_.useful_steps += pack_steps_ - counted_[lane];
+    counted_[lane] = pack_steps_;
   }
 
   void plan_review(int lane) {
     const long long steps = orbit(lane).steps;
     const long long window_left = stall_window - steps % stall_window;
-    const long long allowed = call_.max_steps - steps;
+    const long long allowed = orbit(lane).max_steps - steps;
     review_at_[lane] = counted_[lane] + (allowed < window_left ? allowed : window_left);
     next_review_ = review_at_[lane] < next_review_ ? review_at_[lane] : next_review_;
   }
 
   /// With a fixed step the next thing to happen is known, and the steps before it need no checks.
-  void coast() {
+  void take_plain_steps() {
     if (model_.events > 0 || !model_.seamless) {
       return;
     }
@@ -204,19 +206,19 @@ class Driver {
     if ((lanes_within(P::of(1), free) & live_) != live_) {
       return;
     }
-    long long count = (next_review_ < call_.budget ? next_review_ : call_.budget) - clock_ - 1;
+    long long count = (next_review_ < call_.budget ? next_review_ : call_.budget) - pack_steps_ - 1;
     for (LaneSet left = live_; left != 0;) {
       const auto steps = static_cast<long long>(free.get(take_lane(left)));
       count = steps < count ? steps : count;
     }
     if (count > 0) {
-      stepper_.coast(count);
-      clock_ += count;
+      stepper_.take_plain_steps(count);
+      pack_steps_ += count;
     }
   }
 
   void set_deadline(int lane) {
-    const Clock due = clock_at(orbit(lane), next_deadline(orbit(lane)));
+    const SplitTime due = split_time(orbit(lane), next_deadline(orbit(lane)));
     stop_periods_.set(lane, static_cast<Real>(due.periods));
     stop_phase_.set(lane, static_cast<Real>(due.phase));
     if (model_.surface >= 0) {
@@ -232,7 +234,7 @@ class Driver {
     record.periods = lanes_.now.periods.get(lane);
     record.phase = lanes_.now.phase.get(lane);
     record.next_step = lanes_.next_step.get(lane);
-    record.caution = lanes_.caution.get(lane);
+    record.step_reduction = lanes_.step_reduction.get(lane);
     double* variables = call_.variables + index_[lane] * model_.variables;
     for (int i = 0; i < model_.variables; ++i) {
       variables[i] = lanes_.now.variables[i].get(lane);
@@ -244,7 +246,7 @@ class Driver {
     for (; queued_ < call_.count && (live_ & lane_bit(lane)) == 0; ++queued_) {
       if (!call_.orbits[queued_].finished) {
         load(lane, queued_);
-        LaneStep<Model, Stepper>(lanes_, stepper_, call_, lane, queued_).give_stops_at_start();
+        LaneStep<Model, Method>(lanes_, stepper_, call_, lane, queued_).give_stops_at_start();
         live_ |= orbit(lane).finished ? 0 : lane_bit(lane);
       }
     }
@@ -262,13 +264,13 @@ class Driver {
 
   void load(int lane, long long index) {
     index_[lane] = index;
-    lanes_.newcomers = true;
-    counted_[lane] = clock_;
+    lanes_.refilled = true;
+    counted_[lane] = pack_steps_;
     const Orbit& record = orbit(lane);
     lanes_.start_time.set(lane, static_cast<Real>(record.start_time));
     lanes_.period.set(lane, static_cast<Real>(record.period));
     lanes_.next_step.set(lane, static_cast<Real>(record.next_step));
-    lanes_.caution.set(lane, static_cast<Real>(record.caution));
+    lanes_.step_reduction.set(lane, static_cast<Real>(record.step_reduction));
     lanes_.now.periods.set(lane, static_cast<Real>(record.periods));
     lanes_.now.phase.set(lane, static_cast<Real>(record.phase));
     bound_.set(lane, static_cast<Real>(record.bound));
@@ -283,7 +285,7 @@ class Driver {
   }
 
   Lanes<Model> lanes_;
-  Stepper stepper_;
+  Method stepper_;
   P bound_ = {};
   P stop_periods_ = {};
   P stop_phase_ = {};
@@ -291,10 +293,11 @@ class Driver {
   const Model& model_;
   Call& call_;
   long long index_[P::lanes] = {};
-  long long counted_[P::lanes] = {};  ///< The `clock_` up to which an orbit's steps are counted.
+  long long counted_[P::lanes] =
+      {};  ///< The `pack_steps_` up to which an orbit's steps are counted.
   long long review_at_[P::lanes] = {};
   long long queued_;
-  long long clock_ = 0;  ///< Steps of the pack so far.
+  long long pack_steps_ = 0;  ///< Steps of the pack so far.
   long long next_review_ = call_.budget;
   LaneSet live_ = 0;
   LaneSet leaving_ = 0;  ///< Finished, once the present step is taken.

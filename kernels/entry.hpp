@@ -19,9 +19,9 @@ namespace chaosweep::kernel {
 
 /// Runs a call in the memory given, since a large system would not fit on a thread's stack.
 /// Without a call it only returns the number of bytes needed, aligned to 64.
-template <class Model, template <class> class Stepper>
+template <class Model, template <class> class Method>
 unsigned long enter(Call* call, void* memory) {
-  using Kernel = Driver<Model, Stepper<Model>>;
+  using Kernel = Driver<Model, Method<Model>>;
   if (call != nullptr) {
     __builtin_memset(memory, 0, sizeof(Kernel));
     asm volatile("" : : : "memory");  // The zeros must outlast the start of the kernel's lifetime.

@@ -5,7 +5,7 @@
 // `angles`, `constants` and `events`; and the functions that the steppers call.
 #pragma once
 
-#include "kernels/math.hpp"
+#include "kernels/math/functions.hpp"
 
 namespace chaosweep::kernel {
 
@@ -67,8 +67,8 @@ struct Lanes {
 
   /// Sets the step to `wanted`, or to what is left of the period, such that the phases at its
   /// two ends differ by exactly its length.
-  CHAOSWEEP_INLINE void aim(const P& wanted) {
-    natural = wanted;
+  CHAOSWEEP_INLINE void set_step(const P& wanted) {
+    wanted_step = wanted;
     end = min(now.phase + wanted, period);
     step = end - now.phase;
   }
@@ -81,14 +81,14 @@ struct Lanes {
   P period = {};
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.
 
-  P caution = {};         ///< As `Orbit::caution`.
-  bool newcomers = true;  ///< A lane has taken another orbit since the stepper last looked.
+  P step_reduction = {};  ///< As `Orbit::step_reduction`.
+  bool refilled = true;   ///< A lane has taken another orbit since the stepper last looked.
 
-  P natural = {};         ///< The step that the method would like.
+  P wanted_step = {};     ///< The step that the method would like.
   P step = {};            ///< The step being tried.
   P end = {};             ///< The phase at which it ends.
   P following_step = {};  ///< What `next_step` becomes after it.
-  P following_caution = {};
+  P following_reduction = {};
 };
 
 /// Rounding keeps an estimate of the error from falling below a few of the last bits.

@@ -6,12 +6,12 @@
 namespace chaosweep::kernel {
 
 /// A time as whole periods and a phase in (0, period]. The start is the end of period -1.
-struct Clock {
+struct SplitTime {
   double periods;
   double phase;
 };
 
-inline Clock clock_at(const Orbit& orbit, double when) {
+inline SplitTime split_time(const Orbit& orbit, double when) {
   constexpr double most_periods = 0x1p52;
   const double count = orbit.leg.in_periods ? when : when / orbit.period;
   if (!(count < most_periods)) {
@@ -63,9 +63,9 @@ inline bool pass_deadline(Orbit& orbit) {
 }
 
 /// Looks at an orbit whose count of steps has reached the limit or the end of a window.
-inline void review_steps(Orbit& orbit, double time, long long max_steps) {
-  if (orbit.steps >= max_steps ||
-      hopeless(time - orbit.window_start, horizon(orbit) - time, max_steps)) {
+inline void check_step_limit(Orbit& orbit, double time) {
+  if (orbit.steps >= orbit.max_steps ||
+      cannot_finish(time - orbit.window_start, horizon(orbit) - time, orbit.max_steps)) {
     orbit.status = Status::step_limit;
     orbit.finished = true;
   }

@@ -17,13 +17,15 @@ function(add_layer name)
   target_link_libraries(chaosweep_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LIBRARIES})
 endfunction()
 
-function(embed target function header pattern)
-  file(GLOB files CONFIGURE_DEPENDS "${pattern}")
+# The files that match `pattern` in and below `folder`, named by their paths from there.
+function(embed target function header folder pattern)
+  get_filename_component(folder "${folder}" ABSOLUTE)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/${pattern}")
   set(output "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-DFILES=${files}" "-DOUTPUT=${output}" "-DFUNCTION=${function}"
-            "-DHEADER=${header}" -P "${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake"
+            "-DFOLDER=${folder}" "-DHEADER=${header}" -P "${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake"
     DEPENDS ${files}
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")
@@ -36,20 +38,29 @@ add_layer(expression USES input LIBRARIES PkgConfig::sleef)
 
 add_layer(model USES expression LIBRARIES PkgConfig::sleef)
 expose(chaosweep_model "${PROJECT_SOURCE_DIR}/kernels")
-embed(chaosweep_model builtin_models model/model_file.hpp "model/builtin/*.toml")
+embed(chaosweep_model builtin_models model/model_file.hpp model/builtin *.toml)
 
-add_layer(flow USES model LIBRARIES Boost::headers PkgConfig::sleef PkgConfig::xxhash ${CMAKE_DL_LIBS})
-embed(chaosweep_flow kernel_headers flow/compiler.hpp "${PROJECT_SOURCE_DIR}/kernels/*.hpp")
+add_layer(codegen USES model)
+add_layer(flow USES codegen)
+
+add_layer(backends USES flow LIBRARIES Boost::headers PkgConfig::sleef PkgConfig::xxhash ${CMAKE_DL_LIBS})
+embed(chaosweep_backends kernel_headers backends/native/compiler.hpp "${PROJECT_SOURCE_DIR}/kernels" *.hpp)
+# The interpreter includes every stepper, so a new one needs no line there.
+file(GLOB steppers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/kernels/steppers/*.hpp")
+list(TRANSFORM steppers REPLACE ".+" "#include \"\\0\"\n")
+string(JOIN "" steppers ${steppers})
+file(CONFIGURE OUTPUT generated/all_steppers.hpp CONTENT "${steppers}")
+target_include_directories(chaosweep_backends PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 # In a batch it takes several times as long to optimise.
-set_source_files_properties(flow/interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(backends/interpreter/interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   foreach(isa avx avx512f)
     string(TOUPPER ${isa} macro)
-    add_library(chaosweep_library_${isa} OBJECT flow/library.cpp)
+    add_library(chaosweep_library_${isa} OBJECT backends/native/library.cpp)
     target_compile_options(chaosweep_library_${isa} PRIVATE -m${isa} -DCHAOSWEEP_LIBRARY_${macro})
     target_include_directories(chaosweep_library_${isa}
-                               PRIVATE "$<TARGET_PROPERTY:chaosweep_flow,INCLUDE_DIRECTORIES>")
-    target_sources(chaosweep_flow PRIVATE $<TARGET_OBJECTS:chaosweep_library_${isa}>)
+                               PRIVATE "$<TARGET_PROPERTY:chaosweep_backends,INCLUDE_DIRECTORIES>")
+    target_sources(chaosweep_backends PRIVATE $<TARGET_OBJECTS:chaosweep_library_${isa}>)
   endforeach()
 endif()
 
@@ -60,14 +71,15 @@ add_layer(storage USES job LIBRARIES hdf5::hdf5_hl HDF5::HDF5 nlohmann_json::nlo
 set_source_files_properties(storage/result_writer.cpp PROPERTIES
                             COMPILE_DEFINITIONS CHAOSWEEP_VERSION="${PROJECT_VERSION}")
 
-add_layer(sweep USES storage LIBRARIES TBB::tbb OpenMP::OpenMP_CXX)
+add_layer(sweep USES storage backends LIBRARIES TBB::tbb)
+add_layer(inspect USES sweep LIBRARIES OpenMP::OpenMP_CXX)
 
 # The commands are a library, since both programs have `run`.
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER commands EXCLUDE REGEX "/(main|explore)\\.cpp$")
 add_library(chaosweep_cli STATIC ${commands})
 expose(chaosweep_cli "${CMAKE_CURRENT_SOURCE_DIR}/cli")
-target_link_libraries(chaosweep_cli PUBLIC chaosweep_sweep fmt::fmt
+target_link_libraries(chaosweep_cli PUBLIC chaosweep_inspect fmt::fmt
                       PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These only parse arguments and print, and optimising their libraries is slow.
 set_source_files_properties(cli/dispatch.cpp cli/info.cpp cli/verify.cpp PROPERTIES COMPILE_OPTIONS -O0)

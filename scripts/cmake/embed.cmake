@@ -1,7 +1,8 @@
 # Writes OUTPUT, a source file in which FUNCTION (declared in HEADER) returns the text of FILES.
 set(entries "")
 foreach(path IN LISTS FILES)
-  get_filename_component(name "${path}" NAME_WLE)
+  cmake_path(RELATIVE_PATH path BASE_DIRECTORY "${FOLDER}" OUTPUT_VARIABLE name)
+  cmake_path(REMOVE_EXTENSION name LAST_ONLY)
   file(READ "${path}" text)
   string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()

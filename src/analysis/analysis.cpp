@@ -47,7 +47,7 @@ bool near(double a, double b, double tolerance) {
 Orbits launch_all(const Solver& solver, const Batch& batch) {
   Orbits orbits;
   for (std::size_t i = 0; i < batch.starts.size(); ++i) {
-    solver.flow.launch(orbits, batch.starts[i], i);
+    solver.flow.launch(orbits, batch.starts[i], Limits(solver.flow.settings()), i);
   }
   return orbits;
 }

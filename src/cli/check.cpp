@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "backends/native/cache.hpp"
 #include "cli/console.hpp"
-#include "flow/cache.hpp"
 #include "input/text.hpp"
-#include "sweep/estimate.hpp"
+#include "inspect/estimate.hpp"
 #include "sweep/kernels.hpp"
 #include "sweep/threads.hpp"
 
@@ -38,10 +38,10 @@ void report(const Job& job, const Sweep& sweep, const std::string& isas, int thr
              axes.empty() ? "" : ": " + join(axes, " by "), job.layout.tiles());
   for (std::size_t part = 0; part < job.parts.size(); ++part) {
     const Settings& settings = sweep.solver(part).flow.settings();
-    fmt::print("analysis   [{}] by {}{}, {}\n", job.parts[part].name, name_of(settings.method),
-               settings.method == Method::taylor ? fmt::format(" of order {}", settings.order) : "",
-               has_fixed_step(settings.method) ? fmt::format("step {}", settings.step)
-                                               : fmt::format("tolerance {}", settings.tolerance));
+    fmt::print("analysis   [{}] by {}{}, {}\n", job.parts[part].name, settings.method.name,
+               settings.method.uses_series ? fmt::format(" of order {}", settings.order) : "",
+               settings.method.fixed_step ? fmt::format("step {}", settings.step)
+                                          : fmt::format("tolerance {}", settings.tolerance));
   }
   const Cost cost = estimate_cost(job, sweep, threads);
   const double seconds = cost.point_seconds * static_cast<double>(job.layout.points());

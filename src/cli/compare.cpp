@@ -1,4 +1,4 @@
-#include "sweep/compare.hpp"
+#include "inspect/compare.hpp"
 
 #include <fmt/format.h>
 
@@ -18,7 +18,7 @@ struct CompareArguments {
 
 /// As [integrator] takes it.
 std::string setting_of(const Settings& settings) {
-  if (!has_fixed_step(settings.method)) {
+  if (!settings.method.fixed_step) {
     return fmt::format("tolerance = {:g}", settings.tolerance);
   }
   return fmt::format("step = \"1/{:.0f}{}\"", 1 / settings.step,
@@ -32,7 +32,7 @@ void print_latest(const Contest& contest) {
                contest.has_energy ? "  energy drift" : "");
   }
   for (const Trial& trial : contest.methods.back()) {
-    fmt::print("{:<15}{:<26}{:>9.1e}{:>13.1f}{}\n", name_of(trial.settings.method),
+    fmt::print("{:<15}{:<26}{:>9.1e}{:>13.1f}{}\n", trial.settings.method.name,
                setting_of(trial.settings), trial.error, trial.nanoseconds,
                contest.has_energy ? fmt::format("{:>14.1e}", trial.energy_drift) : "");
   }
@@ -58,7 +58,7 @@ int compare(const CompareArguments& arguments) {
     fmt::print(
         "\nRecommended for an error of {:g}, as the cheapest that reaches "
         "it:\n[integrator]\nmethod = \"{}\"\n{}\n",
-        arguments.error, name_of(best->settings.method), setting_of(best->settings));
+        arguments.error, best->settings.method.name, setting_of(best->settings));
     if (const std::string warning = method_warning(best->settings.method, System(*job.problem));
         !warning.empty()) {
       warn(warning);

@@ -1,8 +1,8 @@
 // What the commands share: messages, signals, and the arguments that several of them take.
 #pragma once
 
+#include "backends/engine.hpp"
 #include "cli/command.hpp"
-#include "flow/engine.hpp"
 #include "sweep/merge.hpp"
 
 namespace chaosweep::cli {

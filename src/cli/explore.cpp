@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "backends/native/compiler.hpp"
+#include "backends/native/process.hpp"
 #include "cli/console.hpp"
 #include "explorer/server.hpp"
-#include "flow/compiler.hpp"
-#include "flow/process.hpp"
 
 namespace chaosweep::cli {
 namespace {

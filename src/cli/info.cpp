@@ -39,7 +39,7 @@ Json count_statuses(const ResultReader& reader, std::int64_t points) {
 
 void describe_job(const Job& job, Json& facts) {
   facts["states"] = job.problem->model.states;
-  facts["method"] = name_of(job.settings.method);
+  facts["method"] = job.settings.method.name;
   facts["tolerance"] = job.settings.tolerance;
   facts["points"] = job.layout.points();
   facts["sweep"] = Json::object();

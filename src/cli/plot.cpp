@@ -1,8 +1,8 @@
 #include <filesystem>
 
+#include "backends/native/process.hpp"
 #include "chaosweep/error.hpp"
 #include "cli/command.hpp"
-#include "flow/process.hpp"
 
 namespace chaosweep::cli {
 namespace {

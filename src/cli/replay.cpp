@@ -1,4 +1,4 @@
-#include "sweep/replay.hpp"
+#include "inspect/replay.hpp"
 
 #include "analysis/trajectory.hpp"
 #include "cli/console.hpp"

@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
+#include "backends/native/process.hpp"
 #include "cli/console.hpp"
-#include "flow/process.hpp"
 #include "input/text.hpp"
 
 namespace chaosweep::cli {

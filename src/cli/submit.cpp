@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "backends/native/compiler.hpp"
 #include "cli/batch.hpp"
 #include "cli/console.hpp"
 #include "cli/slurm.hpp"
-#include "flow/compiler.hpp"
 #include "input/text.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/kernels.hpp"

@@ -1,10 +1,10 @@
-#include "sweep/verify.hpp"
+#include "inspect/verify.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "cli/console.hpp"
-#include "sweep/replay.hpp"
+#include "inspect/replay.hpp"
 
 namespace chaosweep::cli {
 namespace {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "job/tiling.hpp"
+#include "sweep/kernels.hpp"
 
 namespace chaosweep::explorer {
 namespace {
@@ -14,10 +15,6 @@ constexpr std::chrono::milliseconds glance{5};
 
 std::int64_t orbits_of(const Job& job) {
   return orbits_in_flight(*job.parts[0].analysis, job.layout.tile_size);
-}
-
-std::unique_ptr<Flow> flow_of(const Job& job) {
-  return Engine::build(*job.parts[0].analysis->system, job.settings);
 }
 
 }  // namespace
@@ -40,14 +37,14 @@ Compiles::Outcome Compiles::find(const std::string& source, const Value& documen
            std::string warning;
            engine.warn = [&](const std::string& text) { warning = text; };
            const Job job(document, {});
-           engine.compile(*flow_of(job), orbits_of(job));
+           engine.compile(lower_systems(job)[0], orbits_of(job));
            return warning;
          });
 }
 
 Engine Compiles::wait_for(const Job& job, const Value& document, const Monitor& monitor,
                           const Warn& warn) {
-  const std::string source = engine_.source(*flow_of(job), orbits_of(job));
+  const std::string source = kernel_sources(job, *engine_.isa)[0];
   Outcome outcome;
   while (!outcome.valid() || outcome.wait_for(glance) != std::future_status::ready) {
     if (monitor.stop) {

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "flow/engine.hpp"
+#include "backends/engine.hpp"
 #include "job/job.hpp"
 
 namespace chaosweep::explorer {

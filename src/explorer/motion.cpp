@@ -26,10 +26,10 @@ class Runner {
  public:
   Runner(System system, const Settings& settings, Start start, std::span<const Expr> outputs)
       : system_(std::move(system)),
-        flow_(Engine::build(system_, settings)),
+        flow_(interpreted_flow(system_, settings)),
         start_(std::move(start)),
         outputs_(outputs) {
-    flow_->launch(orbits_, start_, 0);
+    flow_->launch(orbits_, start_, Limits(settings), 0);
   }
 
   /// Fewer samples than the leg has stops, if the orbit fails.

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "flow/engine.hpp"
+#include "backends/engine.hpp"
 
 namespace chaosweep::explorer {
 

@@ -5,90 +5,83 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/math.hpp"
-#include "model/switches.hpp"
+#include "kernels/math/functions.hpp"
 
 namespace chaosweep {
-namespace {
 
-System prepared(System system, Method method) {
-  return has_fixed_step(method) ? system
-                                : with_switches(std::move(system), method == Method::taylor);
-}
-
-}  // namespace
-
-Flow::Flow(System system, const Settings& settings)
-    : system_(prepared(std::move(system), settings.method)),
-      settings_(settings),
-      starts_(system_.starts),
-      memory_(system_.memory) {
+Flow::Flow(const LoweredSystem& lowered, double budget)
+    : lowered_(lowered),
+      usual_budget_(static_cast<std::int64_t>(std::ceil(budget))),
+      starts_(system().starts),
+      memory_(system().memory),
+      constants_(lowered.constants) {
   std::vector<Expr> values;
-  for (const auto& [target, value] : system_.settle) {
-    settled_.push_back(system_.variable_of(target));
+  for (const auto& [target, value] : system().settle) {
+    settled_.push_back(system().variable_of(target));
     values.push_back(value);
   }
   settle_ = Formula(values);
 }
 
 double Flow::accuracy() const {
-  const double rounding = settings_.single ? 1e-7 : 1e-15;
-  return has_fixed_step(settings_.method) ? rounding : std::max(settings_.tolerance, rounding);
+  const double rounding = settings().single ? 1e-7 : 1e-15;
+  return settings().method.fixed_step ? rounding : std::max(settings().tolerance, rounding);
 }
 
 /// An undriven orbit gets a period too: one that is never reached, or that keeps the phase exact
 /// enough for a float or for a count of fixed steps.
 void Flow::set_clock(kernel::Orbit& record, const Start& start) const {
   record.start_time = start.time;
-  if (!has_fixed_step(settings_.method)) {
-    record.period = system_.driven ? start.period : (settings_.single ? 16 : 0x1p200);
-    const double first_step = settings_.method == Method::taylor ? 1 : 0x1p-10;
-    record.next_step = first_step * (system_.driven ? start.period : 1);
+  if (!settings().method.fixed_step) {
+    record.period = system().driven ? start.period : (settings().single ? 16 : 0x1p200);
+    const double first_step = settings().method.uses_series ? 1 : 0x1p-10;
+    record.next_step = first_step * (system().driven ? start.period : 1);
     return;
   }
-  const double step = settings_.step * (settings_.step_in_periods ? start.period : 1);
+  const double step = settings().step * (settings().step_in_periods ? start.period : 1);
   // A step that divides the period but for rounding is kept.
-  const double count = system_.driven ? std::ceil(start.period / step * (1 - 1e-12)) : 0x1p12;
-  record.period = system_.driven ? start.period : count * step;
+  const double count = system().driven ? std::ceil(start.period / step * (1 - 1e-12)) : 0x1p12;
+  record.period = system().driven ? start.period : count * step;
   record.next_step = record.period / count;
-  if (settings_.single && count > 0x1p20) {
+  if (settings().single && count > 0x1p20) {
     record.status = Status::step_limit;
   }
 }
 
-kernel::Orbit& Flow::launch(Orbits& orbits, const Start& start, std::size_t tag) const {
-  orbits.variable_count = system_.variables();
+void Flow::launch(Orbits& orbits, const Start& start, const Limits& limits, std::size_t tag) const {
+  orbits.variable_count = system().variables();
   orbits.constant_count = constants_.size();
   const std::size_t place = orbits.size();
   kernel::Orbit& record = orbits.records.emplace_back();
   orbits.tags.push_back(tag);
   orbits.variables.resize(orbits.size() * orbits.variable_count);
   orbits.constants.resize(orbits.size() * orbits.constant_count);
-  record.bound = settings_.single ? 0x1p120 : 0x1p1000;
+  record.bound = std::min(
+      limits.bound, settings().single ? kernel::Format<float>::huge : kernel::Format<double>::huge);
+  record.max_steps = limits.max_steps;
   record.last_stop = -1;
   record.finished = true;
   set_clock(record, start);
   if (!start.valid) {
     record.status = Status::invalid_start;
-    return record;
+    return;
   }
   double* variables = orbits.variables_of(place);
   Inputs<double> inputs{start.parameters.data(), start.state.data(), start.time};
   constants_.evaluate(inputs, orbits.constants_of(place));
   starts_.evaluate(inputs, variables);
-  double* turns = variables + system_.states();
-  for (std::size_t a = 0; a < system_.angles.size(); ++a) {
-    auto angle = kernel::Pack<double, 1, 1>::of(variables[system_.angles[a]]);
+  double* turns = variables + system().states();
+  for (std::size_t a = 0; a < system().angles.size(); ++a) {
+    auto angle = kernel::Pack<double, 1, 1>::of(variables[system().angles[a]]);
     turns[a] = kernel::take_turns(angle).get(0);
-    variables[system_.angles[a]] = angle.get(0);
+    variables[system().angles[a]] = angle.get(0);
   }
-  if (!system_.memory.empty()) {
+  if (!system().memory.empty()) {
     inputs.states = variables;
     inputs.turns = turns;
-    memory_.evaluate(inputs, variables + system_.first_memory());
+    memory_.evaluate(inputs, variables + system().first_memory());
     settle(variables, start.parameters.data(), start.time);
   }
-  return record;
 }
 
 void Flow::settle(double* variables, const double* parameters, double time) const {
@@ -96,8 +89,8 @@ void Flow::settle(double* variables, const double* parameters, double time) cons
     return;
   }
   const std::vector<double> values =
-      settle_(Inputs<double>{parameters, variables, time, variables + system_.states(),
-                             variables + system_.first_memory()});
+      settle_(Inputs<double>{parameters, variables, time, variables + system().states(),
+                             variables + system().first_memory()});
   for (std::size_t i = 0; i < values.size(); ++i) {
     variables[settled_[i]] = values[i];
   }
@@ -119,11 +112,11 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
       .count = std::ssize(orbits.records),
       .first = 0,
       .sample_stride = static_cast<long long>(orbits.sample_stride),
-      .budget = budget > 0 ? budget : usual_budget(),
-      .max_steps = settings_.max_steps,
-      .tolerance = settings_.tolerance,
-      .least_bend = system_.skips_noise ? std::min(noise_margin * accuracy(), 1e-3) : 0,
-      .direction = system_.direction,
+      .budget = budget > 0 ? budget : usual_budget_,
+
+      .tolerance = settings().tolerance,
+      .least_bend = system().skips_noise ? std::min(noise_margin * accuracy(), 1e-3) : 0,
+      .direction = system().direction,
       .library = nullptr,
       .pairs = false,
       .lane_steps = 0,

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
 #include <exception>
 
+#include "flow/lowered_system.hpp"
 #include "flow/orbits.hpp"
-#include "flow/settings.hpp"
 
 namespace chaosweep {
 
@@ -20,20 +21,32 @@ struct Monitor {
   std::atomic<std::int64_t> nanoseconds = 0;  ///< Spent integrating, summed over threads.
 };
 
+/// When to give an orbit up. Every orbit is launched with both limits, and they have no defaults.
+struct Limits {
+  Limits(double largest, std::int64_t steps) : bound(largest), max_steps(steps) {}
+
+  /// The step limit of a job's [integrator], and no bound.
+  explicit Limits(const Settings& settings) : Limits(HUGE_VAL, settings.max_steps) {}
+
+  double bound;  ///< An orbit with a larger state is unbounded.
+  std::int64_t max_steps;
+};
+
 class Flow {
  public:
   Flow(const Flow&) = delete;
   Flow& operator=(const Flow&) = delete;
   virtual ~Flow() = default;
 
-  /// With the switches that the method needs.
-  const System& system() const { return system_; }
-  const Settings& settings() const { return settings_; }
+  const LoweredSystem& lowered() const { return lowered_; }
+  const System& system() const { return lowered_.system; }
+  const Settings& settings() const { return lowered_.settings; }
+
   /// The error of a step, as far as it is known.
   double accuracy() const;
 
-  /// Adds an orbit to the queue, and returns its record.
-  kernel::Orbit& launch(Orbits& orbits, const Start& start, std::size_t tag) const;
+  /// Adds an orbit to the queue. `tag` is the caller's number for it.
+  void launch(Orbits& orbits, const Start& start, const Limits& limits, std::size_t tag) const;
 
   /// Runs every orbit to the end of its leg. Throws Cancelled if the monitor says stop.
   /// `budget` is the number of steps between looks at the monitor, and changes no bit.
@@ -43,22 +56,17 @@ class Flow {
   void settle(double* variables, const double* parameters, double time) const;
 
  protected:
-  /// `settings` must be resolved.
-  Flow(System system, const Settings& settings);
-
-  /// The functions of the parameters that `advance` finds in `Call::constants`.
-  void set_constants(std::span<const Expr> constants) { constants_ = Formula(constants); }
+  /// `budget` is a number of steps that takes some hundredths of a second.
+  Flow(const LoweredSystem& lowered, double budget);
 
   /// Works on the call's orbits until they are finished or its budget is spent.
   virtual void advance(kernel::Call& call) const = 0;
-  /// A budget that takes some hundredths of a second.
-  virtual std::int64_t usual_budget() const = 0;
 
  private:
   void set_clock(kernel::Orbit& record, const Start& start) const;
 
-  System system_;
-  Settings settings_;
+  LoweredSystem lowered_;
+  std::int64_t usual_budget_;
   Formula starts_;
   Formula memory_;
   Formula settle_;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "input/text.hpp"
 #include "model/axes.hpp"
 #include "model/switches.hpp"
 
@@ -23,6 +24,14 @@ int taylor_order(double tolerance) {
   return std::clamp(order, 7, 22);
 }
 
+std::vector<std::string> method_names() {
+  std::vector<std::string> names{std::string(automatic_method.name)};
+  for (const Method& method : methods()) {
+    names.emplace_back(method.name);
+  }
+  return names;
+}
+
 void read_tolerance(Reader& table, Problem& problem, double wanted, Settings& settings) {
   const double fallback =
       settings.single && wanted == default_tolerance ? single_default_tolerance : wanted;
@@ -39,9 +48,9 @@ void read_tolerance(Reader& table, Problem& problem, double wanted, Settings& se
 
 void read_step(Reader& table, Problem& problem, Settings& settings) {
   const Value* value = table.find("step");
-  if (has_fixed_step(settings.method) != (value != nullptr)) {
+  if (settings.method.fixed_step != (value != nullptr)) {
     refuse(value != nullptr ? value->where : table.where(),
-           fmt::format("the method \"{}\" {}", name_of(settings.method),
+           fmt::format("the method \"{}\" {}", settings.method.name,
                        value != nullptr ? "chooses its own steps; give `tolerance`, not `step`"
                                         : "has a fixed step, so [integrator] needs `step`"));
   }
@@ -59,31 +68,12 @@ void read_step(Reader& table, Problem& problem, Settings& settings) {
 
 }  // namespace
 
-const std::vector<std::string>& method_names() {
-  static const std::vector<std::string> names{
-      "auto",     "taylor",     "dop853",        "dopri5",       "rk4",      "verlet",
-      "yoshida6", "odeint-rk4", "odeint-dopri5", "odeint-rkf78", "odeint-bs"};
-  return names;
-}
-
-std::string name_of(Method method) {
-  return method_names()[static_cast<std::size_t>(method)];
-}
-
-bool has_fixed_step(Method method) {
-  return method >= Method::rk4 && method <= Method::odeint_rk4;
-}
-
-bool is_odeint(Method method) {
-  return method >= Method::odeint_rk4;
-}
-
 std::span<const Key> integrator_keys() {
-  static constexpr auto keys = std::to_array<Key>({
-      {"method",
-       "auto, taylor, dop853, dopri5, rk4, verlet, yoshida6, or odeint-rk4, -dopri5, -rkf78, -bs"},
+  static const std::string choices = join(method_names());
+  static const auto keys = std::to_array<Key>({
+      {"method", choices},
       {"tolerance", "the error of a step, relative to max(1, size of the state)"},
-      {"step", "for rk4, verlet and yoshida6"},
+      {"step", "for the methods with a fixed step"},
       {"precision", "double or single"},
       {"max_steps", "the most that a point gets"},
   });
@@ -93,9 +83,10 @@ std::span<const Key> integrator_keys() {
 Settings read_settings(Value& table, Problem& problem, double wanted_tolerance) {
   Reader reader(table, "[integrator]", integrator_keys());
   Settings settings;
-  settings.method = static_cast<Method>(reader.choice("method", method_names()));
+  const std::size_t choice = reader.choice("method", method_names());
+  settings.method = choice == 0 ? automatic_method : methods()[choice - 1];
   settings.single = reader.choice("precision", {"double", "single"}) == 1;
-  if (settings.single && is_odeint(settings.method)) {
+  if (settings.single && !settings.method.in_kernel()) {
     refuse(reader.where(), "the odeint methods run in double precision only");
   }
   read_tolerance(reader, problem, wanted_tolerance, settings);
@@ -104,12 +95,12 @@ Settings read_settings(Value& table, Problem& problem, double wanted_tolerance) 
   return settings;
 }
 
-std::string why_inapplicable(Method method, const System& system) {
-  if (method != Method::verlet && method != Method::yoshida6) {
+std::string why_inapplicable(const Method& method, const System& system) {
+  if (!method.needs_second_order_form) {
     return "";
   }
-  const std::string need = fmt::format(
-      "the method \"{}\" needs equations of the form x'' = f(x, t), but ", name_of(method));
+  const std::string need =
+      fmt::format("the method \"{}\" needs equations of the form x'' = f(x, t), but ", method.name);
   std::vector<int> positions_of(system.rates.size());
   std::vector<Expr> forces;
   for (int i = 0; i < system.states(); ++i) {
@@ -131,30 +122,31 @@ std::string why_inapplicable(Method method, const System& system) {
              : "";
 }
 
-std::string method_warning(Method method, const System& system) {
-  std::string function = has_fixed_step(method) ? first_switch(system.rates) : "";
+std::string method_warning(const Method& method, const System& system) {
+  std::string function = method.fixed_step ? first_switch(system.rates) : "";
   if (!function.empty()) {
     return fmt::format(
         "the method \"{}\" steps over the jumps or kinks of `{}`, and may miss a short pulse; "
         "\"auto\" stops at each",
-        name_of(method), function);
+        method.name, function);
   }
   const auto is_quadrature = [](Expr rate) { return rate.uses(Op::time) && !rate.uses(Op::state); };
-  if (method == Method::odeint_rkf78 && std::ranges::any_of(system.functions(), is_quadrature)) {
-    return "the method \"odeint-rkf78\" cannot estimate the error of a function of time alone";
+  if (method.misjudges_quadrature && std::ranges::any_of(system.functions(), is_quadrature)) {
+    return fmt::format("the method \"{}\" cannot estimate the error of a function of time alone",
+                       method.name);
   }
-  function = has_fixed_step(method) || method == Method::taylor ? first_branch_point(system) : "";
+  function = method.fixed_step || method.uses_series ? first_branch_point(system) : "";
   if (function.empty()) {
     return "";
   }
   return fmt::format(
       "`{}` may reach its branch point, where the method \"{}\" {}; \"auto\" handles it", function,
-      name_of(method), method == Method::taylor ? "fails the orbit" : "loses its accuracy");
+      method.name, method.uses_series ? "fails the orbit" : "loses its accuracy");
 }
 
 Settings resolve(Settings settings, const System& system) {
-  if (settings.method == Method::automatic) {
-    settings.method = first_branch_point(system).empty() ? Method::taylor : Method::dop853;
+  if (settings.method == automatic_method) {
+    settings.method = method_named(first_branch_point(system).empty() ? "taylor" : "dop853");
   }
   if (settings.order == 0) {
     settings.order = taylor_order(settings.tolerance);

@@ -79,7 +79,7 @@ void read_integrator(Value& document, Job& job) {
         fmt::format("the twins' offset is {:g} of their state, so close to rounding{}",
                     offset.relative, verdict));
   } else if (std::isfinite(offset.absolute) &&
-             (job.settings.tolerance > wanted || has_fixed_step(job.settings.method))) {
+             (job.settings.tolerance > wanted || job.settings.method.fixed_step)) {
     job.warnings.push_back(fmt::format(
         "twins with an offset of {:g} need a tolerance of {:g}, which this job does not keep{}",
         offset.absolute, wanted, verdict));

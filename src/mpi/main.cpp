@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "backends/native/process.hpp"
 #include "cli/console.hpp"
-#include "flow/process.hpp"
 #include "mpi/ranks.hpp"
 
 namespace chaosweep::mpi {

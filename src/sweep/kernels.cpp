@@ -1,57 +1,38 @@
 #include "sweep/kernels.hpp"
 
-#include <algorithm>
-
-#include "flow/cache.hpp"
-#include "flow/engine.hpp"
+#include "backends/engine.hpp"
 #include "job/tiling.hpp"
 #include "sweep/threads.hpp"
 
 namespace chaosweep {
-namespace {
 
-/// On x86 the flags of scalar code depend on whether the CPU has FMA.
-std::vector<Isa> variants_of(const Isa& isa) {
-  std::vector<Isa> variants{isa};
-#if defined(__x86_64__)
-  if (Isa other = isa; isa.vector_bytes == 0) {
-    if (std::erase(other.flags, "-mfma") == 0) {
-      other.flags.emplace_back("-mfma");
-    }
-    variants.push_back(std::move(other));
+std::vector<LoweredSystem> lower_systems(const Job& job) {
+  std::vector<LoweredSystem> lowered;
+  for (const Job::Part& part : job.parts) {
+    lowered.emplace_back(*part.analysis->system, job.settings);
   }
-#endif
-  return variants;
+  return lowered;
 }
 
-}  // namespace
-
 std::vector<std::string> kernel_sources(const Job& job, const Isa& isa) {
+  const std::unique_ptr<Backend> backend = Engine{.isa = &isa}.backend_for(job.settings.method);
   std::vector<std::string> sources;
-  for (const Job::Part& part : job.parts) {
-    const std::unique_ptr<Flow> flow = Engine::build(*part.analysis->system, job.settings);
+  for (std::size_t i = 0; const LoweredSystem& lowered : lower_systems(job)) {
     sources.push_back(
-        Engine{.isa = &isa}.source(*flow, orbits_in_flight(*part.analysis, job.layout.tile_size)));
+        backend->source(lowered, orbits_in_flight(*job.parts[i++].analysis, job.layout.tile_size)));
   }
   return sources;
 }
 
 bool store_kernels(const Job& job, std::span<const Isa> isas, const std::filesystem::path& cache,
                    const Monitor& monitor) {
-  if (is_odeint(job.settings.method)) {
-    isas = {&choose_isa("scalar"), 1};
-  }
-  std::vector<std::pair<std::string, Isa>> kernels;
-  for (const Isa& isa : isas) {
-    for (const std::string& source : kernel_sources(job, isa)) {
-      for (const Isa& variant : variants_of(isa)) {
-        kernels.emplace_back(source, variant);
-      }
-    }
-  }
+  const std::vector<LoweredSystem> lowered = lower_systems(job);
   std::atomic<bool> all_kept = true;
-  parallel_for(kernels.size(), [&](std::size_t i) {
-    if (!store_kernel(kernels[i].first, kernels[i].second, cache, &monitor.stop)) {
+  parallel_for(isas.size() * lowered.size(), [&](std::size_t task) {
+    const std::size_t i = task % lowered.size();
+    const Engine engine{.isa = &isas[task / lowered.size()], .stop = &monitor.stop};
+    const std::int64_t orbits = orbits_in_flight(*job.parts[i].analysis, job.layout.tile_size);
+    if (!engine.backend_for(job.settings.method)->store(lowered[i], orbits, cache)) {
       all_kept = false;
     }
   });

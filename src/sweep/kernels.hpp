@@ -1,10 +1,13 @@
 // A job's kernels for instruction sets that this machine need not have.
 #pragma once
 
-#include "flow/isa.hpp"
+#include "backends/native/isa.hpp"
 #include "job/job.hpp"
 
 namespace chaosweep {
+
+/// Each analysis's system, made ready for the job's method.
+std::vector<LoweredSystem> lower_systems(const Job& job);
 
 /// The source of each analysis's kernel.
 std::vector<std::string> kernel_sources(const Job& job, const Isa& isa);

@@ -1,7 +1,7 @@
 // A job to its result file, by way of a journal, so that a second run resumes the first.
 #pragma once
 
-#include "flow/engine.hpp"
+#include "backends/engine.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/merge.hpp"
 #include "sweep/team.hpp"

@@ -9,6 +9,7 @@
 
 #include "analysis/compute.hpp"
 #include "job/tiling.hpp"
+#include "sweep/kernels.hpp"
 #include "sweep/threads.hpp"
 
 namespace chaosweep {
@@ -19,14 +20,14 @@ bool follows_lines(const Job& job) {
 }
 
 Sweep::Sweep(Job& job, const Engine& engine, Monitor& monitor) : job_(job), monitor_(monitor) {
-  for (const Job::Part& part : job.parts) {
-    flows_.push_back(Engine::build(*part.analysis->system, job.settings));
-  }
+  const std::vector<LoweredSystem> lowered = lower_systems(job);
+  flows_.resize(lowered.size());
   Engine shared = engine;
   std::once_flag warned;
   shared.warn = [&](const std::string& warning) { std::call_once(warned, engine.warn, warning); };
   parallel_for(flows_.size(), [&](std::size_t i) {
-    shared.compile(*flows_[i], orbits_in_flight(*job.parts[i].analysis, job.layout.tile_size));
+    flows_[i] =
+        shared.compile(lowered[i], orbits_in_flight(*job.parts[i].analysis, job.layout.tile_size));
   });
 }
 

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "analysis/blocks.hpp"
-#include "flow/engine.hpp"
+#include "backends/engine.hpp"
 #include "sweep/tile_record.hpp"
 
 namespace chaosweep {

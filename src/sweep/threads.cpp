@@ -11,7 +11,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include "flow/process.hpp"
+#include "backends/native/process.hpp"
 #include "input/text.hpp"
 
 namespace chaosweep {

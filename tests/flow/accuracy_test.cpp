@@ -5,15 +5,15 @@
 
 #include <gtest/gtest.h>
 
-#include "flow/odeint/odeint_flow.hpp"
+#include "backends/odeint/odeint.hpp"
 #include "support/orbits.hpp"
 
 namespace chaosweep::testing {
 namespace {
 
 double worst_error(const Job& job, const Settings& settings, const Leg& leg) {
-  const Orbits exact = run_leg(OdeintFlow(system_of(job), 1e-18), job, leg);
-  const Orbits ours = run_leg(*Engine::build(system_of(job), settings), job, leg);
+  const Orbits exact = run_leg(*reference_flow(system_of(job), 1e-18), job, leg);
+  const Orbits ours = run_leg(*interpreted_flow(system_of(job), settings), job, leg);
   double worst = 0;
   for (std::size_t i = 0; i < ours.size(); ++i) {
     EXPECT_EQ(ours.recorded(i), leg.stops);
@@ -33,13 +33,14 @@ TEST_P(SmoothFunction, HasAnErrorThatFallsWithTheTolerance) {
   const Job job = job_with(
       std::string("x'' = -x - x'/5 + ") + GetParam(),
       "parameters.u = '0.7*sin(x + t)'\nobservables.seen = 'u'\nsweep.x = [-1, 0, 0.3, 1.1]");
-  for (const Method method : {Method::taylor, Method::dop853, Method::dopri5}) {
+  for (const Method method :
+       {method_named("taylor"), method_named("dop853"), method_named("dopri5")}) {
     double before = HUGE_VAL;
     for (const double tolerance : {1e-5, 1e-8, 1e-11}) {
       const double error = worst_error(job, {.method = method, .tolerance = tolerance},
                                        {.from = 0.7, .spacing = 0.7, .stops = 6});
-      EXPECT_LT(error, 200 * tolerance) << name_of(method);
-      EXPECT_LT(error, before / 10) << name_of(method);
+      EXPECT_LT(error, 200 * tolerance) << method.name;
+      EXPECT_LT(error, before / 10) << method.name;
       before = error;
     }
   }
@@ -59,7 +60,7 @@ TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
   const Job job = job_with("x'' = -x^3", "sweep.x = [0, 1e-14]\ninitial.x_dot = 1");
   for (int order = 5; order <= 22; ++order) {
     const Orbits orbits = run_leg(
-        *Engine::build(system_of(job), {.tolerance = 1e-12, .order = order}), job, {.from = 10});
+        *interpreted_flow(system_of(job), {.tolerance = 1e-12, .order = order}), job, {.from = 10});
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       EXPECT_NEAR(orbits.sample(i, 0).variables()[0], -0.6399287095, 1e-9) << order;
       EXPECT_NEAR(orbits.sample(i, 0).variables()[1], -0.9571579235, 1e-9) << order;
@@ -100,7 +101,7 @@ TEST_P(CorrectedStep, PutsCrossingsOnTheirSurface) {
   system.add_surface(call(Op::sin, 3 * system.graph().leaf(Op::state, z)));
   for (const double tolerance : {1e-7, 1e-10, 1e-13}) {
     const Orbits orbits =
-        run_leg(*Engine::build(system, {.tolerance = tolerance}), job,
+        run_leg(*interpreted_flow(system, {.tolerance = tolerance}), job,
                 {.from = 0.1, .spacing = 10, .stops = 2, .watch = Watch::surface});
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       ASSERT_EQ(orbits.recorded(i), 2);
@@ -141,8 +142,8 @@ TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
       const Job job = job_with("x' = " + angle + "^" + std::to_string(power) + "\ny' = 1");
       for (const double tolerance : {1e-5, 1e-10}) {
         const double duration = 20 * std::numbers::pi;
-        const Orbits orbits = run_leg(*Engine::build(system_of(job), {.tolerance = tolerance}), job,
-                                      {.from = duration});
+        const Orbits orbits = run_leg(*interpreted_flow(system_of(job), {.tolerance = tolerance}),
+                                      job, {.from = duration});
         // The tolerance is relative to y, and is for each of 20 pulses. The least has the area
         // 0.08.
         EXPECT_NEAR(orbits.sample(0, 0).variables()[0], mean * duration, 20 * duration * tolerance)
@@ -154,9 +155,10 @@ TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
 
 TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
   const Job job = job_with("x' = x^2*cos(t)", "sweep.x = [0.1, 0.5, 2, -0.5]");
-  for (const Method method : {Method::taylor, Method::dop853, Method::odeint_dopri5}) {
+  for (const Method method :
+       {method_named("taylor"), method_named("dop853"), method_named("odeint-dopri5")}) {
     const Orbits orbits =
-        run_leg(*Engine{}.make(system_of(job), {.method = method, .tolerance = 1e-13}, 4), job,
+        run_leg(*Engine{}.compile({system_of(job), {.method = method, .tolerance = 1e-13}}, 4), job,
                 {.from = 1000});
     EXPECT_NEAR(orbits.sample(0, 0).variables()[0], 0.1090141577, 1e-8);
     EXPECT_NEAR(orbits.sample(1, 0).variables()[0], 0.8524273803, 1e-8);
@@ -168,9 +170,10 @@ TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
 
 TEST(Flow, StopsAtTheStepLimit) {
   const Job job = job_with("x'' = -x", "initial.x = 1");
-  for (const Method method : {Method::taylor, Method::dopri5, Method::rk4, Method::odeint_rkf78}) {
+  for (const Method method : {method_named("taylor"), method_named("dopri5"), method_named("rk4"),
+                              method_named("odeint-rkf78")}) {
     const Orbits orbits =
-        run_leg(*Engine::build(system_of(job), {.method = method, .step = 0.1, .max_steps = 77}),
+        run_leg(*interpreted_flow(system_of(job), {.method = method, .step = 0.1, .max_steps = 77}),
                 job, {.from = 1000});
     EXPECT_EQ(orbits.status(0), Status::step_limit);
     EXPECT_EQ(orbits.records[0].steps, 77);
@@ -179,15 +182,15 @@ TEST(Flow, StopsAtTheStepLimit) {
 
 TEST(FixedStep, ConvergesAtItsOrder) {
   const Job job = job_with("x'' = -sin(x) + cos(2*t)/3", "sweep.x = [0.5, 2]");
-  for (const auto& [method, order] : {std::pair{Method::verlet, 2},
-                                      {Method::rk4, 4},
-                                      {Method::odeint_rk4, 4},
-                                      {Method::yoshida6, 6}}) {
+  for (const auto& [method, order] : {std::pair{method_named("verlet"), 2},
+                                      {method_named("rk4"), 4},
+                                      {method_named("odeint-rk4"), 4},
+                                      {method_named("yoshida6"), 6}}) {
     const double coarse = worst_error(job, {.method = method, .step = 0.1}, {.from = 4});
     const double fine = worst_error(job, {.method = method, .step = 0.05}, {.from = 4});
-    EXPECT_NEAR(std::log2(coarse / fine), order, 0.25) << name_of(method);
+    EXPECT_NEAR(std::log2(coarse / fine), order, 0.25) << method.name;
     EXPECT_LT(worst_error(job, {.method = method, .step = 0.05}, {.from = 4.02}), 3 * fine + 1e-9)
-        << name_of(method);
+        << method.name;
   }
 }
 

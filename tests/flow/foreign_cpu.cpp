@@ -36,7 +36,7 @@ int main(int /*count*/, char** words) {
   call.samples = samples.data();
   call.count = static_cast<long long>(sizes[0]);
   call.sample_stride = static_cast<long long>(sizes[3]);
-  call.budget = call.max_steps = 1LL << 40;
+  call.budget = 1LL << 40;
   call.tolerance = sizes[4];
   void* memory = std::aligned_alloc(64, (chaosweep_kernel(nullptr, nullptr) / 64 + 1) * 64);
   chaosweep_kernel(&call, memory);

@@ -4,9 +4,11 @@
 
 #include <gtest/gtest.h>
 
-#include "flow/compiler.hpp"
-#include "flow/kernel_flow.hpp"
-#include "flow/process.hpp"
+#include "backends/interpreter/interpreter.hpp"
+#include "backends/native/cache.hpp"
+#include "backends/native/compiler.hpp"
+#include "backends/native/process.hpp"
+#include "backends/simd/simd.hpp"
 #include "support/orbits.hpp"
 
 namespace chaosweep::testing {
@@ -58,11 +60,12 @@ const auto cases = std::to_array<Case>({
 class SameBits : public ::testing::TestWithParam<Case> {
  protected:
   std::vector<std::vector<std::uint64_t>> run(std::int64_t budget = 0) const {
-    return bits_of(run_leg(flow, job, GetParam().leg, budget));
+    return bits_of(run_leg(*flow, job, GetParam().leg, budget));
   }
 
   Job job = parse_job(GetParam().job, "test");
-  KernelFlow flow{system_of(job), resolve(job.settings, system_of(job))};
+  LoweredSystem lowered{system_of(job), job.settings};
+  std::unique_ptr<Flow> flow = InterpreterBackend().compile(lowered, 1);
   /// From the interpreter.
   const std::vector<std::vector<std::uint64_t>> expected = run();
 };
@@ -70,14 +73,13 @@ class SameBits : public ::testing::TestWithParam<Case> {
 TEST_P(SameBits, ForEveryInstructionSetLaneBatchAndBudget) {
   ASSERT_GT(expected[7].size(), 1U);
   for (Isa isa : known_isas()) {
-    const Shape shape = flow.shape_for(isa, 1000);
     if (!isa.runs_here) {
-      EXPECT_NO_THROW(store_kernel(flow.source(shape), isa));
+      EXPECT_NO_THROW(SimdBackend(isa).store(lowered, 1000, cache_folder()));
       continue;
     }
     for (const bool pairs : {false, true}) {
       isa.likes_pairs = pairs;
-      flow.compile(isa, shape);
+      flow = SimdBackend(isa).compile(lowered, 1000);
       EXPECT_EQ(run(), expected) << isa.name << (pairs ? " in pairs" : "");
     }
   }
@@ -86,10 +88,10 @@ TEST_P(SameBits, ForEveryInstructionSetLaneBatchAndBudget) {
   }
   for (const std::vector<std::int64_t>& points :
        {std::vector<std::int64_t>{7}, {44, 7, 3, 7, 20}}) {
-    Orbits orbits = launch_points(flow, job, points);
+    Orbits orbits = launch_points(*flow, job, points);
     orbits.plan(GetParam().leg);
     Monitor monitor;
-    flow.run(orbits, monitor);
+    flow->run(orbits, monitor);
     for (std::size_t i = 0; i < points.size(); ++i) {
       EXPECT_EQ(bits_of(orbits, i), expected[points[i]]);
     }
@@ -97,7 +99,7 @@ TEST_P(SameBits, ForEveryInstructionSetLaneBatchAndBudget) {
 }
 
 TEST_P(SameBits, WhenALegIsCutIntoSingleStops) {
-  Orbits orbits = launch_points(flow, job, {7});
+  Orbits orbits = launch_points(*flow, job, {7});
   std::vector<std::uint64_t> bits;
   Monitor monitor;
   for (int stop = 0; stop < GetParam().leg.stops; ++stop) {
@@ -105,7 +107,7 @@ TEST_P(SameBits, WhenALegIsCutIntoSingleStops) {
     leg.from += leg.watch == Watch::surface ? 0 : leg.spacing * stop;
     leg.stops = 1;
     orbits.plan(leg);
-    flow.run(orbits, monitor);
+    flow->run(orbits, monitor);
     const std::vector<std::uint64_t> one = bits_of(orbits, 0);
     bits.insert(bits.end(), one.begin(), one.end() - (stop + 1 < GetParam().leg.stops ? 1 : 0));
   }
@@ -121,9 +123,10 @@ TEST_P(SameBits, FromClangWithRolledLoopsAndEightGenericLanes) {
   // NOLINTBEGIN(concurrency-mt-unsafe)
   setenv("CHAOSWEEP_CACHE", cache.path().c_str(), 1);
   setenv("CHAOSWEEP_CXX", "clang++", 1);
-  flow.compile(choose_isa(""), flow.shape_for(choose_isa(""), 1000));
+  flow = SimdBackend(choose_isa("")).compile(lowered, 1000);
   EXPECT_EQ(run(), expected);
-  flow.compile(choose_isa("scalar"), {.width = 8, .vectors = 1, .unrolled = false});
+  flow = SimdBackend(choose_isa("scalar"))
+             .compile_as(lowered, {.width = 8, .vectors = 1, .unrolled = false});
   EXPECT_EQ(run(), expected);
   unsetenv("CHAOSWEEP_CXX");
   setenv("CHAOSWEEP_CACHE", usual.c_str(), 1);
@@ -141,7 +144,8 @@ TEST_P(OnNeon, UnderEmulation) {
   }
   const ScratchFolder folder(std::filesystem::temp_directory_path());
   const std::string stem = folder.path() / "neon";
-  std::ofstream(stem + ".cpp") << flow.source({.width = job.settings.single ? 4 : 2, .vectors = 2});
+  std::ofstream(stem + ".cpp") << SimdBackend::source_as(
+      lowered, {.width = job.settings.single ? 4 : 2, .vectors = 2});
   const std::string root = CHAOSWEEP_SOURCE_DIR;
   const Finished built =
       *run_program({"aarch64-linux-gnu-g++", "-std=c++20", "-O2", "-ffp-contract=off", "-static",
@@ -149,9 +153,9 @@ TEST_P(OnNeon, UnderEmulation) {
                    true);
   ASSERT_EQ(built.status, 0) << built.output;
 
-  Orbits orbits = launch_points(flow, job, job.problem->grid.sample(max_points, 1));
+  Orbits orbits = launch_points(*flow, job, job.problem->grid.sample(max_points, 1));
   orbits.plan(GetParam().leg);
-  Orbits results = run_leg(flow, job, GetParam().leg);
+  Orbits results = run_leg(*flow, job, GetParam().leg);
   std::ranges::fill(results.samples, 0);
   const std::vector<double> sizes{
       static_cast<double>(orbits.size()), static_cast<double>(orbits.variables.size()),

@@ -2,7 +2,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "flow/compiler.hpp"
+#include "backends/native/compiler.hpp"
 #include "fuzz/properties.hpp"
 #include "storage/record.hpp"
 

@@ -1,4 +1,4 @@
-#include "kernels/math.hpp"
+#include "kernels/math/functions.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,9 +6,9 @@
 
 #include <gtest/gtest.h>
 
-#include "flow/isa.hpp"
-#include "flow/library.hpp"
-#include "kernels/roots.hpp"
+#include "backends/native/isa.hpp"
+#include "backends/native/library.hpp"
+#include "kernels/events/roots.hpp"
 #include "model/random.hpp"
 
 namespace chaosweep::kernel {

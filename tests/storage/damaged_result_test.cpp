@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "flow/compiler.hpp"
+#include "backends/native/compiler.hpp"
 #include "model/random.hpp"
 #include "storage/result_reader.hpp"
 #include "storage/result_writer.hpp"

@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "flow/compiler.hpp"
+#include "backends/native/compiler.hpp"
 
 namespace chaosweep {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "flow/engine.hpp"
+#include "backends/engine.hpp"
 #include "job/job.hpp"
 
 namespace chaosweep::testing {
@@ -22,7 +22,7 @@ inline Orbits launch_points(const Flow& flow, const Job& job,
                             const std::vector<std::int64_t>& points) {
   Orbits orbits;
   for (const std::int64_t point : points) {
-    flow.launch(orbits, job.problem->start(point), point);
+    flow.launch(orbits, job.problem->start(point), Limits(flow.settings()), point);
   }
   return orbits;
 }

@@ -54,7 +54,7 @@ bool contracts(const Scout& scout, const Course& founder) {
   const Start start = scout.course_from(founder, founder.track.back()).start;
   const double spacing = return_time(founder.track) / samples_per_return;
   Orbits orbits;
-  scout.solver.flow.launch(orbits, start, 0);
+  scout.solver.flow.launch(orbits, start, Limits(scout.solver.flow.settings()), 0);
   orbits.plan({.spacing = spacing, .stops = blocks * block_samples});
   scout.solver.run(orbits);
   std::vector<double> means(blocks);

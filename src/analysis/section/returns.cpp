@@ -28,9 +28,9 @@ Returns::Returns(const Section& section, const Solver& solver, std::vector<Cours
 }
 
 void Returns::launch(std::size_t course) {
-  kernel::Orbit& record = solver_.flow.launch(orbits_, courses[course].start, course);
-  record.bound =
-      courses[course].bound > 0 ? std::min(courses[course].bound, record.bound) : record.bound;
+  const double bound = courses[course].bound > 0 ? courses[course].bound : HUGE_VAL;
+  solver_.flow.launch(orbits_, courses[course].start, {bound, solver_.flow.settings().max_steps},
+                      course);
 }
 
 bool Returns::advance(int count, const Visitor& visit) {

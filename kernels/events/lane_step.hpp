@@ -1,0 +1,261 @@
+// What happens to one lane inside a step: switches, exits, crossings and sample times. All are
+// read off the step's dense output. Only a switch changes the step, which then ends there.
+#pragma once
+
+#include "kernels/events/roots.hpp"
+#include "kernels/lanes.hpp"
+#include "kernels/schedule.hpp"
+
+namespace chaosweep::kernel {
+
+template <class Model, class Method>
+class LaneStep {
+ public:
+  using Real = typename Model::P::Real;
+
+  LaneStep(Lanes<Model>& lanes, Method& stepper, const Call& call, int lane, long long index)
+      : lanes_(lanes),
+        model_(lanes.model),
+        stepper_(stepper),
+        call_(call),
+        orbit_(call.orbits[index]),
+        samples_(call.samples + index * call.sample_stride),
+        lane_(lane),
+        step_(lanes.step.get(lane)),
+        phase_(lanes.now.phase.get(lane)),
+        periods_(lanes.now.periods.get(lane)),
+        end_(lanes.end.get(lane)),
+        length_(step_) {}
+
+  /// Records the stops of the step. Returns false if the leg ends before the step does.
+  /// `flagged` says that an event function may change its sign.
+  bool run(bool flagged) {
+    // A sliver of a step resolves nothing. Its roots show at the start of the next one.
+    const Real natural = lanes_.wanted_step.get(lane_);
+    const bool scan = model_.events > 0 && flagged && step_ > natural * sliver;
+    slack_ = natural * sliver / step_;
+    if (scan) {
+      find_first_break();
+    }
+    if (!give_stops(scan)) {
+      return false;
+    }
+    return breaker_ < 0 || take_break(natural);
+  }
+
+  /// Gives the stops that are due where the orbit stands, before any step.
+  void give_stops_at_start() {
+    while (!orbit_.finished) {
+      const SplitTime due = split_time(orbit_, next_deadline(orbit_));
+      if (due.periods > periods_ ||
+          (due.periods == periods_ && static_cast<Real>(due.phase) > phase_)) {
+        return;
+      }
+      if (pass_deadline(orbit_)) {
+        record(0, mark_time);
+      }
+    }
+  }
+
+ private:
+  static constexpr Real sliver = Format<Real>::root_epsilon;
+  static constexpr Real never = Format<Real>::huge;
+
+  void load(RootScanner<Real>& scanner, int e) const {
+    scanner.degree = stepper_.event_degree();
+    for (int k = 0; k <= scanner.degree; ++k) {
+      scanner.coefficients[k] = stepper_.event(e, k).get(lane_);
+    }
+  }
+
+  void begin(RootScanner<Real>& scanner, int e) const {
+    load(scanner, e);
+    scanner.begin(lanes_.now.variables[model_.event(e).side].get(lane_), slack_);
+  }
+
+  /// Finds the first root that ends the step or the leg.
+  void find_first_break() {
+    Real first = RootScanner<Real>::none;
+    for (int e = 0; e < model_.events; ++e) {
+      const EventKind kind = model_.event(e).kind;
+      if (kind == EventKind::surface || kind == EventKind::gate ||
+          (kind == EventKind::exit && orbit_.leg.watch != Watch::exits)) {
+        continue;
+      }
+      RootScanner<Real> scanner;
+      begin(scanner, e);
+      const Real root = scanner.next();
+      if (root < first) {
+        first = root;
+        breaker_ = e;
+        new_side_ = scanner.side();
+      }
+    }
+    if (breaker_ >= 0) {
+      const Real end = phase_ + first * step_;
+      end_ = end < end_ ? end : end_;
+      length_ = model_.event(breaker_).kind == EventKind::exit ? first * step_ : end_ - phase_;
+    }
+  }
+
+  /// The time into the step of the next deadline.
+  Real time_to_deadline() const {
+    const SplitTime due = split_time(orbit_, next_deadline(orbit_));
+    const auto phase = static_cast<Real>(due.phase);
+    if (due.periods != periods_ || phase > end_) {
+      return due.periods < periods_ ? 0 : never;
+    }
+    if (phase == end_) {
+      return length_;
+    }
+    return phase > phase_ ? phase - phase_ : 0;
+  }
+
+  /// The time into the step of the next crossing of the kind wanted.
+  Real time_to_crossing(RootScanner<Real>& scanner) {
+    for (Real root = scanner.next(); root <= 1 && root * step_ <= length_; root = scanner.next()) {
+      side_ = scanner.side();
+      if (root * step_ > orbit_.consumed && side_ * static_cast<Real>(call_.direction) >= 0 &&
+          counts(scanner, root)) {
+        return root * step_;
+      }
+    }
+    return never;
+  }
+
+  bool counts(const RootScanner<Real>& scanner, Real root) const {
+    Real slope;
+    const Real jump = scanner.value_at(root, slope);
+    const Real natural = lanes_.wanted_step.get(lane_);
+    const Real bend = (abs(slope) / step_ * natural + abs(jump)) * natural;
+    if (bend < static_cast<Real>(call_.least_bend) * lanes_.now.size.get(lane_)) {
+      return false;
+    }
+    const int gate = model_.event(model_.surface).target;
+    if (gate < 0) {
+      return true;
+    }
+    RootScanner<Real> polynomial;
+    load(polynomial, gate);
+    return polynomial.value_at(root, slope) > 0;
+  }
+
+  bool give_stops(bool scan) {
+    RootScanner<Real> scanner;
+    Real crossing = never;
+    scan = scan && model_.surface >= 0;
+    if (scan) {
+      begin(scanner, model_.surface);
+      side_ = scanner.side();
+      crossing = time_to_crossing(scanner);
+    }
+    Real reached = 0;
+    while (!orbit_.finished) {
+      const Real deadline = time_to_deadline();
+      if (deadline == never && crossing == never) {
+        break;
+      }
+      if (deadline <= crossing) {
+        reached = deadline;
+        if (pass_deadline(orbit_)) {
+          record(deadline, mark_time);
+        }
+        continue;
+      }
+      reached = crossing;
+      if (records_crossings(orbit_)) {
+        const double time = record(crossing, side_ > 0 ? mark_rise : mark_fall);
+        const double stop = orbit_.leg.in_periods ? time / orbit_.period : time;
+        orbit_.last_stop = stop > orbit_.last_stop ? stop : orbit_.last_stop;
+      }
+      crossing = time_to_crossing(scanner);
+    }
+    if (orbit_.finished && (reached < length_ || breaker_ >= 0 || crossing != never)) {
+      orbit_.consumed = reached;
+      return false;
+    }
+    if (scan) {
+      lanes_.trial.variables[model_.event(model_.surface).side].set(lane_, side_);
+    }
+    return true;
+  }
+
+  bool take_break(Real natural) {
+    const EventShape event = model_.event(breaker_);
+    if (event.kind == EventKind::exit) {
+      record(length_, event.target);
+      orbit_.finished = true;
+      return false;
+    }
+    constexpr Real progress = 64 * sliver;
+    orbit_.chatter = length_ > natural * progress ? 0 : orbit_.chatter + 1;
+    if (event.kind == EventKind::wall || orbit_.chatter > chatter_limit) {
+      orbit_.status = event.kind == EventKind::wall ? Status::not_finite : Status::step_limit;
+      orbit_.finished = true;
+      return false;
+    }
+    Position<Model>& trial = lanes_.trial;
+    for (int i = 0; i < model_.states; ++i) {
+      trial.variables[i].set(lane_, state_at(i, length_));
+    }
+    trial.phase.set(lane_, end_);
+    // The part of the step that was not taken gives no ground for a longer one.
+    const Real tried = lanes_.next_step.get(lane_);
+    const Real earned = 4 * length_ > tried ? 4 * length_ : tried;
+    if (earned < lanes_.following_step.get(lane_)) {
+      lanes_.following_step.set(lane_, earned);
+    }
+    if (event.kind == EventKind::sign) {
+      trial.variables[event.side].set(lane_, new_side_);
+    } else {
+      // Wrapping the time or an angle can move a floor's argument by many whole numbers at once.
+      using One = Pack<Real, 1, 1>;
+      const Real beyond = -stepper_.event(breaker_, 0).get(lane_);
+      const Real levels = 1 + (beyond > 1 ? floor(One::of(beyond)).get(0) : 0);
+      auto& level = trial.variables[event.target];
+      level.set(lane_,
+                level.get(lane_) + (event.kind == EventKind::floor_above ? levels : -levels));
+    }
+    return true;
+  }
+
+  Real state_at(int state, Real elapsed) {
+    stepper_.prepare_dense_output();
+    return stepper_.state_at(state, lane_, elapsed, elapsed / step_);
+  }
+
+  /// Writes a sample, and returns its time.
+  double record(Real elapsed, int mark) {
+    double* sample =
+        samples_ + static_cast<long long>(orbit_.recorded) * (sample_header + model_.variables);
+    const bool at_end = elapsed > 0 && elapsed == step_;
+    const Position<Model>& near = at_end ? lanes_.trial : lanes_.now;
+    for (int i = 0; i < model_.variables; ++i) {
+      const bool inside = i < model_.states && elapsed > 0 && !at_end;
+      sample[sample_header + i] = inside ? state_at(i, elapsed) : near.variables[i].get(lane_);
+    }
+    sample[0] = periods_ * orbit_.period + (static_cast<double>(phase_) + elapsed);
+    sample[1] = mark;
+    orbit_.finished = ++orbit_.recorded == orbit_.leg.stops || orbit_.finished;
+    return sample[0];
+  }
+
+  Lanes<Model>& lanes_;
+  const Model& model_;
+  Method& stepper_;
+  const Call& call_;
+  Orbit& orbit_;
+  double* samples_;
+  int lane_;
+  Real step_;
+  Real phase_;
+  double periods_;
+  Real end_;     ///< The phase at which the step ends, once a switch has cut it.
+  Real length_;  ///< Its length then.
+  Real slack_ = 0;
+  Real side_ = 0;  ///< Of the surface.
+  int breaker_ = -1;
+  Real new_side_ = 0;
+};
+
+}  // namespace chaosweep::kernel

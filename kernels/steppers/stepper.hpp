@@ -1,0 +1,39 @@
+// What the driver needs of a method. A stepper works on the `Lanes` that it is constructed with.
+#pragma once
+
+#include "kernels/lanes.hpp"
+
+namespace chaosweep::kernel {
+
+/// Kernels include no system header, so `std::same_as` is not at hand.
+template <class A, class B>
+concept SameAs = __is_same(A, B);
+
+template <class S, class P = typename S::P, class Real = typename P::Real>
+concept Stepper = requires(S stepper, LaneSet lanes, int index, Real time) {
+  // Whether it chooses its own steps.
+  { +S::adaptive } -> SameAs<int>;
+  // Evaluates the equations at `Lanes::now`.
+  stepper.restart();
+  // Chooses the step of each of these lanes, and puts the states at its end into `Lanes::trial`.
+  stepper.try_step(lanes);
+  // Sets `Lanes::following_step`, and returns the lanes whose step is accepted.
+  { stepper.test_error(lanes) } -> SameAs<LaneSet>;
+  // "First same as last": takes the evaluation at the step's end for the next step's start, given
+  // the rejected lanes. Returns false if it needs a `restart` instead.
+  { stepper.fsal(lanes) } -> SameAs<bool>;
+  // Dense output: a state in one lane, given both the time into the step and the fraction of it.
+  stepper.prepare_dense_output();
+  { stepper.state_at(index, index, time, time) } -> SameAs<Real>;
+  // Each event's guard as a polynomial in the fraction of the step: coefficient k of event e.
+  { stepper.event_degree() } -> SameAs<int>;
+  { stepper.event(index, index) } -> SameAs<const P&>;
+}
+&&(S::adaptive || requires(S stepper, P phase, long long count) {
+  // The number of whole steps from the start of the period to a phase.
+  { stepper.steps_to(phase) } -> SameAs<P>;
+  // Takes steps in which no period ends and no stop is due.
+  stepper.take_plain_steps(count);
+});
+
+}  // namespace chaosweep::kernel

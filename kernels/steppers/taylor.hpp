@@ -1,0 +1,276 @@
+// Taylor's method of a fixed order p, corrected at the end of each step.
+//
+// A step's length comes from the series' last coefficients. At its end the sums are compared with
+// the equations, which gives a correction (codegen/correction.hpp), so that steps can be
+// nearly twice as long. It also checks the step, since the last coefficients can vanish while the
+// series goes on.
+#pragma once
+
+#include "kernels/lanes.hpp"
+#include "kernels/math/series.hpp"
+
+namespace chaosweep::kernel {
+
+template <class Model>
+class Taylor {
+ public:
+  using P = typename Model::P;
+  using Real = typename P::Real;
+  static constexpr bool adaptive = true;
+
+  Taylor(Lanes<Model>& lanes, const Call& call)
+      : work_(lanes.model.slots),
+        corrections_(lanes.model.states * Fixed<2>{}),
+        events_(lanes.model.events * Fixed<max_order + 1>{}),
+        lanes_(lanes),
+        model_(lanes.model),
+        tolerance_(attainable<Real>(call.tolerance)) {
+    const double wanted = call.tolerance * correction_gain(model_.order);
+    const double most = loosest + call.tolerance;
+    const double uncorrected = wanted < most ? wanted : most;
+    const P log_tolerance = rough_log(P::of(static_cast<Real>(uncorrected / safety)));
+    log_shrink_ = fma(log_tolerance - rough_one<Real>, P::of(reciprocals<Real>.of[model_.order]),
+                      P::of(rough_one<Real>));
+  }
+
+  CHAOSWEEP_INLINE void restart() {
+    const P time = lanes_.time(lanes_.now);
+    if (lanes_.refilled) {
+      model_.tabulate(lanes_.constants.data(), work_.data());
+    }
+    if (lanes_.refilled || !time_functions_current_) {
+      model_.compute_time_functions(time, lanes_.constants.data(), work_.data());
+    }
+    lanes_.refilled = false;
+    model_.compute_order_zero(lanes_.now.variables.data(), time, lanes_.constants.data(),
+                              work_.data());
+  }
+
+  CHAOSWEEP_INLINE void try_step(LaneSet live) {
+    model_.compute_higher_orders(lanes_.constants.data(), work_.data(), live);
+    lanes_.set_step(choose_step());
+    CHAOSWEEP_UNROLL
+    for (int i = 0, n = model_.states; i < n; ++i) {
+      predict(i);
+    }
+    if (model_.events > 0) {
+      scale_events();
+    }
+  }
+
+  /// Corrects the trial, and returns the lanes whose step stands.
+  CHAOSWEEP_INLINE LaneSet test_error(LaneSet live) {
+    P* state = lanes_.trial.variables.data();
+    const P time = lanes_.time(lanes_.trial);
+    model_.compute_time_functions(time, lanes_.constants.data(), work_.data());
+    work_[derivatives_of(model_.states)] = lanes_.step;
+    model_.correct(state, time, lanes_.constants.data(), work_.data(), corrections_.data());
+    CHAOSWEEP_UNROLL
+    for (int i = 0, n = model_.states; i < n; ++i) {
+      state[i] = state[i] + corrections_[i];
+    }
+    has_order_zero_ = false;
+    if (model_.seamless || model_.events > 0) {
+      prepare_dense_output();
+      match_event_ends();
+    }
+
+    const P error = corrections_[model_.states];
+    const P limit = lanes_.now.size * tolerance_;
+    lanes_.following_step = max(lanes_.step * Real(4), lanes_.next_step);
+    adapt_step_reduction(error, limit);
+    const LaneSet accepted = lanes_within(error, limit);
+    time_functions_current_ = !model_.switches && (live & ~accepted) == 0;
+    if ((live & ~accepted) != 0) [[unlikely]] {
+      lanes_.following_step =
+          select(error <= limit, lanes_.following_step, lanes_.step * Real(0.25));
+    }
+    return accepted;
+  }
+
+  /// Takes the evaluation at the trial's end as the next start, and says whether that will do.
+  CHAOSWEEP_INLINE bool fsal(LaneSet rejected) const { return rejected == 0; }
+
+  /// Evaluates the equations at the corrected end.
+  CHAOSWEEP_INLINE void prepare_dense_output() {
+    if (!has_order_zero_) {
+      model_.compute_order_zero(lanes_.trial.variables.data(), lanes_.time(lanes_.trial),
+                                lanes_.constants.data(), work_.data());
+      has_order_zero_ = true;
+    }
+  }
+
+  Real state_at(int state, int lane, Real elapsed, Real fraction) const {
+    const P* series = &work_[model_.state_slot(state)];
+    const Real drift = is_integral(state) ? corrections_[model_.integrand_of(state)].get(lane)
+                                          : work_[model_.rate_slot(state)].get(lane) -
+                                                work_[derivatives_of(state)].get(lane);
+    const auto [low, high] = tail(corrections_[state].get(lane), drift * lanes_.step.get(lane));
+    Real correction = fma(high, fraction, low) * fraction;
+    Real sum = is_integral(state) ? last_of_integral(state).get(lane) : 0;
+    for (int k = model_.order; k > 0; --k) {
+      sum = fma(sum, elapsed, series[k].get(lane));
+      correction *= fraction;
+    }
+    return fma(sum, elapsed, correction) + lanes_.now.variables[state].get(lane);
+  }
+
+  int event_degree() const { return model_.order + 2; }
+  CHAOSWEEP_INLINE const P& event(int e, int k) const { return events_[event_place(e) + k]; }
+
+ private:
+  /// The last coefficients only hint at the next, so steps aim this far below the tolerance.
+  static constexpr double safety = 16;
+  /// Errors should lie this many octaves below the limit, so that few steps are rejected.
+  static constexpr Real margin = 2;
+  /// A polynomial with a greater error is too poor to correct.
+  static constexpr double loosest = 0.01;
+
+  template <class T>
+  struct Tail {
+    T low;
+    T high;
+  };
+
+  /// The coefficients of orders p + 1 and p + 2, in the step's fraction, that add this value and
+  /// this slope at its end.
+  template <class T>
+  CHAOSWEEP_INLINE Tail<T> tail(const T& value, const T& slope) const {
+    const T high = slope - value * static_cast<Real>(model_.order + 1);
+    return {value - high, high};
+  }
+
+  CHAOSWEEP_INLINE int derivatives_of(int state) const {
+    return model_.derivative_slot + 3 * state;
+  }
+
+  /// A position's polynomial is the integral of its velocity's, and so has no defect of its own.
+  CHAOSWEEP_INLINE bool is_integral(int state) const { return model_.integrand_of(state) >= 0; }
+
+  CHAOSWEEP_INLINE P last_of_integral(int state) const {
+    return work_[model_.state_slot(model_.integrand_of(state)) + model_.order] *
+           reciprocals<Real>.of[model_.order + 1];
+  }
+
+  /// Sums a state's series, with X', X'' / 2 and X''' / 6 where the correction needs them.
+  CHAOSWEEP_INLINE void predict(int state) {
+    const P* series = &work_[model_.state_slot(state)];
+    const P step = lanes_.step;
+    const int order = model_.order;
+    if (is_integral(state)) {
+      lanes_.trial.variables[state] =
+          horner(series, order, step, fma(last_of_integral(state), step, series[order]));
+      return;
+    }
+    P jerk = series[order];
+    P value = fma(jerk, step, series[order - 1]);
+    P slope = fma(jerk, step, value);
+    P bend = fma(jerk, step, slope);
+    value = fma(value, step, series[order - 2]);
+    slope = fma(slope, step, value);
+    value = fma(value, step, series[order - 3]);
+    CHAOSWEEP_UNROLL
+    for (int k = order - 4; k >= 0; --k) {
+      jerk = fma(jerk, step, bend);
+      bend = fma(bend, step, slope);
+      slope = fma(slope, step, value);
+      value = fma(value, step, series[k]);
+    }
+    lanes_.trial.variables[state] = value;
+    P* derivatives = &work_[derivatives_of(state)];
+    derivatives[0] = slope;
+    derivatives[1] = bend;
+    derivatives[2] = jerk;
+  }
+
+  CHAOSWEEP_INLINE int event_place(int e) const { return e * (model_.order + 3); }
+
+  /// Makes the events' series polynomials in the step's fraction. For now the last two places take
+  /// their value and slope at its end.
+  [[gnu::noinline]] void scale_events() {
+    P powers[max_order];
+    powers[0] = P::of(1);
+    for (int k = 1; k <= model_.order; ++k) {
+      // An endless step has coefficients of 0, whose products must not be NaN.
+      powers[k] = min(powers[k - 1] * lanes_.step, P::of(Format<Real>::huge));
+    }
+    for (int e = 0; e < model_.events; ++e) {
+      P* scaled = &events_[event_place(e)];
+      P value = P::of(0);
+      P slope = P::of(0);
+      for (int k = model_.order; k >= 0; --k) {
+        scaled[k] = work_[model_.event_slot(e) + k] * powers[k];
+        slope = slope + value;
+        value = value + scaled[k];
+      }
+      scaled[model_.order + 1] = value;
+      scaled[model_.order + 2] = slope;
+    }
+  }
+
+  /// Makes each polynomial end on its function's value and slope, where those exist.
+  CHAOSWEEP_INLINE void match_event_ends() {
+    for (int e = 0; e < model_.events; ++e) {
+      P* last = &events_[event_place(e) + model_.order + 1];
+      const auto [low, high] = tail(work_[model_.event_slot(e)] - last[0],
+                                    fma(work_[model_.event_rate_slot(e)], lanes_.step, -last[1]));
+      const auto exists = abs(low) < P::of(Format<Real>::huge);
+      last[0] = select(exists, low, P::of(0));
+      last[1] = select(exists, high, P::of(0));
+    }
+  }
+
+  /// The logarithm of (size / |coefficient k|)^(1/k), an estimate of the radius of convergence,
+  /// plus that of tolerance^(1/order).
+  CHAOSWEEP_INLINE P log_step(int k, const P& log_size) const {
+    P largest = abs(work_[model_.state_slot(0) + k]);
+    CHAOSWEEP_UNROLL
+    for (int i = 1, n = model_.states; i < n; ++i) {
+      largest = max(largest, abs(work_[model_.state_slot(i) + k]));
+    }
+    CHAOSWEEP_UNROLL
+    for (int e = 0, n = model_.events; e < n; ++e) {
+      if (model_.event(e).controls) {
+        const P* series = &work_[model_.event_slot(e)];
+        const P weight = lanes_.now.size / max(abs(series[0]), P::of(1));
+        largest = max(largest, abs(series[k]) * weight);
+      }
+    }
+    return fma(log_size - rough_log(largest), P::of(reciprocals<Real>.of[k]), log_shrink_);
+  }
+
+  /// The correction gains less where a step is long against the fastest decay, or nears a pulse.
+  /// There the steps are shortened until their errors are well below the limit.
+  CHAOSWEEP_INLINE void adapt_step_reduction(const P& error, const P& limit) {
+    constexpr Real octave = rough_unit<Real>;
+    const Real response = reciprocals<Real>.of[model_.order + 2];
+    const P change = fma(rough_log(error) - rough_log(limit), P::of(response),
+                         P::of(margin * octave * response));
+    const P step_reduction = lanes_.step_reduction + max(change, P::of(-octave / 16));
+    lanes_.following_reduction = min(max(step_reduction, P::of(0)), P::of(octave / 2));
+  }
+
+  CHAOSWEEP_INLINE P choose_step() const {
+    const P log_size = rough_log(lanes_.now.size);
+    const P step =
+        rough_exp(min(log_step(model_.order - 1, log_size), log_step(model_.order, log_size)) -
+                  lanes_.step_reduction);
+    P limited;
+    model_.limit_step(lanes_.constants.data(), work_.data(), min(step, lanes_.next_step), &limited);
+    return limited;
+  }
+
+  Packs<Model, decltype(Model::slots)> work_;
+  /// For each state, and then the error that is left.
+  Packs<Model, decltype(Model::states * Fixed<2>{})> corrections_;
+  Packs<Model, decltype(Model::events * Fixed<max_order + 1>{})> events_;
+  P log_shrink_;
+  Lanes<Model>& lanes_;
+  const Model& model_;
+  Real tolerance_;
+  bool has_order_zero_ = false;
+  bool time_functions_current_ =
+      false;  ///< The next step starts at the time for which the clock was last read.
+};
+
+}  // namespace chaosweep::kernel

@@ -1,0 +1,306 @@
+#include "backends/odeint/scalar_orbit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include <boost/math/tools/toms748_solve.hpp>
+
+#include "kernels/schedule.hpp"
+
+namespace chaosweep {
+namespace {
+
+using kernel::EventKind;
+using kernel::Status;
+
+/// Roots this close together, as a fraction of a step, are one.
+constexpr double sliver = 1e-8;
+
+template <class T>
+class ScalarOrbit {
+ public:
+  using Vector = std::vector<T>;
+
+  ScalarOrbit(const ScalarModel& model, kernel::Call& call)
+      : model_(model),
+        system_(model.lowered.system),
+        call_(call),
+        orbit_(call.orbits[call.first]),
+        stored_(call.variables + call.first * system_.variables()),
+        constants_(call.constants + call.first * model.lowered.constants.size()),
+        parameters_(constants_, constants_ + system_.parameters.size()),
+        variables_(stored_, stored_ + system_.variables()),
+        stepper_(make_stepper(model.lowered.settings, T())),
+        fixed_(model.lowered.settings.method.fixed_step),
+        phase_(orbit_.phase),
+        equations_([this](const Vector& x, Vector& rates, T time) { evaluate(x, rates, time); }) {}
+
+  void run() {
+    for (long long taken = 0; taken < call_.budget && !orbit_.finished;) {
+      const kernel::SplitTime due = split_time(orbit_, next_deadline(orbit_));
+      if (due.periods < orbit_.periods || (due.periods == orbit_.periods && due.phase <= phase_)) {
+        if (pass_deadline(orbit_)) {
+          record(kernel::mark_time);
+        }
+        continue;
+      }
+      step(due.periods == orbit_.periods ? due.phase : orbit_.period);
+      ++taken;
+      ++orbit_.steps;
+      if (!orbit_.finished &&
+          (orbit_.steps % kernel::stall_window == 0 || orbit_.steps >= orbit_.max_steps)) {
+        check_step_limit(orbit_, static_cast<double>(elapsed()));
+      }
+      call_.useful_steps = call_.lane_steps = taken;
+    }
+    std::ranges::transform(variables_, stored_, [](T value) { return static_cast<double>(value); });
+    orbit_.phase = static_cast<double>(phase_);
+  }
+
+ private:
+  struct Root {
+    T time;
+    int event = -1;
+    T side = 0;
+  };
+
+  T elapsed() const { return orbit_.periods * T(orbit_.period) + phase_; }
+  T time() const { return orbit_.start_time + elapsed(); }
+  int events() const { return static_cast<int>(system_.events.size()); }
+  T& memory(int index) { return variables_[system_.first_memory() + index]; }
+
+  Inputs<T> inputs(const T* states, T time) const {
+    return {parameters_.data(), states, time, variables_.data() + system_.states(),
+            variables_.data() + system_.first_memory()};
+  }
+
+  /// The event functions are integrated beside the states, so that the steps resolve them too.
+  void evaluate(const Vector& x, Vector& rates, T time) {
+    if constexpr (std::is_same_v<T, double>) {
+      if (model_.compiled_rates != nullptr) {
+        scratch_ = variables_;
+        std::copy_n(x.begin(), system_.states(), scratch_.begin());
+        model_.compiled_rates(scratch_.data(), time, constants_ + parameters_.size(), rates.data(),
+                              call_.library);
+      }
+    }
+    if (model_.compiled_rates == nullptr) {
+      model_.rates.evaluate(inputs(x.data(), time), rates.data());
+    }
+    if (events() > 0) {
+      const Vector values = model_.events(inputs(x.data(), time));
+      std::copy(values.begin() + events(), values.end(), rates.begin() + system_.states());
+    }
+  }
+
+  void fail(Status status) {
+    orbit_.status = status;
+    orbit_.finished = true;
+  }
+
+  void step(T limit) {
+    start_.assign(variables_.begin(), variables_.begin() + system_.states());
+    const Vector at_start = model_.events(inputs(start_.data(), time()));
+    start_.insert(start_.end(), at_start.begin(), at_start.begin() + events());
+    const T natural = orbit_.next_step;
+    const T grid =
+        fixed_ ? (std::floor(phase_ / natural + T(sliver)) + 1) * natural : phase_ + natural;
+    const T end = grid > limit - natural * T(sliver) ? limit : grid;
+    const T length = end - phase_;
+    end_ = start_;
+    T next = length;
+    const bool accepted = stepper_->try_step(equations_, end_, time(), next);
+    const bool finite = std::ranges::all_of(end_, [](T value) { return std::isfinite(value); });
+    if (!fixed_) {
+      const bool clipped = accepted && end == limit;
+      orbit_.next_step =
+          static_cast<double>(!finite ? length / 4 : (clipped ? std::max(next, natural) : next));
+    }
+    if (!accepted || !finite || length <= 0) {
+      stepper_->forget();
+      if (fixed_ || length <= 0 || !(phase_ + orbit_.next_step < end)) {
+        fail(Status::not_finite);
+      }
+      return;
+    }
+    const Root root = events() > 0 ? first_root(at_start, length, natural) : Root{length};
+    if (root.time < length) {
+      end_ = state_after(root.time);
+    }
+    std::copy_n(end_.begin(), system_.states(), variables_.begin());
+    phase_ = root.time < length ? phase_ + root.time : end;
+    if (root.event >= 0) {
+      cross(root, natural);
+    }
+    finish_step();
+  }
+
+  void finish_step() {
+    if (phase_ >= orbit_.period) {
+      phase_ = 0;
+      orbit_.periods += 1;
+    }
+    for (std::size_t a = 0; a < system_.angles.size(); ++a) {
+      T& angle = variables_[system_.angles[a]];
+      const T turns = std::round(angle / (2 * std::numbers::pi_v<T>));
+      angle -= turns * 2 * std::numbers::pi_v<T>;
+      variables_[system_.states() + a] += turns;
+    }
+    if (!system_.settle.empty()) {
+      const Vector values = model_.settle(inputs(variables_.data(), time()));
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        variables_[system_.variable_of(system_.settle[i].first)] = values[i];
+      }
+    }
+    if (!system_.memory.empty()) {
+      stepper_->forget();
+    }
+    if (std::any_of(variables_.begin(), variables_.begin() + system_.states(),
+                    [&](T x) { return std::abs(x) > orbit_.bound; })) {
+      orbit_.escaped = true;
+      fail(Status::not_finite);
+    }
+  }
+
+  Vector state_after(T length) {
+    Vector x = start_;
+    if (length > 0) {
+      stepper_->cover(equations_, x, time(), length);
+    }
+    return x;
+  }
+
+  /// The place just past the root of `side` times an event's output, which is negative at `end`.
+  T solve(int output, T side, T at_start, T end, T at_end) {
+    const auto function = [&](T length) {
+      return side * model_.events(inputs(state_after(length).data(), time() + length))[output];
+    };
+    const auto close = [&](T low, T high) {
+      return high - low <= 8 * std::numeric_limits<T>::epsilon() * end;
+    };
+    std::uintmax_t iterations = 200;
+    const T positive = std::max(at_start, -at_end * std::numeric_limits<T>::epsilon());
+    return boost::math::tools::toms748_solve(function, T(0), end, positive, at_end, close,
+                                             iterations)
+        .second;
+  }
+
+  Root first_root(const Vector& before, T length, T natural) {
+    const Vector after = model_.events(inputs(end_.data(), time() + length));
+    Root first{length};
+    for (int e = 0; e < events(); ++e) {
+      const Event& event = system_.events[e];
+      if (event.kind == EventKind::gate ||
+          (event.kind == EventKind::exit && orbit_.leg.watch != kernel::Watch::exits)) {
+        continue;
+      }
+      const T side = memory(event.side);
+      const T value = side * before[e];
+      const T slope = side * before[events() + e];
+      const T end_slope = side * after[events() + e];
+      Root root{0, e, side != 0 ? -side : compute(Op::sign, after[e], T(0), T(0))};
+      if (side != 0 && (value >= 0 || -value <= T(sliver) * natural * slope)) {
+        T end = length;
+        T at_end = side * after[e];
+        if (at_end >= 0 && slope < 0 && end_slope > 0) {
+          end = solve(events() + e, -side, -slope, length, -end_slope);
+          at_end = side * model_.events(inputs(state_after(end).data(), time() + end))[e];
+        }
+        const bool crosses = at_end < 0 && (value >= 0 || at_end < value);
+        root.side = crosses ? root.side : 0;
+        root.time = crosses ? solve(e, side, value, end, at_end) : 0;
+      }
+      if (root.side != 0 && (root.time < first.time || first.event < 0)) {
+        first = root;
+      }
+    }
+    return first;
+  }
+
+  void cross(const Root& root, T natural) {
+    const Event& event = system_.events[root.event];
+    const Vector values = model_.events(inputs(variables_.data(), time()));
+    orbit_.chatter = root.time > 64 * T(sliver) * natural ? 0 : orbit_.chatter + 1;
+    if (orbit_.chatter > kernel::chatter_limit) {
+      fail(Status::step_limit);
+    } else if (event.kind == EventKind::exit) {
+      record(event.target);
+      orbit_.finished = true;
+    } else if (event.kind == EventKind::floor_below || event.kind == EventKind::floor_above) {
+      const T levels = 1 + std::floor(std::max<T>(-values[root.event], 0));
+      memory(event.target) += event.kind == EventKind::floor_above ? levels : -levels;
+    } else {
+      memory(event.side) = root.side;
+    }
+    if (event.kind != EventKind::surface || !records_crossings(orbit_) ||
+        root.side * call_.direction < 0) {
+      return;
+    }
+    T size = 1;
+    for (int i = 0; i < system_.states(); ++i) {
+      size = std::max(size, std::abs(variables_[i]));
+    }
+    const T bend =
+        (std::abs(values[events() + root.event]) * natural + std::abs(values[root.event])) *
+        natural;
+    if (bend >= call_.least_bend * size && (event.target < 0 || values[event.target] > 0)) {
+      record(root.side > 0 ? kernel::mark_rise : kernel::mark_fall);
+      orbit_.last_stop =
+          static_cast<double>(elapsed()) / (orbit_.leg.in_periods ? orbit_.period : 1);
+    }
+  }
+
+  void record(int mark) {
+    double* sample =
+        call_.samples + call_.first * call_.sample_stride +
+        static_cast<long long>(orbit_.recorded) * (kernel::sample_header + system_.variables());
+    sample[0] = static_cast<double>(elapsed());
+    sample[1] = mark;
+    std::ranges::transform(variables_, sample + kernel::sample_header,
+                           [](T value) { return static_cast<double>(value); });
+    orbit_.finished = ++orbit_.recorded == orbit_.leg.stops || orbit_.finished;
+  }
+
+  const ScalarModel& model_;
+  const System& system_;
+  kernel::Call& call_;
+  kernel::Orbit& orbit_;
+  double* stored_;
+  const double* constants_;
+  Vector parameters_;
+  Vector variables_;
+  Vector scratch_;
+  Vector start_;
+  Vector end_;
+  std::unique_ptr<ScalarStepper<T>> stepper_;
+  bool fixed_;
+  T phase_;
+  ScalarSystem<T> equations_;
+};
+
+}  // namespace
+
+ScalarModel::ScalarModel(const LoweredSystem& source)
+    : lowered(source), rates(source.system.rates) {
+  const System& system = source.system;
+  std::vector<Expr> outputs;
+  std::ranges::transform(system.events, std::back_inserter(outputs), &Event::function);
+  outputs.insert(outputs.end(), source.guard_rates.begin(), source.guard_rates.end());
+  events = Formula(outputs);
+  outputs.clear();
+  for (const auto& [target, value] : system.settle) {
+    outputs.push_back(value);
+  }
+  settle = Formula(outputs);
+}
+
+template <class T>
+void advance_scalar(const ScalarModel& model, kernel::Call& call) {
+  ScalarOrbit<T>(model, call).run();
+}
+
+template void advance_scalar<double>(const ScalarModel&, kernel::Call&);
+template void advance_scalar<long double>(const ScalarModel&, kernel::Call&);
+
+}  // namespace chaosweep

@@ -1,0 +1,27 @@
+// One orbit's leg, stepped by Odeint. Steps end at each stop and each root.
+#pragma once
+
+#include "backends/odeint/steppers.hpp"
+#include "flow/lowered_system.hpp"
+
+namespace chaosweep {
+
+/// A system's formulas, as a scalar orbit needs them.
+struct ScalarModel {
+  using CompiledRates = void (*)(const double* variables, double time, const double* constants,
+                                 double* out, kernel::Library library);
+
+  explicit ScalarModel(const LoweredSystem& source);
+
+  const LoweredSystem& lowered;
+  Formula rates;
+  Formula events;  ///< The event functions, and then their time derivatives.
+  Formula settle;
+  CompiledRates compiled_rates = nullptr;  ///< If set, these stand for `rates`.
+};
+
+/// Works on the call's first unfinished orbit, in the number type T.
+template <class T>
+void advance_scalar(const ScalarModel& model, kernel::Call& call);
+
+}  // namespace chaosweep

@@ -1,0 +1,83 @@
+#include "backends/simd/simd.hpp"
+
+#include <algorithm>
+
+#include "backends/native/cache.hpp"
+
+namespace chaosweep {
+namespace {
+
+/// Beyond this many operations a step, straight-line code outgrows the decoded-instruction cache,
+/// and loops are faster as well as quicker to compile.
+constexpr double most_unrolled = 2000;
+/// Up to this many, the series of two vectors at once nearly fit 32 registers.
+constexpr double most_paired = 700;
+
+class SimdFlow final : public Flow {
+ public:
+  SimdFlow(const LoweredSystem& lowered, NativeCode code, const Isa& isa)
+      : Flow(lowered, (cpu_has_fma() ? 4e7 : 2e6) / lowered.operations()),
+        code_(std::move(code)),
+        library_(isa.library),
+        pairs_(isa.likes_pairs) {}
+
+ private:
+  struct alignas(64) CacheLine {
+    std::byte bytes[64];
+  };
+
+  void advance(kernel::Call& call) const override {
+    call.library = library_;
+    call.pairs = pairs_;
+    const auto entry = reinterpret_cast<unsigned long (*)(kernel::Call*, void*)>(code_.function);
+    thread_local std::vector<CacheLine> workspace;
+    workspace.resize(std::max(workspace.size(), entry(nullptr, nullptr) / sizeof(CacheLine) + 1));
+    entry(&call, workspace.data());
+  }
+
+  NativeCode code_;
+  kernel::Library library_;
+  bool pairs_;
+};
+
+}  // namespace
+
+Shape SimdBackend::fastest_shape(const LoweredSystem& lowered, std::int64_t orbits) const {
+  const double operations = lowered.operations();
+  const int real_bytes = lowered.settings.single ? 4 : 8;
+  Shape shape{.width = std::max(isa_.vector_bytes / real_bytes, 1),
+              .unrolled = operations <= most_unrolled};
+  const bool small = operations <= most_paired;
+  const int wanted = small ? (lowered.settings.method.uses_series ? 4 : 3) : 2;
+  shape.vectors = static_cast<int>(std::min<std::int64_t>(wanted, (orbits - 1) / shape.width + 1));
+  shape.pairs = small && isa_.registers >= 32 && shape.vectors % 2 == 0;
+  return shape;
+}
+
+std::string SimdBackend::source_as(const LoweredSystem& lowered, const Shape& shape) {
+  const Method& method = lowered.settings.method;
+  return print_kernel(lowered.program, {method.name, method.stepper, lowered.settings.single},
+                      shape);
+}
+
+std::unique_ptr<Flow> SimdBackend::compile_as(const LoweredSystem& lowered,
+                                              const Shape& shape) const {
+  return std::make_unique<SimdFlow>(
+      lowered, load_kernel(source_as(lowered, shape), isa_, "chaosweep_kernel", stop_), isa_);
+}
+
+std::string SimdBackend::source(const LoweredSystem& lowered, std::int64_t orbits) const {
+  return source_as(lowered, fastest_shape(lowered, orbits));
+}
+
+std::unique_ptr<Flow> SimdBackend::compile(const LoweredSystem& lowered,
+                                           std::int64_t orbits) const {
+  return compile_as(lowered, fastest_shape(lowered, orbits));
+}
+
+bool SimdBackend::store(const LoweredSystem& lowered, std::int64_t orbits,
+                        const std::filesystem::path& cache) const {
+  return store_kernel(source(lowered, orbits), isa_, cache, stop_);
+}
+
+}  // namespace chaosweep

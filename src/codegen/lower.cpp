@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <cmath>
+
+#include "codegen/emitter.hpp"
+#include "codegen/lower_series.hpp"
+#include "codegen/program.hpp"
+
+namespace chaosweep {
+namespace {
+
+using kernel::EventKind;
+
+/// Whether the function is a linear combination of the states, their rates and the time. Its
+/// dense output is then as good as theirs.
+bool is_linear(Expr function, const System& system) {
+  const auto given = [&](Expr node) {
+    return !node.varies() || std::ranges::count(system.rates, node) > 0;
+  };
+  return std::ranges::all_of(walk({&function, 1}, given), [&](Expr node) {
+    const Op op = node.op();
+    const bool scaled =
+        (op == Op::multiply && !(node.operand(0).varies() && node.operand(1).varies())) ||
+        (op == Op::divide && !node.operand(1).varies());
+    return given(node) || arity(op) == 0 || op == Op::add || op == Op::subtract ||
+           op == Op::negate || scaled;
+  });
+}
+
+void describe_events(const System& system, Program& program) {
+  for (const Event& event : system.events) {
+    const bool level = event.kind == EventKind::floor_below || event.kind == EventKind::floor_above;
+    if (event.kind == EventKind::surface) {
+      program.surface = static_cast<int>(program.events.size());
+    }
+    program.switches = program.switches || level || event.kind == EventKind::sign;
+    const bool controls = event.kind != EventKind::gate && !is_linear(event.function, system);
+    program.events.push_back({event.kind, system.first_memory() + event.side,
+                              level ? system.first_memory() + event.target : event.target,
+                              controls});
+  }
+}
+
+/// Writes x^(n + 1/2), as in the laws of gravity and magnetism, without the costly `pow`.
+void use_square_roots(System& system) {
+  constexpr double largest = 8;
+  const std::vector<Expr> functions = rewrite(system.functions(), [](Expr /*original*/, Expr node) {
+    if (node.op() != Op::pow || node.operand(1).op() != Op::number) {
+      return node;
+    }
+    const Expr base = node.operand(0);
+    const double whole = std::abs(node.operand(1).value()) - 0.5;
+    if (whole != std::floor(whole) || whole > largest) {
+      return node;
+    }
+    const Expr power = call(Op::pow, base, node.graph().number(whole)) * call(Op::sqrt, base);
+    return node.operand(1).value() > 0 ? power : 1 / power;
+  });
+  std::copy_n(functions.begin(), system.states(), system.rates.begin());
+  for (std::size_t e = 0; e < system.events.size(); ++e) {
+    system.events[e].function = functions[system.rates.size() + e];
+  }
+}
+
+double cost(const Routine& routine, int order) {
+  double sum = 0;
+  for (const Instruction& instruction : routine) {
+    if (instruction.code == Code::compute) {
+      sum += instruction.op > Op::sqrt && instruction.op < Op::abs ? 20 : 1;
+    } else if (instruction.code >= Code::product && instruction.code <= Code::chain) {
+      sum += instruction.code == Code::square || instruction.code == Code::root_terms ? order / 4.0
+                                                                                      : order / 2.0;
+    } else if (instruction.code >= Code::over) {
+      sum += 1;
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+Program lower(System system, int order) {
+  Program program;
+  program.order = order;
+  program.states = system.states();
+  program.variables = system.variables();
+  program.angles = system.angles;
+  for (int i = 0; i < system.states(); ++i) {
+    program.velocities.push_back(system.velocity_of(i));
+  }
+  program.periodic = system.sees_phase_only();
+  describe_events(system, program);
+  program.seamless = system.settle.empty() && !program.switches;
+  use_square_roots(system);
+
+  std::vector<Expr> settled;
+  std::vector<int> places;
+  for (const auto& [target, value] : system.settle) {
+    places.push_back(system.variable_of(target));
+    settled.push_back(value);
+  }
+  Emitter(system, program, program.settle).output(settled, places);
+  if (order > 0) {
+    lower_series(system, program);
+  } else {
+    const std::vector<Expr> functions = system.functions();
+    Emitter(system, program, program.rates).output(system.rates);
+    Emitter(system, program, program.event_values)
+        .output({functions.begin() + system.states(), functions.end()});
+  }
+  return program;
+}
+
+double operation_count(const Program& program, int stages) {
+  const int order = program.order;
+  if (order > 0) {
+    return cost(program.time_functions, order) + cost(program.correct, order) +
+           cost(program.order_zero, order) +
+           order * (cost(program.middle_order, order) + 3 * program.states) +
+           cost(program.settle, order);
+  }
+  return stages * (cost(program.rates, order) + 3 * program.states) +
+         9 * cost(program.event_values, order) + cost(program.settle, order);
+}
+
+}  // namespace chaosweep

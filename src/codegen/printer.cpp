@@ -1,0 +1,295 @@
+#include "codegen/printer.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+#include <fmt/format.h>
+
+#include "input/text.hpp"
+
+namespace chaosweep {
+namespace {
+
+std::string print_compute(const Instruction& in) {
+  const std::string_view name = name_of(in.op);
+  // clang-format off
+  switch (in.op) {
+    case Op::negate: return fmt::format("-v{}", in.a);
+    case Op::square: return fmt::format("v{0} * v{0}", in.a);
+    case Op::add: return fmt::format("v{} + v{}", in.a, in.b);
+    case Op::subtract: return fmt::format("v{} - v{}", in.a, in.b);
+    case Op::multiply: return fmt::format("v{} * v{}", in.a, in.b);
+    case Op::divide: return fmt::format("v{} / v{}", in.a, in.b);
+    case Op::fma: return fmt::format("fma(v{}, v{}, v{})", in.a, in.b, in.c);
+    case Op::mod: return fmt::format("v{0} - v{1} * floor(v{0} / v{1})", in.a, in.b);
+    case Op::min:
+    case Op::max: return fmt::format("{}(v{}, v{})", name, in.a, in.b);
+    case Op::sin:
+    case Op::cos: return fmt::format("sine_cosine<{}>(v{}).{}", in.value != 0, in.a, in.op == Op::sin ? "sine" : "cosine");
+    case Op::sqrt:
+    case Op::abs:
+    case Op::sign:
+    case Op::floor:
+    case Op::binary_exponent:
+    case Op::binary_fraction: return fmt::format("{}(v{})", name, in.a);
+    default: return fmt::format("apply(library, LibraryFunction::{}, v{}, v{})", name, in.a, arity(in.op) == 2 ? in.b : in.a);
+  }
+  // clang-format on
+}
+
+std::string print_value(const Instruction& in) {
+  // clang-format off
+  switch (in.code) {
+    case Code::literal: return fmt::format("P::of({:a})", in.value);
+    case Code::constant: return fmt::format("c[{}]", in.a);
+    case Code::variable: return fmt::format("x[{}]", in.a);
+    case Code::argument: return "t";
+    case Code::load: return fmt::format("w[{}]", in.a);
+    case Code::load_term: return fmt::format("w[{} + k]", in.a);
+    case Code::table_term: return fmt::format("P::part_of(tables[{} + k], first)", in.a);
+    case Code::alternate: return fmt::format("k % 2 == 0 ? v{} : v{}", in.a, in.b);
+    case Code::time_term: return "P::of(k == 1 ? 1 : 0)";
+    case Code::over: return fmt::format("S::over(v{}, k)", in.a);
+    case Code::times: return fmt::format("S::times(v{}, k)", in.a);
+    case Code::product: return fmt::format("S::product(w + {}, w + {}, k)", in.a, in.b);
+    case Code::square: return fmt::format("S::square(w + {}, k)", in.a);
+    case Code::quotient_terms: return fmt::format("S::quotient_terms(w + {}, w + {}, k)", in.a, in.b);
+    case Code::root_terms: return fmt::format("S::root_terms(w + {}, k)", in.a);
+    case Code::chain: return fmt::format("S::chain(w + {}, w + {}, k)", in.a, in.b);
+    default: assert(in.code == Code::compute); return print_compute(in);
+  }
+  // clang-format on
+}
+
+std::string print_routine(const std::string& signature, const Routine& routine,
+                          const std::string& pack = "") {
+  std::string text =
+      "\n  " + signature + " const {\n" + (pack.empty() ? "" : "    using P = " + pack + ";\n");
+  for (std::size_t i = 0; i < routine.size(); ++i) {
+    const Instruction& in = routine[i];
+    if (in.code == Code::output || in.code == Code::store) {
+      text += fmt::format("    {}[{}] = v{};\n", in.code == Code::output ? "out" : "w", in.b, in.a);
+    } else if (in.code == Code::store_term) {
+      text += fmt::format("    if (k <= {}) w[{} + k] = v{};\n", in.c, in.b, in.a);
+    } else {
+      text += fmt::format("    const P v{} = {};\n", i, print_value(in));
+    }
+  }
+  return text + "  }\n";
+}
+
+/// Compilers take a time quadratic in a routine's length. One this long has enough independent work
+/// in one vector, so it becomes a function of its own that loops over them.
+constexpr std::size_t longest_inlined = 200;
+
+std::string print_correction(const Routine& routine, const Shape& shape) {
+  const std::string signature =
+      "void correct(const P* x, const P& t, const P* c, const P* w, P* out)";
+  if (routine.size() <= longest_inlined) {
+    return print_routine("CHAOSWEEP_INLINE " + signature, routine);
+  }
+  std::string text = fmt::format(
+      "\n  [[gnu::noinline]] {} const {{\n    using P = Pack<Model::P::Real, {}, 1>;\n"
+      "    CHAOSWEEP_ROLL for (int i = 0; i < {}; ++i) {{\n",
+      signature, shape.width, shape.vectors);
+  for (std::size_t i = 0; i < routine.size(); ++i) {
+    const Instruction& in = routine[i];
+    if (in.code == Code::output) {
+      text += fmt::format("      v{}.put_into(out[{}], i);\n", in.a, in.b);
+    } else if (in.code == Code::literal || in.code == Code::compute) {
+      text += fmt::format("      const P v{} = {};\n", i, print_value(in));
+    } else {
+      text += fmt::format("      const P v{} = P::part_of({}, i);\n", i, print_value(in));
+    }
+  }
+  return text + "    }\n  }\n";
+}
+
+std::string print_table(std::string_view type, std::string_view name,
+                        std::vector<std::string> items) {
+  items.emplace_back("{}");  // An array may not be empty.
+  return fmt::format(
+      "  static constexpr {0} {1}_table[] = {{{2}}};\n"
+      "  static constexpr {0} {1}(int i) {{ return {1}_table[i]; }}\n",
+      type, name, join(items));
+}
+
+std::string print_table(std::string_view name, const std::vector<int>& numbers) {
+  std::vector<std::string> items;
+  items.reserve(numbers.size());
+  for (const int number : numbers) {
+    items.push_back(std::to_string(number));
+  }
+  return print_table("int", name, items);
+}
+
+std::string print_sizes(const Program& program) {
+  std::string text;
+  for (const auto& [name, size] : std::initializer_list<std::pair<const char*, std::size_t>>{
+           {"states", program.states},
+           {"variables", program.variables},
+           {"angles", program.angles.size()},
+           {"constants", program.constants.size()},
+           {"events", program.events.size()},
+           {"slots", program.slots}}) {
+    text += fmt::format("  static constexpr Fixed<{}> {}{{}};\n", size, name);
+  }
+  std::vector<int> is_angle(program.states);
+  for (const int state : program.angles) {
+    is_angle[state] = 1;
+  }
+  std::vector<std::string> events;
+  for (const kernel::EventShape& event : program.events) {
+    events.push_back(fmt::format("{{EventKind({}), {}, {}, {}}}", static_cast<int>(event.kind),
+                                 event.side, event.target, event.controls));
+  }
+  return text +
+         fmt::format(
+             "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
+             "  static constexpr bool switches = {};\n  static constexpr bool seamless = {};\n",
+             program.surface, program.periodic, program.switches, program.seamless) +
+         print_table("angle", program.angles) + print_table("is_angle", is_angle) +
+         print_table("velocity_of", program.velocities) +
+         print_table("EventShape", "event", events);
+}
+
+/// The orders from 1 up, for a few vectors at a time. Their series then stay in registers, and only
+/// those that the stepper reads go back to memory. Vectors with no orbit are passed over.
+std::string print_unrolled(const Program& program, const Shape& shape, int together) {
+  const int order = program.order;
+  std::string text = fmt::format(
+      "    using Part = Pack<P::Real, {0}, {1}>;\n"
+      "    CHAOSWEEP_ROLL for (int i = 0; i < {2}; i += {1}) {{\n"
+      "      if ((live >> i * {0} & ((LaneSet{{1}} << Part::lanes) - 1)) == 0) continue;\n"
+      "      Part some_c[constants + 1], some_w[slots];\n",
+      shape.width, together, shape.vectors);
+  for (std::size_t i = 0; i < program.constants.size(); ++i) {
+    text += fmt::format("      some_c[{0}] = Part::part_of(c[{0}], i);\n", i);
+  }
+  std::vector<char> written(program.slots);
+  for (const Instruction& in : program.middle_order) {
+    for (int k = 1; in.code == Code::store_term && k <= in.c; ++k) {
+      written[in.b + k] = 1;
+    }
+  }
+  for (int slot = 0; slot < program.slots; ++slot) {
+    const bool opened = std::ranges::any_of(program.order_zero, [&](const Instruction& in) {
+      return in.code == Code::store && in.b == slot;
+    });
+    if (written[slot] == 0) {
+      text += fmt::format("      some_w[{}] = {};\n", slot,
+                          opened ? fmt::format("Part::part_of(w[{}], i)", slot) : "Part::of(0)");
+    }
+  }
+  std::vector<char> wanted(program.slots);
+  for (const std::vector<int>* slots :
+       {&program.state_slots, &program.event_slots, &program.limit_slots}) {
+    for (const int slot : *slots) {
+      wanted[slot] = 1;
+    }
+  }
+  for (int k = 1; k <= order; ++k) {
+    text += fmt::format("      {}(some_c, some_w, {}, w, i);\n",
+                        k < order ? "middle_order" : "last_order", k);
+    for (int slot = 0; slot < program.slots; ++slot) {
+      if (wanted[slot] != 0 && written[slot + k] != 0) {
+        text += fmt::format("      some_w[{0}].put_into(w[{0}], i);\n", slot + k);
+      }
+    }
+  }
+  return text + "    }\n";
+}
+
+std::string print_orders(const Program& program, const Shape& shape) {
+  const auto function = [](std::string_view name, const std::string& body) {
+    return fmt::format(
+        "\n  [[gnu::noinline]] void {}(const P* __restrict c, P* __restrict w, LaneSet live) const "
+        "{{\n{}  }}\n",
+        name, body);
+  };
+  if (!shape.unrolled) {
+    return function(
+        "compute_higher_orders",
+        "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) middle_order(c, w, k, w, 0);\n"
+        "    last_order(c, w, order, w, 0);\n");
+  }
+  if (!shape.pairs) {
+    return function("compute_higher_orders", print_unrolled(program, shape, 1));
+  }
+  return function("orders_singly", print_unrolled(program, shape, 1)) +
+         function("orders_in_pairs", print_unrolled(program, shape, 2)) +
+         "\n  CHAOSWEEP_INLINE void compute_higher_orders(const P* c, P* w, LaneSet live) const {\n"
+         "    pairs ? orders_in_pairs(c, w, live) : orders_singly(c, w, live);\n  }\n";
+}
+
+std::string print_series(const Program& program, const Shape& shape) {
+  const int order = program.order;
+  const std::string arrays = "const P* __restrict c, P* __restrict w";
+  const std::string one_order = "(const Q* c, Q* w, int k, const Model::P* tables, int first)";
+  const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE void ";
+  return fmt::format(
+             "  using S = Series<{}>;\n  static constexpr int order = {};\n"
+             "  static constexpr int derivative_slot = {};\n",
+             shape.unrolled, order, program.derivative_slot) +
+         print_table("state_slot", program.state_slots) +
+         print_table("integrand_of", program.integrands) +
+         print_table("rate_slot", program.rate_slots) +
+         print_table("event_slot", program.event_slots) +
+         print_table("event_rate_slot", program.event_rate_slots) +
+         print_routine("[[gnu::noinline]] void tabulate(" + arrays + ")", program.tabulate) +
+         print_routine("[[gnu::noinline]] void compute_time_functions(const P& t, " + arrays + ")",
+                       program.time_functions) +
+         print_correction(program.correct, shape) +
+         print_routine(
+             "[[gnu::noinline]] void compute_order_zero(const P* __restrict x, const P& t, " +
+                 arrays + ")",
+             program.order_zero) +
+         print_routine(any_pack + "middle_order" + one_order, program.middle_order, "Q") +
+         print_routine(any_pack + "last_order" + one_order, program.last_order, "Q") +
+         print_orders(program, shape) +
+         print_routine(
+             "CHAOSWEEP_INLINE void limit_step(const P* c, const P* w, const P& t, P* out)",
+             program.limit);
+}
+
+std::string print_samplers(const Program& program) {
+  const std::string arguments = "(const P* x, const P& t, const P* c, P* out)";
+  return print_routine("CHAOSWEEP_INLINE void rates" + arguments, program.rates) +
+         print_routine("CHAOSWEEP_INLINE void event_values" + arguments, program.event_values);
+}
+
+std::string print_model(const Program& program, const Shape& shape, std::string_view header,
+                        bool single_precision) {
+  return fmt::format(
+             "#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
+             "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
+             "  using P = Pack<{}, {}, {}>;\n  Library library;\n  bool pairs;\n",
+             header, single_precision ? "float" : "double", shape.width, shape.vectors) +
+         print_sizes(program) +
+         (program.order > 0 ? print_series(program, shape) : print_samplers(program)) +
+         print_routine("CHAOSWEEP_INLINE void settle(const P* x, const P& t, const P* c, P* out)",
+                       program.settle) +
+         "};\n\n}  // namespace\n\n";
+}
+
+}  // namespace
+
+std::string print_kernel(const Program& program, const StepperChoice& stepper, const Shape& shape) {
+  return print_model(program, shape, fmt::format("steppers/{}", stepper.header),
+                     stepper.single_precision) +
+         fmt::format(
+             "extern \"C\" unsigned long chaosweep_kernel(Call* call, void* memory) {{\n"
+             "  return enter<Model, {}>(call, memory);\n}}\n\n}}  // namespace chaosweep::kernel\n",
+             stepper.type);
+}
+
+std::string print_rates(const Program& program) {
+  return print_model(program, {}, "math/functions", false) +
+         "extern \"C\" void chaosweep_rates(const Model::P* x, double t, const Model::P* c, "
+         "Model::P* out,\n"
+         "                                Library library) {\n"
+         "  Model{library, false}.rates(x, Model::P::of(t), c, out);\n"
+         "}\n\n}  // namespace chaosweep::kernel\n";
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,94 @@
+// A system lowered to flat lists of operations. One back end prints them, the other interprets
+// them.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "model/system.hpp"
+
+namespace chaosweep {
+
+/// `a`, `b` and `c` are earlier instructions of the routine unless said otherwise. `w` is the array
+/// of series, and `k` the order being computed.
+enum class Code : std::uint8_t {
+  literal,     ///< value
+  constant,    ///< constants[a]
+  variable,    ///< variables[a]
+  argument,    ///< The routine's time or step.
+  compute,     ///< op(a, b, c); for sin and cos, `value` is 1 if a is a wrapped angle.
+  output,      ///< out[b] = a
+  load,        ///< w[a]
+  store,       ///< w[b] = a
+  load_term,   ///< w[a + k]
+  store_term,  ///< w[b + k] = a, while k <= c
+  table_term,  ///< w[a + k], for what `tabulate` has stored.
+  alternate,   ///< a if k is even, else b
+  time_term,   ///< 1 if k is 1, else 0
+  over,        ///< a / k
+  times,       ///< a * k
+  product,     ///< These five are in kernels/math/series.hpp, on the series at w + a and w + b.
+  square,
+  quotient_terms,
+  root_terms,
+  chain,
+};
+
+struct Instruction {
+  Code code;
+  int a = 0;
+  int b = 0;
+  int c = 0;
+  Op op = Op::number;
+  double value = 0;
+};
+
+using Routine = std::vector<Instruction>;
+
+struct Program {
+  /// Returns the first of so many new slots.
+  int allocate(int length) { return std::exchange(slots, slots + length); }
+
+  int states = 0;
+  int variables = 0;
+  std::vector<int> angles;
+  std::vector<int> velocities;  ///< As `System::velocity_of`.
+  std::vector<kernel::EventShape> events;
+  int surface = -1;
+  bool periodic = false;  ///< The functions need only the phase, not the count of periods.
+  bool switches = false;  ///< A step may be cut short, and a frozen branch changed.
+  bool seamless = true;   ///< It neither switches nor settles: a step starts where the last ended.
+  std::vector<Expr> constants;
+
+  Routine settle;
+  // For the methods that sample the equations.
+  Routine rates;
+  Routine event_values;
+  // For Taylor's method.
+  int order = 0;
+  int slots = 0;
+  int derivative_slot = 0;      ///< Where the stepper puts the `unknown` leaves of the correction.
+  std::vector<int> integrands;  ///< As `integrands_of`.
+  std::vector<int> state_slots;
+  std::vector<int> rate_slots;
+  std::vector<int> event_slots;
+  std::vector<int> event_rate_slots;  ///< Of these, order 0 alone.
+  std::vector<int> limit_slots;       ///< The other series that `limit` reads.
+  Routine tabulate;                   ///< What changes only when a lane takes another orbit.
+  /// The costly functions of time alone, which the next two share.
+  Routine time_functions;
+  Routine correct;       ///< As `correction`.
+  Routine order_zero;    ///< The coefficients of order 0.
+  Routine middle_order;  ///< Those of one order from 1 to `order` - 1.
+  Routine last_order;    ///< Those of the last order, which only states and events need.
+  Routine limit;         ///< Shortens a step that could pass over a pulse.
+};
+
+/// With an `order`, the program computes Taylor coefficients up to it. With 0, it evaluates the
+/// rates and the guards.
+Program lower(System system, int order);
+
+/// The vector operations of one step, roughly, for a method with this many stages.
+double operation_count(const Program& program, int stages);
+
+}  // namespace chaosweep

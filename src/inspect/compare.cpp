@@ -1,0 +1,266 @@
+#include "inspect/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <numbers>
+
+#include "analysis/section/space.hpp"
+#include "backends/odeint/odeint.hpp"
+#include "storage/result_writer.hpp"
+#include "sweep/threads.hpp"
+
+namespace chaosweep {
+namespace {
+
+/// Orbits run this long before they are probed, and this long when they are timed.
+constexpr double long_run = 20;
+constexpr double least_seconds = 0.01;
+/// A method's series ends once a trial takes this long, or its error is down to rounding.
+constexpr double most_seconds = 0.25;
+constexpr double rounding = 1e-14;
+constexpr std::int64_t most_steps = 300'000;
+
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+std::vector<Settings> series_for(const Method& method, const Job& job) {
+  std::vector<Settings> series;
+  const Settings base{.method = method,
+                      .single = job.settings.single && method.in_kernel(),
+                      .max_steps = most_steps};
+  for (int digits = 4; !method.fixed_step && digits <= (base.single ? 6 : 14);
+       digits += base.single ? 1 : 2) {
+    series.emplace_back(base).tolerance = 1 / compute(Op::pow, 10.0, digits);
+  }
+  for (int steps = 16; method.fixed_step && steps <= 8192; steps *= 2) {
+    series.emplace_back(base).step = 1.0 / steps;
+    series.back().step_in_periods = job.problem->driven();
+  }
+  return series;
+}
+
+class Racetrack {
+ public:
+  Racetrack(const Job& job, const CompareOptions& options, Monitor& monitor)
+      : system_(*job.problem),
+        space_(system_.states(), system_.angles),
+        monitor_(monitor),
+        reference_(reference_flow(system_, 1e-18)) {
+    const Problem& problem = *job.problem;
+    const auto energy = std::ranges::find(problem.model.observables, "energy", &NamedExpr::name);
+    if (energy != problem.model.observables.end()) {
+      energy_ = Formula(energy->value);
+    }
+    // With few points, each is taken at several places along its orbit.
+    const std::vector<std::int64_t> points = problem.grid.sample(options.points, 1);
+    std::vector<std::optional<Probe>> found(options.points);
+    parallel_for(found.size(), [&](std::size_t i) {
+      const std::size_t repeat = i / points.size();
+      found[i] = probe(problem.start(points[i % points.size()]), static_cast<double>(repeat) / 4);
+    });
+    for (std::optional<Probe>& probe : found) {
+      if (probe) {
+        probes_.push_back(std::move(*probe));
+      }
+    }
+    if (probes_.empty()) {
+      throw InputError(
+          "every sampled orbit fails within 40 periods or units of time, so there is nothing to "
+          "compare");
+    }
+  }
+
+  const System& system() const { return system_; }
+  bool has_energy() const { return energy_.size() > 0; }
+
+  Trial measure(const Flow& flow) const {
+    Trial trial{flow.settings(), 0, 0, has_energy() ? 0 : std::nan("")};
+    const Orbits brief = advance(flow, 1, probes_.size());
+    for (std::size_t i = 0; i < brief.size(); ++i) {
+      const bool ran = brief.status(i) == Status::ok;
+      trial.error = std::max(trial.error, ran ? miss(brief, i, probes_[i].answer) : HUGE_VAL);
+    }
+    // Scalar code has no lanes to fill.
+    const std::size_t count = !flow.settings().method.in_kernel()
+                                  ? std::min<std::size_t>(probes_.size(), 8)
+                                  : probes_.size();
+    const double began = thread_seconds();
+    double runs = 0;
+    Orbits lengthy;
+    for (; thread_seconds() - began < least_seconds; ++runs) {
+      lengthy = advance(flow, long_run, count);
+    }
+    trial.nanoseconds =
+        1e9 * (thread_seconds() - began) / (runs * static_cast<double>(count) * long_run);
+    for (std::size_t i = 0; has_energy() && i < count; ++i) {
+      const double energy = lengthy.status(i) == Status::ok
+                                ? energy_at(probes_[i].start, lengthy.sample(i, 0))
+                                : HUGE_VAL;
+      trial.energy_drift =
+          std::max(trial.energy_drift, std::abs(energy - probes_[i].energy) /
+                                           std::max(1.0, std::abs(probes_[i].energy)));
+    }
+    return trial;
+  }
+
+ private:
+  struct Probe {
+    Start start;
+    std::vector<double> answer = {};  ///< The variables one period or unit later.
+    double energy = 0;                ///< After the long run.
+  };
+
+  std::optional<Probe> probe(Start start, double further) const {
+    const auto stops = [&](double from, double spacing) {
+      Orbits orbits;
+      reference_->launch(orbits, start, {HUGE_VAL, most_steps}, 0);
+      orbits.plan({.from = from,
+                   .spacing = spacing,
+                   .stops = spacing > 0 ? 2 : 1,
+                   .in_periods = system_.driven});
+      reference_->run(orbits, monitor_);
+      return orbits;
+    };
+    const Orbits settled = stops(long_run + further, 0);
+    if (settled.status(0) != Status::ok) {
+      return std::nullopt;
+    }
+    std::copy_n(settled.sample(0, 0).variables(), start.state.size(), start.state.begin());
+    start.time +=
+        system_.driven ? (further - std::floor(further)) * start.period : long_run + further;
+    const Orbits onward = stops(1, long_run - 1);
+    if (onward.status(0) != Status::ok) {
+      return std::nullopt;
+    }
+    const double* answer = onward.sample(0, 0).variables();
+    return Probe{start,
+                 {answer, answer + system_.first_memory()},
+                 has_energy() ? energy_at(start, onward.sample(0, 1)) : 0};
+  }
+
+  Orbits advance(const Flow& flow, double length, std::size_t count) const {
+    Orbits orbits;
+    for (std::size_t i = 0; i < count; ++i) {
+      flow.launch(orbits, probes_[i].start, Limits(flow.settings()), i);
+    }
+    orbits.plan({.from = length, .in_periods = system_.driven});
+    flow.run(orbits, monitor_);
+    return orbits;
+  }
+
+  double miss(const Orbits& orbits, std::size_t orbit, const std::vector<double>& answer) const {
+    const double* ours = orbits.sample(orbit, 0).variables();
+    double worst = space_.distance(ours, answer.data());
+    for (std::size_t a = 0; a < space_.angles().size(); ++a) {
+      const double turns = std::abs(turns_between(space_, answer.data(), ours, a));
+      worst = turns > 0.5 ? std::max(worst, 2 * std::numbers::pi * turns) : worst;
+    }
+    return worst;
+  }
+
+  double energy_at(const Start& start, Sample sample) const {
+    return energy_(inputs_at(system_, start, sample))[0];
+  }
+
+  System system_;
+  Space space_;
+  Monitor& monitor_;
+  std::unique_ptr<Flow> reference_;
+  Formula energy_;
+  std::vector<Probe> probes_;
+};
+
+}  // namespace
+
+const Trial* Contest::cheapest(double error) const {
+  const Trial* best = nullptr;
+  for (const std::vector<Trial>& trials : methods) {
+    for (const Trial& trial : trials) {
+      best = trial.error <= error && (best == nullptr || trial.nanoseconds < best->nanoseconds)
+                 ? &trial
+                 : best;
+    }
+  }
+  return best;
+}
+
+Contest compare_methods(const Job& job, const CompareOptions& options, Monitor& monitor,
+                        const std::function<void(const Contest&)>& report) {
+  std::optional<Racetrack> track;
+  with_threads(options.threads, [&] { track.emplace(job, options, monitor); });
+  Contest contest{{}, {}, job.problem->driven() ? "period" : "unit of time", track->has_energy()};
+  for (const Method& method : methods()) {
+    const std::string reason = why_inapplicable(method, track->system());
+    if (!reason.empty()) {
+      contest.left_out.push_back(reason);
+      continue;
+    }
+    std::vector<LoweredSystem> lowered;
+    for (const Settings& settings : series_for(method, job)) {
+      lowered.emplace_back(track->system(), settings);
+    }
+    // Only Taylor's method has a kernel for each tolerance. Nothing is timed while they compile.
+    std::vector<std::unique_ptr<Flow>> flows(lowered.size());
+    const auto compile = [&](std::size_t i) {
+      flows[i] = options.engine.compile(lowered[i], options.points);
+    };
+    with_threads(method.uses_series ? options.threads : 1,
+                 [&] { parallel_for(flows.size(), compile); });
+    std::vector<Trial>& trials = contest.methods.emplace_back();
+    for (const std::unique_ptr<Flow>& flow : flows) {
+      const double began = thread_seconds();
+      trials.push_back(track->measure(*flow));
+      if (thread_seconds() - began > most_seconds || trials.back().error < rounding) {
+        break;
+      }
+    }
+    report(contest);
+  }
+  return contest;
+}
+
+void write_contest(const Job& job, const Contest& contest, const std::filesystem::path& path) {
+  const Extent methods{"method", std::ssize(contest.methods)};
+  Extent settings{"setting", 0};
+  Table names{make_variable("method", Type::text, "method", "", {methods}), {}};
+  for (const std::vector<Trial>& trials : contest.methods) {
+    settings.size = std::max(settings.size, std::ssize(trials));
+    names.words.emplace_back(trials[0].settings.method.name);
+  }
+  ResultWriter writer(path, std::filesystem::absolute(path).parent_path());
+  for (const auto& [name, text] : {std::pair<const char*, std::string>{"job", job.text},
+                                   {"analyses", "compare"},
+                                   {"derived_by", "compare"}}) {
+    writer.add(Attribute{name, text});
+  }
+  writer.add(names);
+  writer.add(counting_coordinate(settings, "number of the setting"));
+  const auto add = [&](const char* name, const std::string& long_name, const std::string& unit,
+                       double (*value)(const Trial&)) {
+    Table table{make_variable(name, Type::real, long_name, unit, {methods, settings}), {}};
+    for (const std::vector<Trial>& trials : contest.methods) {
+      std::ranges::transform(trials, std::back_inserter(table.numbers), value);
+      table.numbers.insert(table.numbers.end(), settings.size - trials.size(), std::nan(""));
+    }
+    writer.add(table);
+  };
+  add("tolerance", "tolerance", "", [](const Trial& t) {
+    return t.settings.method.fixed_step ? std::nan("") : t.settings.tolerance;
+  });
+  add("step", "step", job.problem->driven() ? "periods" : job.problem->model.unit_of("t"),
+      [](const Trial& t) { return t.settings.method.fixed_step ? t.settings.step : std::nan(""); });
+  add("error", "worst error over one " + contest.unit, "", [](const Trial& t) { return t.error; });
+  add("cost", "CPU time", "ns per orbit per " + contest.unit,
+      [](const Trial& t) { return t.nanoseconds; });
+  if (contest.has_energy) {
+    add("energy_drift", "worst error of the energy after 20 times that", "",
+        [](const Trial& t) { return t.energy_drift; });
+  }
+  writer.finish();
+}
+
+}  // namespace chaosweep

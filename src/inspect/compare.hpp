@@ -1,0 +1,40 @@
+// Work against precision: every applicable method on a sample of a job's points.
+#pragma once
+
+#include <filesystem>
+
+#include "backends/engine.hpp"
+#include "job/job.hpp"
+
+namespace chaosweep {
+
+struct Trial {
+  Settings settings;
+  double error;         ///< The worst, over one period or unit of time.
+  double nanoseconds;   ///< Of CPU time, for one orbit over that.
+  double energy_drift;  ///< Relative to max(1, |energy|), over the long run; NaN without an energy.
+};
+
+struct Contest {
+  /// The cheapest trial with at most this error, or null.
+  const Trial* cheapest(double error) const;
+
+  std::vector<std::vector<Trial>> methods;
+  std::vector<std::string> left_out;  ///< Why each method that is missing is.
+  std::string unit;                   ///< "period" or "unit of time".
+  bool has_energy = false;
+};
+
+struct CompareOptions {
+  std::int64_t points = 64;
+  int threads = 1;
+  Engine engine = {};
+};
+
+/// `report` sees each method's trials as soon as they are done.
+Contest compare_methods(const Job& job, const CompareOptions& options, Monitor& monitor,
+                        const std::function<void(const Contest&)>& report);
+
+void write_contest(const Job& job, const Contest& contest, const std::filesystem::path& path);
+
+}  // namespace chaosweep

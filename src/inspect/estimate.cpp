@@ -1,0 +1,63 @@
+#include "inspect/estimate.hpp"
+
+#include <algorithm>
+
+#include "job/tiling.hpp"
+
+namespace chaosweep {
+namespace {
+
+constexpr double trial_seconds = 0.02;
+constexpr std::int64_t trial_orbits = 96;
+constexpr std::int64_t usual_lanes = 32;
+
+/// Runs ever longer parts of the orbits until one takes long enough to time.
+double seconds_for(const Analysis& analysis, const Solver& solver, const Batch& batch) {
+  // One orbit that stalls must not hold up the estimate.
+  const Limits limits(HUGE_VAL, std::min<std::int64_t>(solver.flow.settings().max_steps, 200'000));
+  double seconds = 0;
+  double fraction = 0x1p-60;
+  for (; fraction <= 1 && seconds < trial_seconds; fraction *= 4) {
+    const std::int64_t before = solver.monitor.nanoseconds;
+    Orbits orbits;
+    for (std::size_t i = 0; i < batch.starts.size(); ++i) {
+      solver.flow.launch(orbits, batch.starts[i], limits, i);
+      orbits.plan(i, {.from = fraction * analysis.span(batch.starts[i])});
+    }
+    solver.run(orbits);
+    seconds = static_cast<double>(solver.monitor.nanoseconds - before) * 1e-9;
+  }
+  return seconds / (fraction / 4);
+}
+
+}  // namespace
+
+Cost estimate_cost(const Job& job, const Sweep& sweep, int threads) {
+  const auto point_bytes = static_cast<double>(job.layout.point_bytes());
+  // The program itself; and for each thread a tile, its samples, and its record on the way out.
+  constexpr double base_bytes = 30e6;
+  constexpr double orbit_bytes = 20e3;
+  Cost cost{0, 0,
+            base_bytes + threads * static_cast<double>(job.layout.tile_size) *
+                             (4 * point_bytes + orbit_bytes),
+            point_bytes * static_cast<double>(job.layout.points())};
+  for (std::size_t part = 0; part < job.parts.size(); ++part) {
+    const Analysis& analysis = *job.parts[part].analysis;
+    Batch batch;
+    const std::int64_t orbits =
+        std::min(orbits_in_flight(analysis, job.layout.tile_size), trial_orbits);
+    for (const std::int64_t point : job.problem->grid.sample(orbits, 1)) {
+      batch.starts.push_back(job.problem->start(point));
+    }
+    const auto count = std::ssize(batch.starts);
+    const double each =
+        seconds_for(analysis, sweep.solver(part), batch) / static_cast<double>(count);
+    cost.point_seconds += each;
+    cost.orbit_seconds +=
+        each *
+        static_cast<double>(!job.settings.method.in_kernel() ? 1 : std::min(count, usual_lanes));
+  }
+  return cost;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,205 @@
+#include "inspect/replay.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "analysis/compute.hpp"
+#include "analysis/kinds.hpp"
+#include "analysis/trajectory.hpp"
+#include "input/text.hpp"
+#include "input/toml.hpp"
+#include "model/axes.hpp"
+#include "storage/result_writer.hpp"
+#include "sweep/sweep.hpp"
+
+namespace chaosweep {
+namespace {
+
+using Wanted = std::map<std::string, std::string>;
+
+Wanted parse_places(const Grid& grid, const std::vector<std::string>& at) {
+  std::vector<std::string> known;
+  for (const Dimension& dimension : grid.dimensions()) {
+    std::ranges::transform(dimension.coordinates, std::back_inserter(known), &Coordinate::name);
+    if (!dimension.is_axis()) {
+      known.push_back(dimension.name);
+    }
+  }
+  Wanted wanted;
+  for (const std::string& text : at) {
+    const std::size_t equals = text.find('=');
+    const std::string name(trim(text.substr(0, equals)));
+    if (equals == std::string::npos) {
+      throw InputError("--at takes NAME=VALUE, not " + quote(text));
+    }
+    if (std::ranges::count(known, name) == 0) {
+      throw InputError("--at names " + quote(name) + ", which is not swept" +
+                       suggestion(name, known));
+    }
+    wanted[name] = trim(std::string_view(text).substr(equals + 1));
+  }
+  return wanted;
+}
+
+std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wanted& wanted) {
+  const auto number = [&](const std::string& name) {
+    return fixed_number(model, {wanted.at(name), {"--at " + name}}, quote(name));
+  };
+  if (!dimension.words.empty()) {
+    const std::string word =
+        wanted.contains(dimension.name) ? wanted.at(dimension.name) : dimension.words[0];
+    const auto found = std::ranges::find(dimension.words, word);
+    if (found == dimension.words.end()) {
+      throw InputError("--at " + dimension.name + " must be one of " + join(dimension.words));
+    }
+    return found - dimension.words.begin();
+  }
+  if (!dimension.is_axis() && wanted.contains(dimension.name)) {
+    return count_of({number(dimension.name)}, "--at " + dimension.name, 0, dimension.size - 1);
+  }
+  std::vector<std::pair<const Coordinate*, double>> targets;
+  for (const Coordinate& coordinate : dimension.coordinates) {
+    if (wanted.contains(coordinate.name)) {
+      targets.emplace_back(&coordinate, number(coordinate.name));
+    }
+  }
+  if (targets.empty() && dimension.size > 1) {
+    throw InputError("the result is swept over " + quote(dimension.name) +
+                     "; say where with --at " + dimension.name + "=VALUE");
+  }
+  std::pair<double, std::int64_t> best{std::numeric_limits<double>::infinity(), 0};
+  for (std::int64_t i = 0; i < dimension.size; ++i) {
+    double distance = 0;
+    for (const auto& [coordinate, value] : targets) {
+      const double here = coordinate->value(i);
+      // Scattered points have several coordinates, each in a unit of its own.
+      const double span = coordinate->range.high - coordinate->range.low;
+      const double gap = (here - value) / (span > 0 && std::isfinite(span) ? span : 1);
+      distance += coordinate->logarithmic && here / value > 0 ? std::max(here / value, value / here)
+                                                              : gap * gap;
+    }
+    best = std::min(best, {distance, i});
+  }
+  return best.second;
+}
+
+std::size_t find_part(const Job& job, const std::string& name) {
+  std::vector<std::string> names;
+  std::ranges::transform(job.parts, std::back_inserter(names), &Job::Part::name);
+  const auto found = name.empty() ? names.begin() : std::ranges::find(names, name);
+  if (found == names.end()) {
+    throw InputError("the result has no analysis " + quote(name) + suggestion(name, names));
+  }
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+/// The sweep's job cut down to one point and a trajectory, which tells figures what they show.
+std::string point_job(const Job& job, const Start& start, const Value& trajectory) {
+  Value document = parse_toml(job.text, "");
+  const Model& model = job.problem->model;
+  for (const char* table : {"sweep", "points", "section"}) {
+    document.erase(table);
+  }
+  for (const AnalysisKind& kind : analysis_kinds()) {
+    document.erase(kind.name);
+  }
+  Value& parameters = document.find("parameters") != nullptr ? *document.find("parameters")
+                                                             : document.set("parameters", {});
+  for (const Dimension& dimension : job.problem->grid.dimensions()) {
+    for (const Coordinate& coordinate : dimension.coordinates) {
+      if (coordinate.name != "t" && std::ranges::count(model.states, coordinate.name) == 0) {
+        parameters.set(coordinate.name, {start.parameters[coordinate.parameter]});
+      }
+    }
+  }
+  Value& initial = document.set("initial", {});
+  for (std::size_t i = 0; i < model.states.size(); ++i) {
+    initial.set(model.states[i], {start.state[i]});
+  }
+  initial.set("t", {start.time});
+  document.set("trajectory", trajectory);
+  return print_toml(document);
+}
+
+}  // namespace
+
+std::string describe_point(const Grid& grid, std::int64_t point) {
+  std::vector<std::string> places;
+  for (std::size_t d = 0; d < grid.dimensions().size(); ++d) {
+    const Dimension& dimension = grid.dimensions()[d];
+    if (!dimension.is_axis() && dimension.words.empty()) {
+      places.push_back(fmt::format("{} = {}", dimension.name, grid.index(point, d)));
+    }
+    for (const Coordinate& coordinate : dimension.coordinates) {
+      places.push_back(
+          fmt::format("{} = {}", coordinate.name, coordinate.value(grid.index(point, d))));
+    }
+    if (!dimension.words.empty()) {
+      places.push_back(dimension.name + " = " + dimension.words[grid.index(point, d)]);
+    }
+  }
+  return places.empty() ? "the only point" : join(places);
+}
+
+std::string replay_point(const ResultReader& result, const ReplayOptions& options,
+                         Monitor& monitor) {
+  Job job = result.job();
+  Problem& problem = *job.problem;
+  const Wanted wanted = parse_places(problem.grid, options.at);
+  std::int64_t point = 0;
+  for (const Dimension& dimension : problem.grid.dimensions()) {
+    point = point * dimension.size + nearest_index(problem.model, dimension, wanted);
+  }
+  const std::size_t part = find_part(job, options.analysis);
+  const Analysis& analysis = *job.parts[part].analysis;
+  const std::optional<Duration> given =
+      options.duration.empty()
+          ? std::nullopt
+          : std::optional(problem.duration({options.duration, {"--duration"}}, "the duration"));
+  const Sweep sweep(job, options.engine, monitor);
+  Batch batch = starts_of(analysis, sweep.solver(part), {&point, 1});
+  const Start& start = batch.starts[0];
+  if (!start.valid) {
+    throw InputError("the point at " + describe_point(problem.grid, point) +
+                     " is an invalid start, and has no orbit");
+  }
+  Recording recording = analysis.recording(start);
+  if (given) {
+    recording = Recording::of(given->in_periods ? given->in_returns(start) : given->in_time(start),
+                              given->in_periods);
+  }
+  recording.samples = options.samples > 0 ? options.samples : recording.samples;
+
+  const Trajectory trajectory(analysis, recording);
+  Tile tile(trajectory.variables, {point});
+  trajectory.compute(sweep.solver(part), batch, tile);
+  Value table;
+  table.set("duration", recording.in_periods
+                            ? text_value(fmt::format("{} periods", recording.duration))
+                            : Value{recording.duration});
+  table.set("samples", whole_value(recording.samples));
+  std::string place = describe_point(problem.grid, point);
+  const std::string text = point_job(job, start, table);
+  TileRecord record({std::move(tile)}, job.theory->compute({&point, 1}));
+
+  problem.grid = Grid();
+  Layout layout =
+      make_layout(problem, std::array<const Analysis*, 1>{&trajectory}, *job.theory, {});
+  layout.attributes.insert(layout.attributes.end(),
+                           {{"job", text},
+                            {"analyses", "trajectory"},
+                            {"derived_by", "replay"},
+                            {"replay_of", job.parts[part].name + " at " + place}});
+  ResultWriter writer(options.output, std::filesystem::absolute(options.output).parent_path());
+  writer.add(problem, layout);
+  const std::vector<std::span<std::byte>> variables = record.variables();
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    writer.append(i, variables[i]);
+  }
+  writer.finish();
+  return place;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,181 @@
+#include "inspect/verify.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/compute.hpp"
+#include "analysis/section/space.hpp"
+#include "backends/odeint/odeint.hpp"
+#include "model/random.hpp"
+#include "sweep/sweep.hpp"
+#include "sweep/threads.hpp"
+
+namespace chaosweep {
+namespace {
+
+/// An orbit near a basin's edge can fall either way, and all its references one way by chance.
+constexpr double tolerated_share = 0.04;
+/// A disagreement is believed only once this many references agree among themselves.
+constexpr int most_references = 6;
+
+/// An OpenMP loop that hands on the first exception.
+void for_each_point(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+  for (std::size_t i = 0; i < count; ++i) {
+    try {
+      body(i);
+    } catch (...) {
+#pragma omp critical
+      failure = failure ? failure : std::current_exception();
+    }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
+class Verifier {
+ public:
+  Verifier(const ResultReader& result, const Analysis& analysis, const Solver& own)
+      : result_(result),
+        analysis_(analysis),
+        own_(own),
+        reference_(
+            reference_flow(*analysis.system, std::clamp(own.flow.accuracy() * 1e-3, 1e-18, 1e-12))),
+        // What the steps of a sound run add up to. A run that is coarser gets no more allowance.
+        nudge_(100 *
+               std::min(own.flow.settings().method.fixed_step ? 1e-8 : own.flow.accuracy(), 1e-7)) {
+    for (const std::string& name : analysis.final_names) {
+      const auto stored = result.contents();
+      if (std::ranges::count(stored, name, &decltype(stored)::value_type::first) > 0) {
+        tables_[name] = result.read_all(name);
+      }
+    }
+  }
+
+  Tile stored(std::int64_t point) const {
+    Tile tile(analysis_.variables, {point});
+    for (std::size_t c = 0; c < tile.columns.size(); ++c) {
+      const Variable& variable = analysis_.variables[c];
+      result_.read(variable.name, variable.type, point * variable.width(), tile.columns[c].bytes());
+    }
+    return tile;
+  }
+
+  Verdict judge(const Tile& stored, const Start& start) const {
+    std::vector<Tile> references{recompute(stored.points[0], start, 0)};
+    Verdict verdict = Verdict::differs;
+    for (int run = 1; run < most_references && verdict == Verdict::differs; ++run) {
+      references.push_back(recompute(stored.points[0], start, run));
+      verdict = analysis_.judge(stored, references, 0);
+    }
+    return verdict;
+  }
+
+  /// Chaos leaves no long orbit comparable, but it does leave a short one.
+  double short_error(Start start) const {
+    const auto advance = [&](const Flow& flow, double length) {
+      Orbits orbits;
+      flow.launch(orbits, start, Limits(flow.settings()), 0);
+      orbits.plan({.from = length, .in_periods = start.period > 0});
+      flow.run(orbits, own_.monitor);
+      const double* values = orbits.recorded(0) > 0 ? orbits.sample(0, 0).variables() : nullptr;
+      return values == nullptr ? std::vector<double>()
+                               : std::vector<double>(values, values + start.state.size());
+    };
+    const double length =
+        std::min(1.0, analysis_.span(start) / (start.period > 0 ? start.period : 1));
+    const std::vector<double> ours = advance(own_.flow, length);
+    const std::vector<double> theirs = advance(*reference_, length);
+    start.state[0] += nudge_;
+    const std::vector<double> nudged = advance(*reference_, length);
+    if (ours.empty() || theirs.empty() || nudged.empty()) {
+      return 0;
+    }
+    const Space space(static_cast<int>(ours.size()), analysis_.problem.model.angles);
+    // Where errors grow fast, the integrator answers only for the part before their growth.
+    const double growth = std::max(1.0, space.distance(theirs.data(), nudged.data()) / nudge_ / 10);
+    return space.distance(ours.data(), theirs.data()) / space.scale(theirs.data()) / growth;
+  }
+
+ private:
+  Tile recompute(std::int64_t point, Start start, int run) const {
+    Random random(run);
+    for (double& value : start.state) {
+      value += run == 0 ? 0
+                        : (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * nudge_ *
+                              std::max(1.0, std::abs(value));
+    }
+    Batch batch{{std::move(start)}, {0}};
+    Tile tile(analysis_.variables, {point});
+    analysis_.compute({*reference_, own_.monitor}, batch, tile);
+    analysis_.relabel_as(tables_, tile);
+    return tile;
+  }
+
+  const ResultReader& result_;
+  const Analysis& analysis_;
+  Solver own_;
+  std::unique_ptr<Flow> reference_;
+  double nudge_;
+  StoredTables tables_;
+};
+
+}  // namespace
+
+bool Agreement::passes() const {
+  const auto compared = static_cast<double>(agreeing + std::ssize(differing));
+  return !too_coarse() && static_cast<double>(differing.size()) <= tolerated_share * compared;
+}
+
+std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOptions& options,
+                                     Monitor& monitor) {
+  if (!result.text("derived_by").empty()) {
+    throw InputError("this file was written by `" + result.text("derived_by") +
+                     "`; verify the result of a run");
+  }
+  Job job = result.job();
+  std::vector<std::int64_t> points = job.problem->grid.sample(options.points, options.seed);
+  std::erase_if(points, [&](std::int64_t point) {
+    Status status{};
+    result.read("status", Type::flag, point, std::as_writable_bytes(std::span(&status, 1)));
+    return status == Status::not_computed;
+  });
+  std::optional<Sweep> sweep;
+  with_threads(options.threads, [&] {
+    sweep.emplace(job, options.engine, monitor);
+    for (std::size_t part = 0; part < job.parts.size(); ++part) {
+      sweep->prepare(part, {}, points);
+    }
+  });
+  std::vector<Agreement> agreements;
+  for (std::size_t part = 0; part < job.parts.size(); ++part) {
+    const Analysis& analysis = *job.parts[part].analysis;
+    const Verifier verifier(result, analysis, sweep->solver(part));
+    const Batch batch = starts_of(analysis, sweep->solver(part), points);
+    std::vector<Tile> stored;
+    std::ranges::transform(points, std::back_inserter(stored),
+                           [&](std::int64_t point) { return verifier.stored(point); });
+    std::vector<Verdict> verdicts(points.size());
+    std::vector<double> errors(points.size());
+    for_each_point(points.size(), options.threads, [&](std::size_t i) {
+      verdicts[i] = verifier.judge(stored[i], batch.starts[i]);
+      errors[i] = verifier.short_error(batch.starts[i]);
+    });
+    Agreement& agreement = agreements.emplace_back(Agreement{job.parts[part].name});
+    // Errors add up over the returns, so one return gets only a part of what results may differ by.
+    agreement.short_limit = same_result * (job.settings.single ? 3 : 0.2);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      agreement.short_error = std::max(agreement.short_error, errors[i]);
+      if (verdicts[i] == Verdict::differs) {
+        agreement.differing.push_back(points[i]);
+      } else {
+        ++(verdicts[i] == Verdict::agrees ? agreement.agreeing : agreement.not_comparable);
+      }
+    }
+  }
+  return agreements;
+}
+
+}  // namespace chaosweep

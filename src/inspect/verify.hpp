@@ -1,0 +1,33 @@
+// Checks a result against an independent integrator.
+#pragma once
+
+#include "backends/engine.hpp"
+#include "storage/result_reader.hpp"
+
+namespace chaosweep {
+
+struct VerifyOptions {
+  std::int64_t points = 32;
+  std::uint64_t seed = 1;
+  int threads = 1;
+  Engine engine = {};
+};
+
+struct Agreement {
+  std::string analysis;
+  std::vector<std::int64_t> differing = {};  ///< The points that do not agree.
+  std::int64_t agreeing = 0;
+  std::int64_t not_comparable = 0;
+  /// The job's integrator against the reference, over one period or unit of time.
+  double short_error = 0;
+  double short_limit = 0;
+
+  bool too_coarse() const { return short_error > short_limit; }
+  bool passes() const;
+};
+
+/// Recomputes a seeded sample of the result's points in long double.
+std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOptions& options,
+                                     Monitor& monitor);
+
+}  // namespace chaosweep
