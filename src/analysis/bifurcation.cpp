@@ -42,10 +42,14 @@ class Bifurcation final : public Analysis {
     uses_section = true;
 
     variables.push_back(
-        make_variable("period", Type::integer, "period, in section points; 0 if none was found"));
+        make_variable("period", Type::integer, "period, in section points; 0 if none was found")
+            .as(Role::period)
+            .titled("period"));
     for (const int angle : model.angles) {
       variables.push_back(make_variable("winding_" + model.states[angle], Type::real,
-                                        "turns of " + model.states[angle] + " per return"));
+                                        "turns of " + model.states[angle] + " per return")
+                              .as(Role::signed_rate)
+                              .titled("winding", model.states[angle]));
     }
     first_section_ = variables.size();
     if (keep_ > 0) {
@@ -198,11 +202,24 @@ class Bifurcation final : public Analysis {
   std::size_t first_section_;  ///< The first variable with section points.
 };
 
+Value::Table quick_periods(const Problem& problem) {
+  return {{"transient", about_cycles(problem, 100)},
+          {"samples", whole_value(32)},
+          {"keep", whole_value(0)},
+          {"max_period", whole_value(16)}};
+}
+
 }  // namespace
 
 AnalysisKind bifurcation_kind() {
-  return {"bifurcation", "section points, periods and winding numbers", bifurcation_keys,
-          read_analysis<Bifurcation>};
+  return {"bifurcation",
+          "section points, periods and winding numbers",
+          bifurcation_keys,
+          read_analysis<Bifurcation>,
+          {.title = "Period",
+           .axes = MapAxes::parameters,
+           .reads_section = true,
+           .quick_settings = quick_periods}};
 }
 
 }  // namespace chaosweep

@@ -46,16 +46,25 @@ class Divergence final : public FirstExit {
     watch(std::move(twins), {parted});
     has_twin = true;
     offset = offsets.size;
-    variables = {
-        make_variable("divergence_time", Type::real, "divergence time", model.unit_of("t"))};
+    variables = {make_variable("divergence_time", Type::real, "divergence time", model.unit_of("t"))
+                     .as(Role::time)};
   }
 };
+
+Value::Table quick_divergence(const Problem& problem) {
+  return {{"duration", about_cycles(problem, 60)}};
+}
 
 }  // namespace
 
 AnalysisKind divergence_kind() {
-  return {"divergence", "the time at which two nearby orbits part", divergence_keys,
-          read_analysis<Divergence>};
+  return {"divergence",
+          "the time at which two nearby orbits part",
+          divergence_keys,
+          read_analysis<Divergence>,
+          {.title = "Divergence time",
+           .axes = MapAxes::initial_conditions,
+           .quick_settings = quick_divergence}};
 }
 
 }  // namespace chaosweep

@@ -15,4 +15,7 @@ AnalysisKind oscillation_kind();
 
 const std::vector<AnalysisKind>& analysis_kinds();
 
+/// Adds an analysis to those built in. Call it before any job is read.
+void register_analysis(const AnalysisKind& kind);
+
 }  // namespace chaosweep

@@ -68,9 +68,11 @@ class Lyapunov final : public Analysis {
     const Extent extent{"exponent", count_};
     const std::string unit = model.unit_of("t").empty() ? "" : "1/" + model.unit_of("t");
     tables = {counting_coordinate(extent, "rank of the exponent")};
-    variables = {make_variable("lyapunov", Type::real, "Lyapunov exponent", unit, {extent}),
+    variables = {make_variable("lyapunov", Type::real, "Lyapunov exponent", unit, {extent})
+                     .as(Role::signed_rate),
                  make_variable("lyapunov_error", Type::real,
-                               "standard error of the Lyapunov exponent", unit, {extent})};
+                               "standard error of the Lyapunov exponent", unit, {extent})
+                     .error_of("lyapunov")};
     if (count_ == all) {
       variables.push_back(make_variable("kaplan_yorke", Type::real, "Kaplan-Yorke dimension"));
     }
@@ -147,10 +149,20 @@ class Lyapunov final : public Analysis {
   int count_;
 };
 
+Value::Table quick_lyapunov(const Problem& problem) {
+  return {{"transient", about_cycles(problem, 30)},
+          {"duration", about_cycles(problem, 100)},
+          {"exponents", whole_value(1)}};
+}
+
 }  // namespace
 
 AnalysisKind lyapunov_kind() {
-  return {"lyapunov", "Lyapunov exponents", lyapunov_keys, read_analysis<Lyapunov>};
+  return {"lyapunov",
+          "Lyapunov exponents",
+          lyapunov_keys,
+          read_analysis<Lyapunov>,
+          {.title = "Lyapunov exponent", .quick_settings = quick_lyapunov}};
 }
 
 }  // namespace chaosweep

@@ -75,14 +75,23 @@ class Oscillation final : public Analysis {
     system->timed_events = quantity.uses(Op::time);
     system->add_surface(time_derivative(quantity, model.rates));
     const std::string& of = *name.as<std::string>();
-    variables = {make_variable("amplitude", Type::real, "amplitude of " + of, model.unit_of(of)),
-                 make_variable("cycle_time", Type::real, "time between maxima of " + of,
-                               model.unit_of("t"))};
+    variables = {
+        make_variable("amplitude", Type::real, "amplitude of " + of, model.unit_of(of))
+            .as(Role::linear)
+            .titled("amplitude", of)
+            .theory_suffixes({"amplitude"}),
+        make_variable("cycle_time", Type::real, "time between maxima of " + of, model.unit_of("t"))
+            .as(Role::linear)
+            .titled("cycle time")
+            .theory_suffixes({"period", "cycle_time"})};
     if (model.unit_of(of) == "rad") {
       variables[0].attributes.push_back({"angle", 1});
     }
     if (problem.driven()) {
-      variables.push_back(make_variable("phase_lag", Type::real, "phase lag of " + of, "rad"));
+      variables.push_back(make_variable("phase_lag", Type::real, "phase lag of " + of, "rad")
+                              .as(Role::linear)
+                              .titled("phase lag")
+                              .theory_suffixes({"phase_lag"}));
     }
   }
 

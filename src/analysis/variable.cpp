@@ -1,9 +1,12 @@
 #include "analysis/variable.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
+
+#include "input/text.hpp"
 
 namespace chaosweep {
 
@@ -17,6 +20,48 @@ std::int64_t Variable::width() const {
     product *= extent.size;
   }
   return product;
+}
+
+Variable Variable::with(Attribute attribute) const {
+  Variable copy = *this;
+  copy.attributes.push_back(std::move(attribute));
+  return copy;
+}
+
+Variable Variable::as(Role meaning) const {
+  constexpr std::array names{"none", "linear", "logarithmic", "signed_rate",
+                             "time", "label",  "period",      "error"};
+  static_assert(names.size() == static_cast<std::size_t>(Role::error) + 1);
+  Variable copy = with({"role", names[static_cast<std::size_t>(meaning)]});
+  copy.role = meaning;
+  return copy;
+}
+
+Variable Variable::titled(const std::string& title, const std::string& of) const {
+  return of.empty() ? with({"title", title}) : with({"title", title}).with({"of", of});
+}
+
+Variable Variable::secondary() const {
+  return with({"secondary", 1});
+}
+
+Variable Variable::error_of(const std::string& variable) const {
+  return as(Role::error).with({"error_of", variable});
+}
+
+Variable Variable::categories(std::vector<std::string> names) const {
+  for (std::string& line : names) {
+    std::ranges::replace(line, '\n', ' ');
+  }
+  return with({"categories", join(names, "\n")});
+}
+
+Variable Variable::shaded_by(const std::string& variable) const {
+  return with({"shaded_by", variable});
+}
+
+Variable Variable::theory_suffixes(const std::vector<std::string>& suffixes) const {
+  return with({"theory_suffixes", join(suffixes, " ")});
 }
 
 Variable make_variable(std::string name, Type type, const std::string& long_name,

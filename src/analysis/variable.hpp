@@ -26,13 +26,43 @@ struct Attribute {
   std::variant<std::string, int, std::vector<std::uint8_t>> value;
 };
 
+/// What a variable's value at a point means. The figures and the explorer draw from this alone.
+/// A variable with a role has one value at each point, or a list of them with the largest first.
+enum class Role : std::uint8_t {
+  none,         ///< Drawn only by a figure of its own, as section points are.
+  linear,       ///< A real number.
+  logarithmic,  ///< A positive number that spans decades.
+  signed_rate,  ///< Its sign matters, so the colours diverge from 0.
+  time,         ///< Until something happened; infinite if the analysis's `duration` ended first.
+  label,        ///< An integer that stands for a category; negative where there is none.
+  period,       ///< A whole number of section points; 0 if none was found, -1 on failure.
+  error,        ///< The standard error of another variable. Set by `error_of`.
+};
+
 struct Variable {
   std::string name;
   Type type;
   std::vector<Extent> extents;  ///< For a variable of each point: those after the sweep's.
   std::vector<Attribute> attributes;
+  Role role = Role::none;
 
   std::int64_t width() const;
+
+  // Each of these returns a copy with one more attribute, so that they can be chained.
+  [[nodiscard]] Variable with(Attribute attribute) const;
+  [[nodiscard]] Variable as(Role meaning) const;
+  /// A name for an axis, where `long_name` does not suit. With `of`, figures write "TITLE of x",
+  /// using the model's symbol for that quantity.
+  [[nodiscard]] Variable titled(const std::string& title, const std::string& of = "") const;
+  /// Left out of the analysis's default figure, and drawn when the user names it.
+  [[nodiscard]] Variable secondary() const;
+  [[nodiscard]] Variable error_of(const std::string& variable) const;
+  /// For a label: the names of the values 0, 1, 2, ...
+  [[nodiscard]] Variable categories(std::vector<std::string> names) const;
+  /// For a label: the time that darkens its colour.
+  [[nodiscard]] Variable shaded_by(const std::string& variable) const;
+  /// It is drawn over the formulas of [theory] whose names end in one of these words.
+  [[nodiscard]] Variable theory_suffixes(const std::vector<std::string>& suffixes) const;
 };
 
 Variable make_variable(std::string name, Type type, const std::string& long_name,

@@ -1,6 +1,7 @@
 #include "explorer/describe.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "analysis/kinds.hpp"
@@ -93,6 +94,30 @@ Value options_of(const Job& job, const Value& document) {
   return options;
 }
 
+/// The analyses that the page offers as maps, in the order of its menu.
+Value describe_maps() {
+  constexpr std::array axes{"start", "equations", "either"};
+  std::vector<AnalysisKind> kinds = analysis_kinds();
+  std::erase_if(kinds, [](const AnalysisKind& kind) { return kind.map.title.empty(); });
+  std::ranges::stable_sort(kinds, {}, [](const AnalysisKind& kind) { return kind.map.axes; });
+  return array(kinds, [&](const AnalysisKind& kind) {
+    return object({{"analysis", text_value(std::string(kind.name))},
+                   {"title", text_value(std::string(kind.map.title))},
+                   {"sweeps", text_value(axes[static_cast<std::size_t>(kind.map.axes)])},
+                   {"section", {kind.map.reads_section}}});
+  });
+}
+
+Value quick_settings(const Problem& problem) {
+  Value tables;
+  for (const AnalysisKind& kind : analysis_kinds()) {
+    if (kind.map.quick_settings != nullptr) {
+      tables.set(kind.name, object(kind.map.quick_settings(problem)));
+    }
+  }
+  return tables;
+}
+
 }  // namespace
 
 Value describe_choices() {
@@ -108,7 +133,7 @@ Value describe_choices() {
     const Value* title = document.find("model")->find("title");
     return object({{"name", name}, {"title", title != nullptr ? *title : name}});
   });
-  return object({{"models", models}, {"tables", tables}});
+  return object({{"models", models}, {"tables", tables}, {"maps", describe_maps()}});
 }
 
 Value describe_model(const Value& request) {
@@ -138,6 +163,7 @@ Value describe_model(const Value& request) {
        {"bodies",
         array(model.bodies, [&](const Body& body) { return describe_body(knobs, body); })},
        {"swings", {swings(model)}},
+       {"quick", quick_settings(*knobs.problem)},
        {"theory", theory}});
 }
 
@@ -173,10 +199,13 @@ Value describe_job(const std::filesystem::path& path) {
                              {"points", whole_value(dimension.size)}}));
     }
   }
+  const bool twin =
+      std::ranges::any_of(job.parts, [](const Job::Part& part) { return part.analysis->has_twin; });
   return object({{"name", {path.filename().string()}},
                  {"tables", tables},
                  {"options", options_of(job, document)},
                  {"axes", {axes}},
+                 {"twin", {twin}},
                  {"analyses", array(job.parts, &Job::Part::name)}});
 }
 

@@ -41,6 +41,20 @@ std::vector<std::int64_t> coarse_to_fine(const Analysis& analysis) {
   return order;
 }
 
+/// A variable's name, its own dimensions, and the attributes that it has in a result.
+Value describe_variable(const Variable& variable) {
+  Value entry =
+      object({{"name", {variable.name}}, {"dimensions", array(variable.extents, &Extent::name)}});
+  for (const auto& [name, value] : variable.attributes) {
+    if (const auto* text = std::get_if<std::string>(&value)) {
+      entry.set(name, {*text});
+    } else if (const int* number = std::get_if<int>(&value)) {
+      entry.set(name, whole_value(*number));
+    }
+  }
+  return entry;
+}
+
 class Picture {
  public:
   Picture(const Job& job, const Sweep& sweep, const PictureOptions& options, Reply& reply)
@@ -69,7 +83,15 @@ class Picture {
   }
 
  private:
+  /// A request that names no variables gets the status and all that have a role.
+  bool is_sent(const Variable& variable) const {
+    return options_.variables.empty() ? variable.role != Role::none || variable.name == "status"
+                                      : std::ranges::count(options_.variables, variable.name) > 0;
+  }
+
   void send_grid() {
+    std::vector<Variable> sent = job_.layout.variables;
+    std::erase_if(sent, [&](const Variable& variable) { return !is_sent(variable); });
     std::vector<Array> coordinates;
     for (const Dimension& dimension : job_.problem->grid.dimensions()) {
       std::vector<double> values(dimension.size);
@@ -80,6 +102,8 @@ class Picture {
       coordinates.push_back(reals(dimension.name, values));
     }
     reply_.send(object({{"grid", parse_toml(job_.text, "")},
+                        {"variables", array(sent, describe_variable)},
+                        {"twin", {analysis_.has_twin}},
                         {"preview", {options_.preview}},
                         {"interpreted", {options_.interpreted}}}),
                 coordinates);
@@ -128,7 +152,7 @@ class Picture {
     std::vector<Array> arrays{{"point", Type::integer, {}}};
     std::vector<std::size_t> places;
     for (std::size_t place = 0; const Variable& variable : job_.layout.variables) {
-      if (std::ranges::count(options_.variables, variable.name) > 0) {
+      if (is_sent(variable)) {
         arrays.push_back({variable.name, variable.type, {}});
         places.push_back(place);
       }

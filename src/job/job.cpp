@@ -136,6 +136,11 @@ Job::Job(Value document, const std::filesystem::path& folder) {
   std::vector<std::string> names;
   for (const Part& part : parts) {
     part.analysis->take_grid();
+    for (Variable& variable : part.analysis->variables) {
+      if (variable.role != Role::none) {
+        variable.attributes.push_back({"analysis", part.name});
+      }
+    }
     analyses.push_back(part.analysis.get());
     names.push_back(part.name);
   }

@@ -45,8 +45,13 @@ class Basins final : public Analysis {
     uses_section = true;
     variables = {
         make_variable("basin", Type::integer,
-                      "attractor's number; -1 undecided, -2 unbounded, -3 failed"),
-        make_variable("capture_time", Type::real, "capture time", problem.model.unit_of("t"))};
+                      "attractor's number; -1 undecided, -2 unbounded, -3 failed")
+            .as(Role::label)
+            .titled("basin")
+            .shaded_by("capture_time"),
+        make_variable("capture_time", Type::real, "capture time", problem.model.unit_of("t"))
+            .as(Role::time)
+            .secondary()};
     final_names = BasinFinisher::names(problem.model);
   }
 
@@ -205,7 +210,13 @@ class Basins final : public Analysis {
 }  // namespace
 
 AnalysisKind basins_kind() {
-  return {"basins", "attractors and their basins", basin_keys, read_analysis<Basins>};
+  return {"basins",
+          "attractors and their basins",
+          basin_keys,
+          read_analysis<Basins>,
+          {.title = "Basins of attraction",
+           .axes = MapAxes::initial_conditions,
+           .reads_section = true}};
 }
 
 }  // namespace chaosweep
