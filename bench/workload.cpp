@@ -44,14 +44,15 @@ const std::vector<Definition>& definitions() {
   return all;
 }
 
-Orbits advance(const Flow& flow, const std::vector<Start>& starts, Leg leg, Monitor& monitor) {
+Orbits advance(const Flow& flow, const std::vector<Start>& starts, Segment segment,
+               Monitor& monitor) {
   Orbits orbits;
   for (const Start& start : starts) {
     flow.launch(orbits, start, Limits(flow.settings()), 0);
   }
-  leg.in_periods = flow.system().driven;
-  leg.watch = Watch::exits;
-  orbits.plan(leg);
+  segment.in_periods = flow.system().driven;
+  segment.watch = Watch::exits;
+  orbits.plan(segment);
   flow.run(orbits, monitor);
   return orbits;
 }

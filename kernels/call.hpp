@@ -20,14 +20,14 @@ enum class Watch : unsigned char {
 };
 
 /// What is asked of an orbit in one go. Times count from the orbit's start.
-struct Leg {
+struct Segment {
   double from = 0;
   double spacing = 0;
   double until = __builtin_inf();  ///< Ends a leg that watches the surface.
   int stops = 1;
   Watch watch = Watch::time;
-  bool in_periods = false;  ///< The unit of `from`, `spacing` and `until`.
-  bool patient = false;     ///< Go on after a wait in vain for the surface.
+  bool in_periods = false;     ///< The unit of `from`, `spacing` and `until`.
+  bool outlasts_wait = false;  ///< Go on after a wait in vain for the surface.
 };
 
 /// An orbit at a step's end. Its variables and constants lie in arrays beside it.
@@ -47,12 +47,12 @@ struct Orbit {
   double window_start = 0;  ///< The time when the present window of `stall_window` steps began.
   long long steps = 0;
   long long max_steps = 0;
-  Leg leg;
+  Segment segment;
   int recorded = 0;  ///< Stops of this leg so far.
   int chatter = 0;   ///< Switches in a row with no progress between them.
   Status status = Status::ok;
-  bool escaped = false;   ///< It failed by passing its bound.
-  bool finished = false;  ///< The leg is done, or the orbit has failed.
+  bool passed_bound = false;  ///< It failed by passing its bound.
+  bool finished = false;      ///< The leg is done, or the orbit has failed.
 };
 
 /// A sample is the time, a mark, and then the orbit's variables.
@@ -61,22 +61,34 @@ inline constexpr int mark_fall = -3;
 inline constexpr int mark_rise = -2;
 inline constexpr int mark_time = -1;  ///< A mark from 0 up is the number of an exit.
 
-enum class EventKind : unsigned char {
-  sign,         ///< A branch of sign, abs, min or max changes.
-  floor_below,  ///< The argument of floor or mod falls through a whole number.
-  floor_above,
-  wall,     ///< A series reaches a branch point, and the orbit fails.
-  exit,     ///< The leg ends.
-  surface,  ///< A stop, if the gate is positive.
-  gate,     ///< Only read at the surface's crossings.
+/// What happens to an orbit when an event fires.
+enum class Outcome : unsigned char {
+  none,     ///< It never fires. Its guard is the condition of another event.
+  record,   ///< The crossing is a stop of a segment that watches the surface. The step goes on.
+  restart,  ///< The step ends there, the event's assignments are made, and a new step begins.
+  exit,     ///< A segment that watches exits ends there.
+  fail,     ///< The orbit has reached the boundary of the equations' domain.
 };
 
-/// A function whose changes of sign matter.
-struct EventShape {
-  EventKind kind;
-  int side;       ///< The variable that holds its present sign.
-  int target;     ///< The variable with a floor's value, an exit's number, or a surface's gate.
-  bool controls;  ///< It is nonlinear, and so takes part in step control.
+/// An event fires where its guard changes sign in its direction, while its condition is positive.
+/// At any other change of sign, only `side` changes.
+struct EventRule {
+  Outcome outcome;
+  int side;            ///< The variable that holds the guard's present sign.
+  int direction = 0;   ///< 1 up, -1 down, 0 both.
+  int condition = -1;  ///< The event whose guard is the condition, or -1.
+  int label = -1;      ///< The mark of an exit's sample.
+  /// Crossings with less than `Call::least_curvature` do not fire. It suits a guard that is a rate,
+  /// which jitters about 0 on an orbit at rest.
+  bool ignores_jitter = false;
+  bool controls_step = false;  ///< The guard is nonlinear, so the steps must resolve it too.
+};
+
+/// The values that an event's assignments can use beside the orbit's own.
+enum EventArgument : int {
+  new_side,   ///< The guard's sign after the crossing.
+  overshoot,  ///< How far past 0 the guard jumped, if it did not get there continuously.
+  event_arguments
 };
 
 enum class LibraryFunction : unsigned char {
@@ -106,9 +118,8 @@ struct Call {
   long long sample_stride;
   long long budget;  ///< Steps of the whole pack, after which the call returns.
   double tolerance;
-  double
-      least_bend;  ///< A crossing with |slope| step^2 below this, relative to the state, is noise.
-  int direction;   ///< Of the crossings wanted: 1 up, -1 down, 0 both.
+  /// A crossing is jitter if |slope| step^2, relative to the size of the state, is less than this.
+  double least_curvature;
   Library library;
   bool pairs;  ///< Compute series for two vectors at once, if the kernel can. It changes no bit.
   long long lane_steps;    ///< Out: steps taken, times the number of lanes.

@@ -54,7 +54,7 @@ class Driver {
     trial.periods = lanes_.now.periods;
     trial.phase = lanes_.end;
     // A frozen branch holds only up to the step's end, not across a wrap.
-    if (!model_.switches) {
+    if (!model_.cuts_steps) {
       lanes_.wrap(trial);
     }
     const LaneSet accepted = stepper_.test_error(live_) & live_;
@@ -85,17 +85,17 @@ class Driver {
         refill(take_lane(left));
       }
     }
-    return !(model_.seamless && ended == 0 && stepper_.fsal(rejected));
+    return !(model_.steps_join && ended == 0 && stepper_.fsal(rejected));
   }
 
   CHAOSWEEP_INLINE void commit(LaneSet moved, LaneSet rejected) {
     Position<Model>& trial = lanes_.trial;
-    if (model_.switches) {
+    if (model_.cuts_steps) {
       lanes_.wrap(trial);
     }
-    if (!model_.seamless) {
-      model_.settle(trial.variables.data(), lanes_.time(trial), lanes_.constants.data(),
-                    trial.variables.data());
+    if (!model_.steps_join) {
+      model_.post_step(trial.variables.data(), lanes_.time(trial), lanes_.constants.data(),
+                       trial.variables.data());
     }
     for (LaneSet left = rejected; left != 0;) {
       undo_step(take_lane(left));
@@ -132,7 +132,7 @@ class Driver {
   /// Returns false if the orbit has left the lane without taking the step.
   [[gnu::noinline]] bool handle_lane(int lane, bool flagged) {
     if (!bounded(lane)) {
-      orbit(lane).escaped = lanes_.trial.size.get(lane) > bound_.get(lane);
+      orbit(lane).passed_bound = lanes_.trial.size.get(lane) > bound_.get(lane);
       fail(lane, Status::not_finite);
     } else if (LaneStep<Model, Method>(lanes_, stepper_, call_, lane, index_[lane]).run(flagged)) {
       leaving_ |= orbit(lane).finished ? lane_bit(lane) : 0;
@@ -198,7 +198,7 @@ class Driver {
 
   /// With a fixed step the next thing to happen is known, and the steps before it need no checks.
   void take_plain_steps() {
-    if (model_.events > 0 || !model_.seamless) {
+    if (model_.events > 0 || !model_.steps_join) {
       return;
     }
     const P next = select(stop_periods_ <= lanes_.now.periods, stop_phase_, lanes_.period);
@@ -254,7 +254,7 @@ class Driver {
     const auto assign = [&](LaneSet& set, bool member) {
       set = (set & ~lane_bit(lane)) | (member ? lane_bit(lane) : 0);
     };
-    assign(watch_exits_, live && orbit(lane).leg.watch == Watch::exits);
+    assign(watch_exits_, live && orbit(lane).segment.watch == Watch::exits);
     assign(replaying_, live && orbit(lane).consumed >= 0);
     if (live) {
       set_deadline(lane);

@@ -27,14 +27,14 @@ class EventFilter {
   [[gnu::noinline]] LaneSet flag(LaneSet due) {
     LaneSet flagged = 0;
     for (int e = 0; e < model_.events; ++e) {
-      const EventShape event = model_.event(e);
-      if (event.kind == EventKind::gate) {
+      const EventRule event = model_.event(e);
+      if (event.outcome == Outcome::none) {
         continue;
       }
       LaneSet watching = live_;
-      if (event.kind == EventKind::exit) {
+      if (event.outcome == Outcome::exit) {
         watching &= exits_;
-      } else if (event.kind == EventKind::surface) {
+      } else if (event.outcome == Outcome::record) {
         watching &= follow_surface(e) | due;
       }
       flagged |= watching == 0 ? 0 : may_cross(e, watching);

@@ -30,17 +30,18 @@ class LaneStep {
   /// Records the stops of the step. Returns false if the leg ends before the step does.
   /// `flagged` says that an event function may change its sign.
   bool run(bool flagged) {
-    // A sliver of a step resolves nothing. Its roots show at the start of the next one.
-    const Real natural = lanes_.wanted_step.get(lane_);
-    const bool scan = model_.events > 0 && flagged && step_ > natural * sliver;
-    slack_ = natural * sliver / step_;
+    // The end of a period can leave a step so much shorter than the method wanted that its
+    // polynomials are mostly rounding. A root in it is found at the start of the next step.
+    const Real wanted = lanes_.wanted_step.get(lane_);
+    const bool scan = model_.events > 0 && flagged && step_ > wanted * negligible;
+    slack_ = wanted * negligible / step_;
     if (scan) {
-      find_first_break();
+      find_first_cut();
     }
     if (!give_stops(scan)) {
       return false;
     }
-    return breaker_ < 0 || take_break(natural);
+    return cutting_event_ < 0 || cut_step(wanted);
   }
 
   /// Gives the stops that are due where the orbit stands, before any step.
@@ -58,28 +59,25 @@ class LaneStep {
   }
 
  private:
-  static constexpr Real sliver = Format<Real>::root_epsilon;
+  /// A time that is less than this part of the wanted step counts as none.
+  static constexpr Real negligible = Format<Real>::root_epsilon;
   static constexpr Real never = Format<Real>::huge;
 
-  void load(RootScanner<Real>& scanner, int e) const {
+  void begin(RootScanner<Real>& scanner, int e) const {
     scanner.degree = stepper_.event_degree();
     for (int k = 0; k <= scanner.degree; ++k) {
       scanner.coefficients[k] = stepper_.event(e, k).get(lane_);
     }
-  }
-
-  void begin(RootScanner<Real>& scanner, int e) const {
-    load(scanner, e);
     scanner.begin(lanes_.now.variables[model_.event(e).side].get(lane_), slack_);
   }
 
   /// Finds the first root that ends the step or the leg.
-  void find_first_break() {
+  void find_first_cut() {
     Real first = RootScanner<Real>::none;
     for (int e = 0; e < model_.events; ++e) {
-      const EventKind kind = model_.event(e).kind;
-      if (kind == EventKind::surface || kind == EventKind::gate ||
-          (kind == EventKind::exit && orbit_.leg.watch != Watch::exits)) {
+      const Outcome outcome = model_.event(e).outcome;
+      if (outcome == Outcome::record || outcome == Outcome::none ||
+          (outcome == Outcome::exit && orbit_.segment.watch != Watch::exits)) {
         continue;
       }
       RootScanner<Real> scanner;
@@ -87,14 +85,16 @@ class LaneStep {
       const Real root = scanner.next();
       if (root < first) {
         first = root;
-        breaker_ = e;
+        cutting_event_ = e;
         new_side_ = scanner.side();
       }
     }
-    if (breaker_ >= 0) {
+    if (cutting_event_ >= 0) {
       const Real end = phase_ + first * step_;
       end_ = end < end_ ? end : end_;
-      length_ = model_.event(breaker_).kind == EventKind::exit ? first * step_ : end_ - phase_;
+      length_ =
+          model_.event(cutting_event_).outcome == Outcome::exit ? first * step_ : end_ - phase_;
+      cut_fires_ = fires(cutting_event_, first, new_side_);
     }
   }
 
@@ -115,29 +115,39 @@ class LaneStep {
   Real time_to_crossing(RootScanner<Real>& scanner) {
     for (Real root = scanner.next(); root <= 1 && root * step_ <= length_; root = scanner.next()) {
       side_ = scanner.side();
-      if (root * step_ > orbit_.consumed && side_ * static_cast<Real>(call_.direction) >= 0 &&
-          counts(scanner, root)) {
+      if (root * step_ > orbit_.consumed && fires(model_.surface, root, side_)) {
         return root * step_;
       }
     }
     return never;
   }
 
-  bool counts(const RootScanner<Real>& scanner, Real root) const {
-    Real slope;
-    const Real jump = scanner.value_at(root, slope);
-    const Real natural = lanes_.wanted_step.get(lane_);
-    const Real bend = (abs(slope) / step_ * natural + abs(jump)) * natural;
-    if (bend < static_cast<Real>(call_.least_bend) * lanes_.now.size.get(lane_)) {
+  /// Whether an event fires at this root of its guard, after which the guard has the sign `side`.
+  bool fires(int e, Real root, Real side) const {
+    const EventRule event = model_.event(e);
+    if (side * static_cast<Real>(event.direction) < 0) {
       return false;
     }
-    const int gate = model_.event(model_.surface).target;
-    if (gate < 0) {
-      return true;
+    Real slope;
+    if (event.ignores_jitter) {
+      const Real jump = guard_at(e, root, slope);
+      const Real wanted = lanes_.wanted_step.get(lane_);
+      const Real curvature = (abs(slope) / step_ * wanted + abs(jump)) * wanted;
+      if (curvature < static_cast<Real>(call_.least_curvature) * lanes_.now.size.get(lane_)) {
+        return false;
+      }
     }
-    RootScanner<Real> polynomial;
-    load(polynomial, gate);
-    return polynomial.value_at(root, slope) > 0;
+    return event.condition < 0 || guard_at(event.condition, root, slope) > 0;
+  }
+
+  Real guard_at(int e, Real fraction, Real& slope) const {
+    Real value = stepper_.event(e, stepper_.event_degree()).get(lane_);
+    slope = 0;
+    for (int k = stepper_.event_degree() - 1; k >= 0; --k) {
+      slope = fma(slope, fraction, value);
+      value = fma(value, fraction, stepper_.event(e, k).get(lane_));
+    }
+    return value;
   }
 
   bool give_stops(bool scan) {
@@ -165,12 +175,12 @@ class LaneStep {
       reached = crossing;
       if (records_crossings(orbit_)) {
         const double time = record(crossing, side_ > 0 ? mark_rise : mark_fall);
-        const double stop = orbit_.leg.in_periods ? time / orbit_.period : time;
+        const double stop = orbit_.segment.in_periods ? time / orbit_.period : time;
         orbit_.last_stop = stop > orbit_.last_stop ? stop : orbit_.last_stop;
       }
       crossing = time_to_crossing(scanner);
     }
-    if (orbit_.finished && (reached < length_ || breaker_ >= 0 || crossing != never)) {
+    if (orbit_.finished && (reached < length_ || cutting_event_ >= 0 || crossing != never)) {
       orbit_.consumed = reached;
       return false;
     }
@@ -180,17 +190,17 @@ class LaneStep {
     return true;
   }
 
-  bool take_break(Real natural) {
-    const EventShape event = model_.event(breaker_);
-    if (event.kind == EventKind::exit) {
-      record(length_, event.target);
+  bool cut_step(Real wanted) {
+    const EventRule event = model_.event(cutting_event_);
+    if (event.outcome == Outcome::exit) {
+      record(length_, event.label);
       orbit_.finished = true;
       return false;
     }
-    constexpr Real progress = 64 * sliver;
-    orbit_.chatter = length_ > natural * progress ? 0 : orbit_.chatter + 1;
-    if (event.kind == EventKind::wall || orbit_.chatter > chatter_limit) {
-      orbit_.status = event.kind == EventKind::wall ? Status::not_finite : Status::step_limit;
+    constexpr Real progress = 64 * negligible;
+    orbit_.chatter = length_ > wanted * progress ? 0 : orbit_.chatter + 1;
+    if (event.outcome == Outcome::fail || orbit_.chatter > chatter_limit) {
+      orbit_.status = event.outcome == Outcome::fail ? Status::not_finite : Status::step_limit;
       orbit_.finished = true;
       return false;
     }
@@ -205,18 +215,23 @@ class LaneStep {
     if (earned < lanes_.following_step.get(lane_)) {
       lanes_.following_step.set(lane_, earned);
     }
-    if (event.kind == EventKind::sign) {
-      trial.variables[event.side].set(lane_, new_side_);
+    if (cut_fires_) {
+      assign();
     } else {
-      // Wrapping the time or an angle can move a floor's argument by many whole numbers at once.
-      using One = Pack<Real, 1, 1>;
-      const Real beyond = -stepper_.event(breaker_, 0).get(lane_);
-      const Real levels = 1 + (beyond > 1 ? floor(One::of(beyond)).get(0) : 0);
-      auto& level = trial.variables[event.target];
-      level.set(lane_,
-                level.get(lane_) + (event.kind == EventKind::floor_above ? levels : -levels));
+      trial.variables[event.side].set(lane_, new_side_);
     }
     return true;
+  }
+
+  void assign() {
+    // Wrapping the time or an angle can move a guard far past 0 between two steps. A jump of up to
+    // 1 is passed as none: the events of the next steps make up for it.
+    const Real jump = -stepper_.event(cutting_event_, 0).get(lane_);
+    Real arguments[event_arguments];
+    arguments[new_side] = new_side_;
+    arguments[overshoot] = jump > 1 ? jump : 0;
+    model_.assign(cutting_event_, lane_, lanes_.trial.variables.data(),
+                  lanes_.origin(lanes_.now).get(lane_) + end_, lanes_.constants.data(), arguments);
   }
 
   Real state_at(int state, Real elapsed) {
@@ -236,7 +251,7 @@ class LaneStep {
     }
     sample[0] = periods_ * orbit_.period + (static_cast<double>(phase_) + elapsed);
     sample[1] = mark;
-    orbit_.finished = ++orbit_.recorded == orbit_.leg.stops || orbit_.finished;
+    orbit_.finished = ++orbit_.recorded == orbit_.segment.stops || orbit_.finished;
     return sample[0];
   }
 
@@ -254,8 +269,9 @@ class LaneStep {
   Real length_;  ///< Its length then.
   Real slack_ = 0;
   Real side_ = 0;  ///< Of the surface.
-  int breaker_ = -1;
+  int cutting_event_ = -1;
   Real new_side_ = 0;
+  bool cut_fires_ = false;
 };
 
 }  // namespace chaosweep::kernel

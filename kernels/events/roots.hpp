@@ -88,6 +88,7 @@ class RootScanner {
     return none;
   }
 
+ private:
   Real value_at(Real x, Real& slope) const {
     Real value = coefficients[degree];
     slope = 0;
@@ -98,7 +99,6 @@ class RootScanner {
     return value;
   }
 
- private:
   /// The Bernstein coefficients on [low_, high].
   void enclose(Real high, Real* hull) const {
     for (int k = 0; k <= degree; ++k) {

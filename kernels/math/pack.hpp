@@ -108,6 +108,16 @@ struct Counted<T, Width, 0, I...> {
 template <class T, int Width, int Count>
 using Pack = typename Counted<T, Width, Count>::Type;
 
+/// The value in one lane of a pack, or of a real that holds for all lanes.
+template <class T>
+CHAOSWEEP_INLINE auto in_lane(const T& value, int lane) {
+  if constexpr (requires { value.get(lane); }) {
+    return value.get(lane);
+  } else {
+    return value;
+  }
+}
+
 CHAOSWEEP_INLINE LaneSet lane_bit(int lane) {
   return LaneSet{1} << lane;
 }

@@ -55,7 +55,7 @@ class DenseOutput {
     for (int e = 0; e < model.events; ++e) {
       P* a = &events_[e * nodes];
       to_monomials(a);
-      if (model.event(e).controls) {
+      if (model.event(e).controls_step) {
         error = error + abs(a[nodes - 1]) * last_term_size / max(abs(a[0]), P::of(1));
       }
     }

@@ -70,7 +70,7 @@ class Taylor {
       state[i] = state[i] + corrections_[i];
     }
     has_order_zero_ = false;
-    if (model_.seamless || model_.events > 0) {
+    if (model_.steps_join || model_.events > 0) {
       prepare_dense_output();
       match_event_ends();
     }
@@ -80,7 +80,7 @@ class Taylor {
     lanes_.following_step = max(lanes_.step * Real(4), lanes_.next_step);
     adapt_step_reduction(error, limit);
     const LaneSet accepted = lanes_within(error, limit);
-    time_functions_current_ = !model_.switches && (live & ~accepted) == 0;
+    time_functions_current_ = !model_.cuts_steps && (live & ~accepted) == 0;
     if ((live & ~accepted) != 0) [[unlikely]] {
       lanes_.following_step =
           select(error <= limit, lanes_.following_step, lanes_.step * Real(0.25));
@@ -230,7 +230,7 @@ class Taylor {
     }
     CHAOSWEEP_UNROLL
     for (int e = 0, n = model_.events; e < n; ++e) {
-      if (model_.event(e).controls) {
+      if (model_.event(e).controls_step) {
         const P* series = &work_[model_.event_slot(e)];
         const P weight = lanes_.now.size / max(abs(series[0]), P::of(1));
         largest = max(largest, abs(series[k]) * weight);

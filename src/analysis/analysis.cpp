@@ -52,7 +52,7 @@ Orbits launch_all(const Solver& solver, const Batch& batch) {
   return orbits;
 }
 
-Leg even_stops(const Start& start, double from, double length, int stops) {
+Segment even_stops(const Start& start, double from, double length, int stops) {
   return {.from = from,
           .spacing = stops > 1 ? length / (stops - 1) : 0,
           .stops = stops,
@@ -62,7 +62,7 @@ Leg even_stops(const Start& start, double from, double length, int stops) {
 Inputs<double> inputs_at(const System& system, const Start& start, Sample sample) {
   const double* variables = sample.variables();
   return {start.parameters.data(), variables, start.time + sample.time(),
-          variables + system.states(), variables + system.first_memory()};
+          variables + system.states(), variables + system.first_discrete()};
 }
 
 }  // namespace chaosweep

@@ -160,7 +160,7 @@ bool near(double a, double b, double tolerance = same_result);
 Orbits launch_all(const Solver& solver, const Batch& batch);
 
 /// A leg with `stops` stops from `from` to `from + length`, in periods if the orbit is driven.
-Leg even_stops(const Start& start, double from, double length, int stops);
+Segment even_stops(const Start& start, double from, double length, int stops);
 
 /// The inputs of a formula at a sample of an orbit.
 Inputs<double> inputs_at(const System& system, const Start& start, Sample sample);

@@ -160,14 +160,14 @@ class Bifurcation final : public Analysis {
       return false;
     };
     const auto missing = [&](const Course& course) {
-      return static_cast<int>(std::clamp<std::int64_t>(wanted - course.count, 0, longest_leg));
+      return static_cast<int>(std::clamp<std::int64_t>(wanted - course.count, 0, longest_segment));
     };
     while (std::ranges::any_of(returns.courses, [&](const Course& course) {
       return course.moving() && missing(course) > 0;
     })) {
       returns.advance(missing, visit);
       for (Course& course : returns.courses) {
-        course.track.keep_last(std::max<std::int64_t>(window, longest_leg));
+        course.track.keep_last(std::max<std::int64_t>(window, longest_segment));
       }
     }
   }

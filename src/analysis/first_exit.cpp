@@ -35,9 +35,9 @@ void FirstExit::compute(const Solver& solver, Batch& batch, Tile& tile) const {
     for (int e = static_cast<int>(margins.size()) - 1; e >= 0; --e) {
       exits[i] = conditions_[e].holds(margins[e]) ? e : exits[i];
     }
-    Leg leg = even_stops(start, duration_.in_returns(start), 0, exits[i] < 0 ? 1 : 0);
-    leg.watch = Watch::exits;
-    orbits.plan(i, leg);
+    Segment segment = even_stops(start, duration_.in_returns(start), 0, exits[i] < 0 ? 1 : 0);
+    segment.watch = Watch::exits;
+    orbits.plan(i, segment);
   }
   solver.run(orbits);
   for (std::size_t i = 0; i < orbits.size(); ++i) {

@@ -129,9 +129,9 @@ class Lyapunov final : public Analysis {
     for (int stop = 0; stop <= blocks; ++stop) {
       const Sample sample = orbits.sample(orbit, stop);
       std::vector<double> values(sample.variables(), sample.variables() + orbits.variable_count);
-      flow.settle(values.data(), start.parameters.data(), start.time + sample.time());
+      flow.post_step(values.data(), start.parameters.data(), start.time + sample.time());
       for (int v = 0; stop > 0 && v < count_; ++v) {
-        const int fraction = system->first_memory() + 2 * v;
+        const int fraction = system->first_discrete() + 2 * v;
         const double growth = chaosweep::compute(Op::log, values[fraction] / before[fraction]) +
                               std::numbers::ln2 * (values[fraction + 1] - before[fraction + 1]);
         rates[v].push_back(growth / block_time);

@@ -71,9 +71,9 @@ class Oscillation final : public Analysis {
     follow = read_follow(table, input.job, input.problem);
     quantity_ = Formula(quantity);
     system.emplace(problem);
-    system->direction = 0;
+
     system->timed_events = quantity.uses(Op::time);
-    system->add_surface(time_derivative(quantity, model.rates));
+    system->add_surface(time_derivative(quantity, model.rates), 0);
     const std::string& of = *name.as<std::string>();
     variables = {
         make_variable("amplitude", Type::real, "amplitude of " + of, model.unit_of(of))

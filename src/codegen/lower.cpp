@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "codegen/emitter.hpp"
@@ -7,8 +8,6 @@
 
 namespace chaosweep {
 namespace {
-
-using kernel::EventKind;
 
 /// Whether the function is a linear combination of the states, their rates and the time. Its
 /// dense output is then as good as theirs.
@@ -28,16 +27,32 @@ bool is_linear(Expr function, const System& system) {
 
 void describe_events(const System& system, Program& program) {
   for (const Event& event : system.events) {
-    const bool level = event.kind == EventKind::floor_below || event.kind == EventKind::floor_above;
-    if (event.kind == EventKind::surface) {
+    // Exits and failures always fire.
+    assert(event.outcome == Outcome::record || event.outcome == Outcome::restart ||
+           (event.direction == 0 && event.condition < 0));
+    if (event.outcome == Outcome::record) {
       program.surface = static_cast<int>(program.events.size());
     }
-    program.switches = program.switches || level || event.kind == EventKind::sign;
-    const bool controls = event.kind != EventKind::gate && !is_linear(event.function, system);
-    program.events.push_back({event.kind, system.first_memory() + event.side,
-                              level ? system.first_memory() + event.target : event.target,
-                              controls});
+    program.cuts_steps = program.cuts_steps || event.outcome == Outcome::restart;
+    program.events.push_back({event.outcome, system.variable_of(event.side), event.direction,
+                              event.condition, event.label, event.ignores_jitter,
+                              event.outcome != Outcome::none && !is_linear(event.guard, system)});
   }
+}
+
+/// A routine that finds the event's arguments in `w`, and writes to the variables.
+Routine lower_assignments(const System& system, std::span<const Assignment> assignments,
+                          Program& program) {
+  std::vector<Expr> values;
+  std::vector<int> places;
+  for (const auto& [target, value] : assignments) {
+    places.push_back(system.variable_of(target));
+    values.push_back(value);
+  }
+  Routine routine;
+  const auto argument = [](Expr node) { return node.op() == Op::unknown ? node.index() : -1; };
+  Emitter(system, program, routine, argument).output(values, places);
+  return routine;
 }
 
 /// Writes x^(n + 1/2), as in the laws of gravity and magnetism, without the costly `pow`.
@@ -55,10 +70,7 @@ void use_square_roots(System& system) {
     const Expr power = call(Op::pow, base, node.graph().number(whole)) * call(Op::sqrt, base);
     return node.operand(1).value() > 0 ? power : 1 / power;
   });
-  std::copy_n(functions.begin(), system.states(), system.rates.begin());
-  for (std::size_t e = 0; e < system.events.size(); ++e) {
-    system.events[e].function = functions[system.rates.size() + e];
-  }
+  system.set_functions(functions);
 }
 
 double cost(const Routine& routine, int order) {
@@ -89,16 +101,10 @@ Program lower(System system, int order) {
   }
   program.periodic = system.sees_phase_only();
   describe_events(system, program);
-  program.seamless = system.settle.empty() && !program.switches;
+  program.steps_join = system.post_step.empty() && !program.cuts_steps;
   use_square_roots(system);
 
-  std::vector<Expr> settled;
-  std::vector<int> places;
-  for (const auto& [target, value] : system.settle) {
-    places.push_back(system.variable_of(target));
-    settled.push_back(value);
-  }
-  Emitter(system, program, program.settle).output(settled, places);
+  program.post_step = lower_assignments(system, system.post_step, program);
   if (order > 0) {
     lower_series(system, program);
   } else {
@@ -106,6 +112,9 @@ Program lower(System system, int order) {
     Emitter(system, program, program.rates).output(system.rates);
     Emitter(system, program, program.event_values)
         .output({functions.begin() + system.states(), functions.end()});
+  }
+  for (const Event& event : system.events) {
+    program.assignments.push_back(lower_assignments(system, event.assignments, program));
   }
   return program;
 }
@@ -116,10 +125,10 @@ double operation_count(const Program& program, int stages) {
     return cost(program.time_functions, order) + cost(program.correct, order) +
            cost(program.order_zero, order) +
            order * (cost(program.middle_order, order) + 3 * program.states) +
-           cost(program.settle, order);
+           cost(program.post_step, order);
   }
   return stages * (cost(program.rates, order) + 3 * program.states) +
-         9 * cost(program.event_values, order) + cost(program.settle, order);
+         9 * cost(program.event_values, order) + cost(program.post_step, order);
 }
 
 }  // namespace chaosweep

@@ -152,7 +152,7 @@ class SeriesLowering {
         return program_.derivative_slot + node.index();
       }
       const bool of_time = node.uses(Op::time) && !node.uses(Op::state) && !node.uses(Op::turns) &&
-                           !node.uses(Op::memory);
+                           !node.uses(Op::discrete);
       if (!of_time || !is_function(node.op())) {
         return -1;
       }

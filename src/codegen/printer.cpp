@@ -82,27 +82,54 @@ std::string print_routine(const std::string& signature, const Routine& routine,
 /// in one vector, so it becomes a function of its own that loops over them.
 constexpr std::size_t longest_inlined = 200;
 
+/// A routine on a part of each pack. `load` and `store` are formats: {0} is an element of an array,
+/// and {1} the value to put there.
+std::string print_in_part(const Routine& routine, std::string_view load, std::string_view store) {
+  std::string text;
+  for (std::size_t i = 0; i < routine.size(); ++i) {
+    const Instruction& in = routine[i];
+    if (in.code == Code::output) {
+      text +=
+          "      " +
+          fmt::format(fmt::runtime(store), fmt::format("out[{}]", in.b), fmt::format("v{}", in.a)) +
+          ";\n";
+    } else {
+      const bool computed = in.code == Code::literal || in.code == Code::compute;
+      text += fmt::format(
+          "      const P v{} = {};\n", i,
+          computed ? print_value(in) : fmt::format(fmt::runtime(load), print_value(in)));
+    }
+  }
+  return text;
+}
+
 std::string print_correction(const Routine& routine, const Shape& shape) {
   const std::string signature =
       "void correct(const P* x, const P& t, const P* c, const P* w, P* out)";
   if (routine.size() <= longest_inlined) {
     return print_routine("CHAOSWEEP_INLINE " + signature, routine);
   }
-  std::string text = fmt::format(
+  return fmt::format(
       "\n  [[gnu::noinline]] {} const {{\n    using P = Pack<Model::P::Real, {}, 1>;\n"
-      "    CHAOSWEEP_ROLL for (int i = 0; i < {}; ++i) {{\n",
-      signature, shape.width, shape.vectors);
-  for (std::size_t i = 0; i < routine.size(); ++i) {
-    const Instruction& in = routine[i];
-    if (in.code == Code::output) {
-      text += fmt::format("      v{}.put_into(out[{}], i);\n", in.a, in.b);
-    } else if (in.code == Code::literal || in.code == Code::compute) {
-      text += fmt::format("      const P v{} = {};\n", i, print_value(in));
-    } else {
-      text += fmt::format("      const P v{} = P::part_of({}, i);\n", i, print_value(in));
+      "    CHAOSWEEP_ROLL for (int i = 0; i < {}; ++i) {{\n{}    }}\n  }}\n",
+      signature, shape.width, shape.vectors,
+      print_in_part(routine, "P::part_of({0}, i)", "{1}.put_into({0}, i)"));
+}
+
+/// An event fires in one lane at a time.
+std::string print_assignments(const Program& program) {
+  std::string text =
+      "\n  void assign(int event, int lane, P* x, P::Real t, const P* c, const P::Real* w) const "
+      "{\n"
+      "    P* out = x;\n    using P = Pack<Model::P::Real, 1, 1>;\n";
+  for (std::size_t e = 0; e < program.assignments.size(); ++e) {
+    if (!program.assignments[e].empty()) {
+      text += fmt::format("    if (event == {}) {{\n{}    }}\n", e,
+                          print_in_part(program.assignments[e], "P::of(in_lane({0}, lane))",
+                                        "{0}.set(lane, {1}.get(0))"));
     }
   }
-  return text + "    }\n  }\n";
+  return text + "  }\n";
 }
 
 std::string print_table(std::string_view type, std::string_view name,
@@ -139,18 +166,18 @@ std::string print_sizes(const Program& program) {
     is_angle[state] = 1;
   }
   std::vector<std::string> events;
-  for (const kernel::EventShape& event : program.events) {
-    events.push_back(fmt::format("{{EventKind({}), {}, {}, {}}}", static_cast<int>(event.kind),
-                                 event.side, event.target, event.controls));
+  for (const kernel::EventRule& event : program.events) {
+    events.push_back(fmt::format(
+        "{{Outcome({}), {}, {}, {}, {}, {}, {}}}", static_cast<int>(event.outcome), event.side,
+        event.direction, event.condition, event.label, event.ignores_jitter, event.controls_step));
   }
   return text +
          fmt::format(
              "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
-             "  static constexpr bool switches = {};\n  static constexpr bool seamless = {};\n",
-             program.surface, program.periodic, program.switches, program.seamless) +
+             "  static constexpr bool cuts_steps = {};\n  static constexpr bool steps_join = {};\n",
+             program.surface, program.periodic, program.cuts_steps, program.steps_join) +
          print_table("angle", program.angles) + print_table("is_angle", is_angle) +
-         print_table("velocity_of", program.velocities) +
-         print_table("EventShape", "event", events);
+         print_table("velocity_of", program.velocities) + print_table("EventRule", "event", events);
 }
 
 /// The orders from 1 up, for a few vectors at a time. Their series then stay in registers, and only
@@ -267,9 +294,10 @@ std::string print_model(const Program& program, const Shape& shape, std::string_
              header, single_precision ? "float" : "double", shape.width, shape.vectors) +
          print_sizes(program) +
          (program.order > 0 ? print_series(program, shape) : print_samplers(program)) +
-         print_routine("CHAOSWEEP_INLINE void settle(const P* x, const P& t, const P* c, P* out)",
-                       program.settle) +
-         "};\n\n}  // namespace\n\n";
+         print_routine(
+             "CHAOSWEEP_INLINE void post_step(const P* x, const P& t, const P* c, P* out)",
+             program.post_step) +
+         print_assignments(program) + "};\n\n}  // namespace\n\n";
 }
 
 }  // namespace

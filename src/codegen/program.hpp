@@ -53,14 +53,16 @@ struct Program {
   int variables = 0;
   std::vector<int> angles;
   std::vector<int> velocities;  ///< As `System::velocity_of`.
-  std::vector<kernel::EventShape> events;
+  std::vector<kernel::EventRule> events;
   int surface = -1;
-  bool periodic = false;  ///< The functions need only the phase, not the count of periods.
-  bool switches = false;  ///< A step may be cut short, and a frozen branch changed.
-  bool seamless = true;   ///< It neither switches nor settles: a step starts where the last ended.
+  bool periodic = false;    ///< The functions need only the phase, not the count of periods.
+  bool cuts_steps = false;  ///< An event may end a step early and change the variables.
+  /// Nothing changes the variables between two steps.
+  bool steps_join = true;
   std::vector<Expr> constants;
 
-  Routine settle;
+  Routine post_step;
+  std::vector<Routine> assignments;  ///< Of each event.
   // For the methods that sample the equations.
   Routine rates;
   Routine event_values;

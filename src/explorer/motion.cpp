@@ -33,8 +33,8 @@ class Runner {
   }
 
   /// Fewer samples than the leg has stops, if the orbit fails.
-  std::vector<double> run(const Leg& leg, Monitor& monitor) {
-    orbits_.plan(leg);
+  std::vector<double> run(const Segment& segment, Monitor& monitor) {
+    orbits_.plan(segment);
     flow_->run(orbits_, monitor);
     std::vector<double> values(orbits_.recorded(0) * outputs_.size());
     for (int stop = 0; stop < orbits_.recorded(0); ++stop) {
@@ -96,8 +96,8 @@ class Motion {
     }
     // A power of two puts a sample exactly on every strobe.
     const double unit = start.period > 0 ? start.period : 1;
-    leg_.spacing = std::ldexp(1, std::ilogb(time_per_second / samples_per_second / unit));
-    leg_.in_periods = start.period > 0;
+    segment_.spacing = std::ldexp(1, std::ilogb(time_per_second / samples_per_second / unit));
+    segment_.in_periods = start.period > 0;
     orbit_.emplace(*analysis.system, job_->settings, start, quantities.sample);
     if (const Value* ghost = request_.find("ghost")) {
       add_ghost(text_of(*ghost, "the ghost"), start, quantities.sample);
@@ -110,7 +110,7 @@ class Motion {
                    {"width", whole_value(std::ssize(quantities.sample))},
                    {"time", {start.time}},
                    {"period", {start.period}},
-                   {"spacing", {leg_.spacing * unit}},
+                   {"spacing", {segment_.spacing * unit}},
                    {"pace", {time_per_second}}});
   }
 
@@ -120,11 +120,11 @@ class Motion {
       refuse({}, "a motion only goes forwards, one request at a time");
     }
     next_ = first + count;
-    leg_.from = static_cast<double>(first) * leg_.spacing;
-    leg_.stops = static_cast<int>(count);
-    std::vector<Array> arrays{reals("orbit", orbit_->run(leg_, reply.monitor))};
+    segment_.from = static_cast<double>(first) * segment_.spacing;
+    segment_.stops = static_cast<int>(count);
+    std::vector<Array> arrays{reals("orbit", orbit_->run(segment_, reply.monitor))};
     if (ghost_) {
-      arrays.push_back(reals("ghost", ghost_->run(leg_, reply.monitor)));
+      arrays.push_back(reals("ghost", ghost_->run(segment_, reply.monitor)));
     }
     reply.send(object({{"status", whole_value(static_cast<int>(orbit_->record().status))}}),
                arrays);
@@ -190,7 +190,7 @@ class Motion {
   std::optional<Runner> orbit_;
   std::optional<Runner> ghost_;
   std::mutex mutex_;
-  Leg leg_;
+  Segment segment_;
   std::int64_t next_ = 0;  ///< The first sample that has not been sent.
 };
 

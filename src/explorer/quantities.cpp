@@ -62,7 +62,7 @@ Quantities::Quantities(Problem& problem) {
     names.push_back(describe_name(model, name));
     sample.push_back(value);
   };
-  std::vector<Expr> at_rest = system.starts;
+  std::vector<Expr> at_rest = system.initial_states;
   for (int i = 0; i < system.states(); ++i) {
     add(model.states[i], model.continuous(graph.leaf(Op::state, i)));
     if (system.velocity_of(i) >= 0) {
@@ -78,8 +78,8 @@ Quantities::Quantities(Problem& problem) {
            0;
   };
   const auto energy = std::ranges::find(model.observables, "energy", &NamedExpr::name);
-  if (energy != model.observables.end() && at_rest != system.starts && !is_shown("kinetic") &&
-      !is_shown("potential")) {
+  if (energy != model.observables.end() && at_rest != system.initial_states &&
+      !is_shown("kinetic") && !is_shown("potential")) {
     const Expr potential = substitute(energy->value, Op::state, at_rest);
     for (const auto& [name, part] :
          {std::pair("kinetic", energy->value - potential), std::pair("potential", potential)}) {
@@ -130,7 +130,7 @@ System linearised(const Problem& problem) {
   const std::vector<Expr> zeros(system.states(), system.graph().number(0));
   for (Expr& rate : system.rates) {
     Expr line = substitute(rate, Op::state, zeros);
-    for (const Expr state : system.starts) {
+    for (const Expr state : system.initial_states) {
       line = line + substitute(derivative(rate, state), Op::state, zeros) * state;
     }
     rate = line;

@@ -1,6 +1,5 @@
 #include "expression/formula.hpp"
 
-#include <cassert>
 #include <unordered_map>
 
 namespace chaosweep {
@@ -8,7 +7,6 @@ namespace chaosweep {
 Formula::Formula(std::span<const Expr> outputs) {
   std::unordered_map<int, int> place{{-1, 0}};
   for (const Expr node : walk(outputs)) {
-    assert(node.op() != Op::unknown);
     const auto operand = [&](int i) { return place.at(node.operand(i).id()); };
     const bool indexed = arity(node.op()) == 0 && node.op() != Op::number;
     place[node.id()] = static_cast<int>(steps_.size());

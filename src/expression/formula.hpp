@@ -14,7 +14,8 @@ struct Inputs {
   const T* states = nullptr;
   T time = T(0);
   const T* turns = nullptr;  ///< By the angle's place among the angles.
-  const T* memory = nullptr;
+  const T* discrete = nullptr;
+  const T* unknowns = nullptr;
 };
 
 class Formula {
@@ -41,7 +42,8 @@ class Formula {
         case Op::parameter: values[i] = inputs.parameters[step.a]; break;
         case Op::state: values[i] = inputs.states[step.a]; break;
         case Op::turns: values[i] = inputs.turns[step.a]; break;
-        case Op::memory: values[i] = inputs.memory[step.a]; break;
+        case Op::discrete: values[i] = inputs.discrete[step.a]; break;
+        case Op::unknown: values[i] = inputs.unknowns[step.a]; break;
         case Op::time: values[i] = inputs.time; break;
         case Op::add: values[i] = values[step.a] + values[step.b]; break;
         case Op::subtract: values[i] = values[step.a] - values[step.b]; break;

@@ -40,7 +40,7 @@ class Expr {
   /// Whether it changes during a step.
   bool varies() const { return uses(Op::state) || uses(Op::time) || uses(Op::unknown); }
   /// Whether it is the same all along an orbit.
-  bool is_constant() const { return !varies() && !uses(Op::turns) && !uses(Op::memory); }
+  bool is_constant() const { return !varies() && !uses(Op::turns) && !uses(Op::discrete); }
 
  private:
   Graph* graph_ = nullptr;

@@ -75,7 +75,7 @@ std::string_view name_of(Op op) {
                                                                  "parameter",
                                                                  "state",
                                                                  "turns",
-                                                                 "memory",
+                                                                 "discrete",
                                                                  "time",
                                                                  "unknown",
                                                                  "negate",

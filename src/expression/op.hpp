@@ -8,9 +8,10 @@ namespace chaosweep {
 
 // clang-format off
 enum class Op : std::uint8_t {
-  // Leaves. `turns` counts an angle's whole turns, `memory` is a value that changes only between
-  // steps, and `unknown` is a highest derivative that the equations have yet to be solved for.
-  number, parameter, state, turns, memory, time, unknown,
+  // Leaves. `turns` counts an angle's whole turns, and `discrete` is a variable that changes only
+  // between steps. `unknown` is a value that is supplied later, such as a highest derivative that
+  // the equations have yet to be solved for.
+  number, parameter, state, turns, discrete, time, unknown,
   // One operand.
   negate, square, sqrt, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log,
   abs, sign, floor, ellipk, binary_exponent, binary_fraction,

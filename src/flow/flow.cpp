@@ -12,16 +12,10 @@ namespace chaosweep {
 Flow::Flow(const LoweredSystem& lowered, double budget)
     : lowered_(lowered),
       usual_budget_(static_cast<std::int64_t>(std::ceil(budget))),
-      starts_(system().starts),
-      memory_(system().memory),
-      constants_(lowered.constants) {
-  std::vector<Expr> values;
-  for (const auto& [target, value] : system().settle) {
-    settled_.push_back(system().variable_of(target));
-    values.push_back(value);
-  }
-  settle_ = Formula(values);
-}
+      starts_(system().initial_states),
+      discrete_(system().discrete),
+      constants_(lowered.constants),
+      post_step_(system(), system().post_step) {}
 
 double Flow::accuracy() const {
   const double rounding = settings().single ? 1e-7 : 1e-15;
@@ -76,51 +70,41 @@ void Flow::launch(Orbits& orbits, const Start& start, const Limits& limits, std:
     turns[a] = kernel::take_turns(angle).get(0);
     variables[system().angles[a]] = angle.get(0);
   }
-  if (!system().memory.empty()) {
+  if (!system().discrete.empty()) {
     inputs.states = variables;
     inputs.turns = turns;
-    memory_.evaluate(inputs, variables + system().first_memory());
-    settle(variables, start.parameters.data(), start.time);
+    discrete_.evaluate(inputs, variables + system().first_discrete());
+    post_step(variables, start.parameters.data(), start.time);
   }
 }
 
-void Flow::settle(double* variables, const double* parameters, double time) const {
-  if (settled_.empty()) {
-    return;
-  }
-  const std::vector<double> values =
-      settle_(Inputs<double>{parameters, variables, time, variables + system().states(),
-                             variables + system().first_memory()});
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    variables[settled_[i]] = values[i];
-  }
+void Flow::post_step(double* variables, const double* parameters, double time) const {
+  post_step_.apply(system().inputs<double>(parameters, variables, time), variables);
 }
 
 void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
   int stops = 0;
   for (const kernel::Orbit& record : orbits.records) {
-    stops = std::max(stops, record.finished ? 0 : record.leg.stops);
+    stops = std::max(stops, record.finished ? 0 : record.segment.stops);
   }
   orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
   orbits.samples.resize(std::max(orbits.samples.size(), orbits.size() * orbits.sample_stride));
   constexpr double noise_margin = 1e3;
-  kernel::Call call{
-      .orbits = orbits.records.data(),
-      .variables = orbits.variables.data(),
-      .constants = orbits.constants.data(),
-      .samples = orbits.samples.data(),
-      .count = std::ssize(orbits.records),
-      .first = 0,
-      .sample_stride = static_cast<long long>(orbits.sample_stride),
-      .budget = budget > 0 ? budget : usual_budget_,
+  kernel::Call call{.orbits = orbits.records.data(),
+                    .variables = orbits.variables.data(),
+                    .constants = orbits.constants.data(),
+                    .samples = orbits.samples.data(),
+                    .count = std::ssize(orbits.records),
+                    .first = 0,
+                    .sample_stride = static_cast<long long>(orbits.sample_stride),
+                    .budget = budget > 0 ? budget : usual_budget_,
 
-      .tolerance = settings().tolerance,
-      .least_bend = system().skips_noise ? std::min(noise_margin * accuracy(), 1e-3) : 0,
-      .direction = system().direction,
-      .library = nullptr,
-      .pairs = false,
-      .lane_steps = 0,
-      .useful_steps = 0};
+                    .tolerance = settings().tolerance,
+                    .least_curvature = std::min(noise_margin * accuracy(), 1e-3),
+                    .library = nullptr,
+                    .pairs = false,
+                    .lane_steps = 0,
+                    .useful_steps = 0};
   for (;;) {
     while (call.first < call.count && call.orbits[call.first].finished) {
       ++call.first;

@@ -53,7 +53,7 @@ class Flow {
   void run(Orbits& orbits, Monitor& monitor, std::int64_t budget = 0) const;
 
   /// Makes the assignments that follow each step.
-  void settle(double* variables, const double* parameters, double time) const;
+  void post_step(double* variables, const double* parameters, double time) const;
 
  protected:
   /// `budget` is a number of steps that takes some hundredths of a second.
@@ -68,10 +68,9 @@ class Flow {
   LoweredSystem lowered_;
   std::int64_t usual_budget_;
   Formula starts_;
-  Formula memory_;
-  Formula settle_;
-  std::vector<int> settled_;
+  Formula discrete_;
   Formula constants_;
+  AssignmentFormula post_step_;
 };
 
 }  // namespace chaosweep

@@ -13,7 +13,7 @@ LoweredSystem::LoweredSystem(System source, const Settings& wanted)
   }
   if (!method.in_kernel()) {
     for (const Event& event : system.events) {
-      guard_rates.push_back(time_derivative(event.function, system.rates));
+      guard_rates.push_back(time_derivative(event.guard, system.rates));
     }
     for (int i = 0; i < std::ssize(system.parameters); ++i) {
       constants.push_back(system.graph().leaf(Op::parameter, i));

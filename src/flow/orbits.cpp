@@ -4,16 +4,16 @@
 
 namespace chaosweep {
 
-void Orbits::plan(std::size_t orbit, const Leg& leg) {
+void Orbits::plan(std::size_t orbit, const Segment& segment) {
   kernel::Orbit& record = records[orbit];
-  record.leg = leg;
+  record.segment = segment;
   record.recorded = 0;
-  record.finished = record.status != Status::ok || leg.stops == 0;
+  record.finished = record.status != Status::ok || segment.stops == 0;
 }
 
-void Orbits::plan(const Leg& leg) {
+void Orbits::plan(const Segment& segment) {
   for (std::size_t orbit = 0; orbit < size(); ++orbit) {
-    plan(orbit, leg);
+    plan(orbit, segment);
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace chaosweep {
 
-using kernel::Leg;
+using kernel::Segment;
 using kernel::Status;
 using kernel::Watch;
 
@@ -34,8 +34,8 @@ struct Orbits {
   double* constants_of(std::size_t orbit) { return constants.data() + orbit * constant_count; }
 
   /// Gives an orbit its next leg. A failed orbit stays finished.
-  void plan(std::size_t orbit, const Leg& leg);
-  void plan(const Leg& leg);
+  void plan(std::size_t orbit, const Segment& segment);
+  void plan(const Segment& segment);
 
   int recorded(std::size_t orbit) const { return records[orbit].recorded; }
   Sample sample(std::size_t orbit, int stop) const {

@@ -138,7 +138,7 @@ class Racetrack {
     }
     const double* answer = onward.sample(0, 0).variables();
     return Probe{start,
-                 {answer, answer + system_.first_memory()},
+                 {answer, answer + system_.first_discrete()},
                  has_energy() ? energy_at(start, onward.sample(0, 1)) : 0};
   }
 

@@ -65,11 +65,11 @@ class Manifold {
                                     : graph_.number(leaf.op() == Op::time ? 1 : 0);
     });
     // The memory holds the floor of `rounding_scale`, or the direction of a derivative.
-    const Expr floor = graph_.leaf(Op::memory, 0);
+    const Expr floor = graph_.leaf(Op::discrete, 0);
     miss_ = {Formula(misses), Formula(rounding_scale(misses, floor))};
     drift_ = {Formula(drifts), Formula(rounding_scale(drifts, floor))};
     slopes_ = Formula(differentiate(misses, [&](Expr leaf) {
-      return leaf.op() == Op::state ? graph_.leaf(Op::memory, leaf.index()) : Expr();
+      return leaf.op() == Op::state ? graph_.leaf(Op::discrete, leaf.index()) : Expr();
     }));
   }
 

@@ -7,8 +7,6 @@
 namespace chaosweep {
 namespace {
 
-using kernel::EventKind;
-
 bool jumps(Op op) {
   return op == Op::sign || op == Op::floor || op == Op::mod || op == Op::atan2;
 }
@@ -66,35 +64,51 @@ class Ranges {
 
 class Freezer {
  public:
-  Freezer(System& system, bool walls) : system_(system), ranges_(system), walls_(walls) {}
+  Freezer(System& system, bool fail_at_branch_points)
+      : system_(system), ranges_(system), fail_at_branch_points_(fail_at_branch_points) {}
 
   /// `original` has its branches free, which gives their initial values.
   Expr operator()(Expr original, Expr frozen) {
     if (switches(original) && frozen.op() == original.op()) {
       frozen = freeze(original, frozen);
     } else if (ranges_.reaches_branch_point(original) && frozen.op() == original.op()) {
-      frozen = guard(original, frozen);
+      frozen = keep_in_domain(original, frozen);
     }
     return frozen;
   }
 
  private:
+  Expr positive_side() { return system_.add_discrete(system_.graph().number(1)); }
+
+  /// The discrete variable that holds the sign of an argument.
   Expr side(Expr original, Expr frozen) {
     const auto [place, added] = sides_.try_emplace(frozen);
     if (added) {
-      const int event = system_.add_event(EventKind::sign, frozen, call(Op::sign, original));
-      place->second = system_.graph().leaf(Op::memory, system_.events[event].side);
+      const Expr held = place->second = system_.add_discrete(call(Op::sign, original));
+      system_.events.push_back({.guard = frozen,
+                                .side = held,
+                                .outcome = Outcome::restart,
+                                .assignments = {{held, system_.event_argument(kernel::new_side)}}});
     }
     return place->second;
   }
 
+  /// The discrete variable that holds the floor of an argument.
   Expr level(Expr original, Expr frozen) {
     const auto [place, added] = levels_.try_emplace(frozen);
     if (added) {
-      const Expr whole = place->second = system_.add_memory(call(Op::floor, original));
-      const Expr inside = system_.graph().number(1);
-      system_.add_event(EventKind::floor_below, frozen - whole, inside, whole.index());
-      system_.add_event(EventKind::floor_above, (1 + whole) - frozen, inside, whole.index());
+      const Expr whole = place->second = system_.add_discrete(call(Op::floor, original));
+      const Expr jump =
+          call(Op::max, system_.event_argument(kernel::overshoot), system_.graph().number(0));
+      const Expr levels = 1 + call(Op::floor, jump);
+      // At the new level both guards are positive again, so their sides never change.
+      for (const auto& [guard, next] : {std::pair{frozen - whole, whole - levels},
+                                        std::pair{(1 + whole) - frozen, whole + levels}}) {
+        system_.events.push_back({.guard = guard,
+                                  .side = positive_side(),
+                                  .outcome = Outcome::restart,
+                                  .assignments = {{whole, next}}});
+      }
     }
     return place->second;
   }
@@ -130,25 +144,25 @@ class Freezer {
     return s * (std::numbers::pi / 2 - call(Op::atan2, x, s * y));
   }
 
-  Expr guard(Expr original, Expr frozen) {
+  Expr keep_in_domain(Expr original, Expr frozen) {
     const Op op = frozen.op();
     const Expr argument = frozen.operand(0);
     const bool root = op == Op::sqrt || op == Op::pow;
-    if (walls_) {
+    if (fail_at_branch_points_) {
       // Past the branch point the series of a root goes on below zero.
       const Expr function = root ? frozen : call(Op::sqrt, 1 - call(Op::square, argument));
-      system_.add_event(EventKind::wall, function, system_.graph().number(1));
+      system_.events.push_back({function, positive_side(), Outcome::fail});
       return frozen;
     }
     // A frozen branch runs past its switch, as in sqrt(max(x, 0)), and must stay in the domain.
     const bool kept_inside =
-        root && argument.uses(Op::memory) && ranges_.of(original.operand(0)).low >= 0;
+        root && argument.uses(Op::discrete) && ranges_.of(original.operand(0)).low >= 0;
     return kept_inside ? call(op, call(Op::abs, argument), frozen.operand(1)) : frozen;
   }
 
   System& system_;
   Ranges ranges_;
-  bool walls_;
+  bool fail_at_branch_points_;
   std::map<Expr, Expr> sides_;
   std::map<Expr, Expr> levels_;
 };
@@ -180,15 +194,10 @@ std::string first_branch_point(const System& system) {
                     [&](Expr node) { return ranges.reaches_branch_point(node); });
 }
 
-System with_switches(System system, bool walls) {
-  const std::size_t events = system.events.size();
+System with_switches(System system, bool fail_at_branch_points) {
   const std::vector<Expr> functions = system.functions();
-  Freezer freezer(system, walls);
-  const std::vector<Expr> frozen = rewrite(functions, std::ref(freezer));
-  std::copy_n(frozen.begin(), system.states(), system.rates.begin());
-  for (std::size_t e = 0; e < events; ++e) {
-    system.events[e].function = frozen[system.rates.size() + e];
-  }
+  Freezer freezer(system, fail_at_branch_points);
+  system.set_functions(rewrite(functions, std::ref(freezer)));
   return system;
 }
 

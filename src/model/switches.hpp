@@ -19,8 +19,8 @@ std::string first_state_jump(std::span<const Expr> expressions);
 /// The name of a function whose argument's range does not exclude its branch point, or "".
 std::string first_branch_point(const System& system);
 
-/// Makes each jump and kink an event. Its branch is then memory, the same for a whole step.
-/// With `walls`, a series that reaches a branch point ends its orbit.
-System with_switches(System system, bool walls);
+/// Makes each jump and kink an event. Its branch is then a discrete variable, the same for a whole
+/// step. With `fail_at_branch_points`, a series that reaches a branch point ends its orbit.
+System with_switches(System system, bool fail_at_branch_points);
 
 }  // namespace chaosweep

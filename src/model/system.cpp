@@ -4,21 +4,19 @@
 
 namespace chaosweep {
 
-using kernel::EventKind;
-
 System::System(const Problem& problem)
     : rates(problem.model.rates),
       angles(problem.model.angles),
       parameters(problem.parameter_ranges()),
       driven(problem.driven()) {
   for (int i = 0; i < states(); ++i) {
-    starts.push_back(graph().leaf(Op::state, i));
+    initial_states.push_back(graph().leaf(Op::state, i));
   }
 }
 
 int System::variable_of(Expr leaf) const {
   const int first =
-      leaf.op() == Op::state ? 0 : (leaf.op() == Op::turns ? states() : first_memory());
+      leaf.op() == Op::state ? 0 : (leaf.op() == Op::turns ? states() : first_discrete());
   return first + leaf.index();
 }
 
@@ -30,41 +28,61 @@ int System::velocity_of(int state) const {
   return position || written_so ? rate.index() : -1;
 }
 
-Expr System::add_state(Expr start) {
-  starts.push_back(start);
+Expr System::add_state(Expr initial) {
+  initial_states.push_back(initial);
   rates.push_back(graph().number(0));
   return graph().leaf(Op::state, states() - 1);
 }
 
-Expr System::add_memory(Expr start) {
-  memory.push_back(start);
-  return graph().leaf(Op::memory, static_cast<int>(memory.size()) - 1);
+Expr System::add_discrete(Expr initial) {
+  discrete.push_back(initial);
+  return graph().leaf(Op::discrete, static_cast<int>(discrete.size()) - 1);
 }
 
-int System::add_event(EventKind kind, Expr function, Expr side, int target) {
-  events.push_back({kind, function, add_memory(side).index(), target});
+Expr System::event_argument(kernel::EventArgument argument) const {
+  return graph().leaf(Op::unknown, argument);
+}
+
+int System::add_condition(Expr function) {
+  events.push_back({function, add_discrete(graph().number(1)), Outcome::none});
   return static_cast<int>(events.size()) - 1;
 }
 
-void System::add_surface(Expr function, Expr gate) {
-  const int gate_event = gate ? add_event(EventKind::gate, gate, graph().number(1)) : -1;
-  add_event(EventKind::surface, function, call(Op::sign, function), gate_event);
+Event& System::add_surface(Expr guard, int direction, Expr condition) {
+  const int number = condition ? add_condition(condition) : -1;
+  return events.emplace_back(
+      Event{guard, add_discrete(call(Op::sign, guard)), Outcome::record, direction, number});
 }
 
-void System::add_exit(Expr function) {
-  timed_events = timed_events || function.uses(Op::time);
-  const auto number = std::ranges::count(events, EventKind::exit, &Event::kind);
-  add_event(EventKind::exit, function, graph().number(-1), static_cast<int>(number));
-}
-
-bool System::sees_phase_only() const {
-  return driven && !timed_events;
+void System::add_exit(Expr guard) {
+  timed_events = timed_events || guard.uses(Op::time);
+  const auto number = std::ranges::count(events, Outcome::exit, &Event::outcome);
+  events.push_back({.guard = guard,
+                    .side = add_discrete(graph().number(-1)),
+                    .outcome = Outcome::exit,
+                    .label = static_cast<int>(number)});
 }
 
 std::vector<Expr> System::functions() const {
   std::vector<Expr> all = rates;
-  std::ranges::transform(events, std::back_inserter(all), &Event::function);
+  std::ranges::transform(events, std::back_inserter(all), &Event::guard);
   return all;
+}
+
+void System::set_functions(std::span<const Expr> replacements) {
+  for (std::size_t i = 0; i < replacements.size(); ++i) {
+    (i < rates.size() ? rates[i] : events[i - rates.size()].guard) = replacements[i];
+  }
+}
+
+AssignmentFormula::AssignmentFormula(const System& system,
+                                     std::span<const Assignment> assignments) {
+  std::vector<Expr> values;
+  for (const auto& [target, value] : assignments) {
+    places_.push_back(system.variable_of(target));
+    values.push_back(value);
+  }
+  values_ = Formula(values);
 }
 
 }  // namespace chaosweep

@@ -8,54 +8,99 @@
 
 namespace chaosweep {
 
-struct Event {
-  kernel::EventKind kind;
-  Expr function;
-  int side;         ///< The memory that holds its sign.
-  int target = -1;  ///< A floor's memory, an exit's number, or the event that gates a surface.
+using kernel::Outcome;
+
+/// target := value, for a state or a discrete variable. The assignments of one list are made all
+/// at once, from the values before any of them.
+struct Assignment {
+  Expr target;
+  Expr value;
 };
 
-/// An orbit's variables are its states, the turns of each angle, and its memory, in this order.
+/// Something that happens where a function of the orbit changes sign. Switches, exits, sections
+/// and resets differ only in these fields.
+struct Event {
+  Expr guard;
+  Expr side;  ///< The discrete variable that holds the guard's present sign.
+  Outcome outcome;
+  /// These two restrict the outcomes `record` and `restart`, as in `kernel::EventRule`.
+  int direction = 0;
+  int condition = -1;
+  /// For `restart`. They must leave `side` right, and may use `System::event_argument`.
+  std::vector<Assignment> assignments = {};
+  int label = -1;
+  bool ignores_jitter = false;
+};
+
+/// An orbit's variables are its states, the turns of each angle, and its discrete variables, in
+/// this order.
 struct System {
   explicit System(const Problem& problem);
 
   Graph& graph() const { return rates[0].graph(); }
   int states() const { return static_cast<int>(rates.size()); }
-  int first_memory() const { return states() + static_cast<int>(angles.size()); }
-  int variables() const { return first_memory() + static_cast<int>(memory.size()); }
-  /// The place among the variables of a state, turns or memory leaf.
+  int first_discrete() const { return states() + static_cast<int>(angles.size()); }
+  int variables() const { return first_discrete() + static_cast<int>(discrete.size()); }
+  /// The place among the variables of a state, turns or discrete leaf.
   int variable_of(Expr leaf) const;
   /// For a state whose rate is another state: that state. Else -1.
   int velocity_of(int state) const;
+  /// The values of the leaves, given an orbit's variables.
+  template <class T>
+  Inputs<T> inputs(const T* parameter_values, const T* values, T time) const {
+    return {parameter_values, values, time, values + states(), values + first_discrete()};
+  }
 
-  Expr add_state(Expr start);
-  /// `start` is a function of the initial states and turns.
-  Expr add_memory(Expr start);
-  /// Orbits stop where `function` changes sign while `gate`, if any, is positive.
-  void add_surface(Expr function, Expr gate = {});
-  /// An orbit's leg ends where `function` becomes positive.
-  void add_exit(Expr function);
-  /// Adds an event that begins on the side `side`, and returns its number.
-  int add_event(kernel::EventKind kind, Expr function, Expr side, int target = -1);
-  /// The rates and the event functions.
+  Expr add_state(Expr initial);
+  /// `initial` is a function of the initial states and turns.
+  Expr add_discrete(Expr initial);
+  Expr event_argument(kernel::EventArgument argument) const;
+  /// Returns its number, for an event's `condition`.
+  int add_condition(Expr function);
+  /// Orbits stop where `guard` changes sign in `direction` while `condition`, if any, is positive.
+  /// A system has one surface at most.
+  Event& add_surface(Expr guard, int direction = 1, Expr condition = {});
+  /// An orbit's segment ends where `guard` becomes positive.
+  void add_exit(Expr guard);
+
+  /// The rates, and then the guards.
   std::vector<Expr> functions() const;
+  /// Replaces the rates and the first guards.
+  void set_functions(std::span<const Expr> replacements);
 
   /// Whether all functions repeat with the period, and so need not know the count of periods.
-  bool sees_phase_only() const;
+  bool sees_phase_only() const { return driven && !timed_events; }
 
   std::vector<Expr> rates;
-  std::vector<Expr> starts;  ///< Each state's, from the model's own states and the parameters.
+  /// Each state's initial value, from the model's own states and the parameters.
+  std::vector<Expr> initial_states;
   std::vector<int> angles;
-  std::vector<Expr> memory;  ///< The initial values.
+  std::vector<Expr> discrete;  ///< The initial values.
   std::vector<Event> events;
-  /// Assignments to states and memory, made all at once after every step.
-  std::vector<std::pair<Expr, Expr>> settle;
-  std::vector<Interval> parameters;
+  std::vector<Assignment> post_step;  ///< Made after every step.
+  std::vector<Interval> parameters;   ///< The range of each over the grid.
+
   bool driven;
   bool timed_events = false;  ///< An exit or the surface depends on the time, which runs on.
-  int direction = 1;          ///< Of the crossings wanted: 1 up, -1 down, 0 both.
-  bool skips_noise =
-      false;  ///< The surface is a rate's zero, which an orbit at rest jitters about.
+};
+
+/// Assignments for the host to make, in any number type.
+class AssignmentFormula {
+ public:
+  AssignmentFormula(const System& system, std::span<const Assignment> assignments);
+
+  /// `inputs` may point into `variables`.
+  template <class T>
+  void apply(const Inputs<T>& inputs, T* variables) const {
+    const std::vector<T> values = values_(inputs);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      variables[places_[i]] = values[i];
+    }
+  }
+
+ private:
+  Formula values_;
+  std::vector<int> places_;
 };
 
 }  // namespace chaosweep

@@ -37,7 +37,7 @@ Expr extend(std::vector<Exprs>& basis, Exprs vector) {
 }  // namespace
 
 System with_tangents(System system, int count, std::span<const Expr> constraints) {
-  assert(system.memory.empty());
+  assert(system.discrete.empty());
   Graph& graph = system.graph();
   const Exprs rates = system.rates;
   const int states = system.states();
@@ -59,14 +59,14 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
     }
     const Exprs changes = differentiate(
         rates, [&](Expr leaf) { return leaf.op() == Op::state ? tangent[leaf.index()] : Expr(); });
-    const Expr fraction = system.add_memory(graph.number(1));
-    const Expr exponent = system.add_memory(graph.number(0));
+    const Expr fraction = system.add_discrete(graph.number(1));
+    const Expr exponent = system.add_discrete(graph.number(0));
     const Expr growth = fraction * extend(basis, tangent);
-    system.settle.emplace_back(fraction, call(Op::binary_fraction, growth));
-    system.settle.emplace_back(exponent, exponent + call(Op::binary_exponent, growth));
+    system.post_step.push_back({fraction, call(Op::binary_fraction, growth)});
+    system.post_step.push_back({exponent, exponent + call(Op::binary_exponent, growth)});
     for (int i = 0; i < states; ++i) {
       system.rates[tangent[i].index()] = changes[i];
-      system.settle.emplace_back(tangent[i], basis.back()[i]);
+      system.post_step.push_back({tangent[i], basis.back()[i]});
     }
   }
   return system;

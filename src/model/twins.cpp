@@ -8,7 +8,7 @@ namespace chaosweep {
 System with_twin(System system, std::span<const Expr> offsets) {
   const int states = system.states();
   for (int i = 0; i < states; ++i) {
-    system.add_state(system.starts[i] + offsets[i]);
+    system.add_state(system.initial_states[i] + offsets[i]);
   }
   for (const int angle : std::vector(system.angles)) {
     system.angles.push_back(angle + states);

@@ -11,7 +11,6 @@ namespace chaosweep {
 namespace {
 
 namespace fs = std::filesystem;
-using Outcome = RunReport::Outcome;
 using Stage = Progress::Stage;
 
 /// The leader answers for all.
@@ -47,18 +46,18 @@ class Run {
     }
     if (options_.only_prepare) {
       team_.together([&] { writer_->sync(); });
-      return RunReport{Outcome::prepared};
+      return RunReport{RunReport::Outcome::prepared};
     }
     compute();
     if (options_.shard.count > 0) {
-      return RunReport{Outcome::shard_done};
+      return RunReport{RunReport::Outcome::shard_done};
     }
     std::optional<Merged> merged;
     const bool written = ask(team_, [&] { return (merged = merge()).has_value(); });
     if (!written) {
       return verify ? throw lost_journal() : std::optional<RunReport>();
     }
-    return RunReport{Outcome::complete, merged ? merged->counts : StatusCounts()};
+    return RunReport{RunReport::Outcome::complete, merged ? merged->counts : StatusCounts()};
   }
 
   /// After a stop or a failure.
@@ -222,7 +221,7 @@ std::optional<RunReport> attempt(Job& job, const RunOptions& options, Team& team
         was_complete = check_existing(options.result, job.text, options.force);
         return was_complete && !again;
       })) {
-    return RunReport{Outcome::already_complete};
+    return RunReport{RunReport::Outcome::already_complete};
   }
   Run run(job, options, team, monitor, progress);
   try {
@@ -231,12 +230,12 @@ std::optional<RunReport> attempt(Job& job, const RunOptions& options, Team& team
     return report;
   } catch (const Cancelled&) {
     run.save();
-    return RunReport{Outcome::stopped};
+    return RunReport{RunReport::Outcome::stopped};
   } catch (const RunError& error) {
     run.save();
     // Another worker on the same job may have merged, and taken the journals from under this one.
     if (team.leads() && !was_complete && holds_result(options.result, job.text)) {
-      return RunReport{Outcome::already_complete};
+      return RunReport{RunReport::Outcome::already_complete};
     }
     if (progress.stage < Stage::preparing) {
       throw;
@@ -257,7 +256,7 @@ RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progres
   for (bool verify = options.shard.count > 0 && team.size() == 1; !report; verify = true) {
     report = attempt(job, options, team, verify, monitor, progress);
   }
-  if (team.leads() && report->outcome == Outcome::already_complete) {
+  if (team.leads() && report->outcome == RunReport::Outcome::already_complete) {
     remove_leftovers(options.result, job.text);
   }
   return std::move(*report);

@@ -11,12 +11,12 @@
 namespace chaosweep::testing {
 namespace {
 
-double worst_error(const Job& job, const Settings& settings, const Leg& leg) {
-  const Orbits exact = run_leg(*reference_flow(system_of(job), 1e-18), job, leg);
-  const Orbits ours = run_leg(*interpreted_flow(system_of(job), settings), job, leg);
+double worst_error(const Job& job, const Settings& settings, const Segment& segment) {
+  const Orbits exact = run_segment(*reference_flow(system_of(job), 1e-18), job, segment);
+  const Orbits ours = run_segment(*interpreted_flow(system_of(job), settings), job, segment);
   double worst = 0;
   for (std::size_t i = 0; i < ours.size(); ++i) {
-    EXPECT_EQ(ours.recorded(i), leg.stops);
+    EXPECT_EQ(ours.recorded(i), segment.stops);
     for (int stop = 0; stop < ours.recorded(i); ++stop) {
       for (int state = 0; state < system_of(job).states(); ++state) {
         worst = std::max(worst, std::abs(ours.sample(i, stop).variables()[state] -
@@ -59,7 +59,7 @@ INSTANTIATE_TEST_SUITE_P(Language, SmoothFunction,
 TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
   const Job job = job_with("x'' = -x^3", "sweep.x = [0, 1e-14]\ninitial.x_dot = 1");
   for (int order = 5; order <= 22; ++order) {
-    const Orbits orbits = run_leg(
+    const Orbits orbits = run_segment(
         *interpreted_flow(system_of(job), {.tolerance = 1e-12, .order = order}), job, {.from = 10});
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       EXPECT_NEAR(orbits.sample(i, 0).variables()[0], -0.6399287095, 1e-9) << order;
@@ -101,8 +101,8 @@ TEST_P(CorrectedStep, PutsCrossingsOnTheirSurface) {
   system.add_surface(call(Op::sin, 3 * system.graph().leaf(Op::state, z)));
   for (const double tolerance : {1e-7, 1e-10, 1e-13}) {
     const Orbits orbits =
-        run_leg(*interpreted_flow(system, {.tolerance = tolerance}), job,
-                {.from = 0.1, .spacing = 10, .stops = 2, .watch = Watch::surface});
+        run_segment(*interpreted_flow(system, {.tolerance = tolerance}), job,
+                    {.from = 0.1, .spacing = 10, .stops = 2, .watch = Watch::surface});
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       ASSERT_EQ(orbits.recorded(i), 2);
       EXPECT_NEAR(orbits.sample(i, 1).variables()[z], 4 * std::numbers::pi / 3, 4 * tolerance);
@@ -125,8 +125,8 @@ TEST(Taylor, KeepsTheToleranceWhereTheCorrectionIsPoor) {
                                             {"x' = 1/(1 + 1e4*(t - 1)^2)", 2.0}}) {
     const Job job = job_with(equations, "sweep.x = [0.1, 0.6, 1.3]");
     for (const double tolerance : {1e-3, 1e-6, 1e-10}) {
-      const Leg leg{.from = duration / 97, .spacing = duration / 97, .stops = 97};
-      EXPECT_LT(worst_error(job, {.tolerance = tolerance}, leg), 2 * tolerance) << equations;
+      const Segment segment{.from = duration / 97, .spacing = duration / 97, .stops = 97};
+      EXPECT_LT(worst_error(job, {.tolerance = tolerance}, segment), 2 * tolerance) << equations;
     }
   }
 }
@@ -142,8 +142,8 @@ TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
       const Job job = job_with("x' = " + angle + "^" + std::to_string(power) + "\ny' = 1");
       for (const double tolerance : {1e-5, 1e-10}) {
         const double duration = 20 * std::numbers::pi;
-        const Orbits orbits = run_leg(*interpreted_flow(system_of(job), {.tolerance = tolerance}),
-                                      job, {.from = duration});
+        const Orbits orbits = run_segment(
+            *interpreted_flow(system_of(job), {.tolerance = tolerance}), job, {.from = duration});
         // The tolerance is relative to y, and is for each of 20 pulses. The least has the area
         // 0.08.
         EXPECT_NEAR(orbits.sample(0, 0).variables()[0], mean * duration, 20 * duration * tolerance)
@@ -158,8 +158,8 @@ TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
   for (const Method method :
        {method_named("taylor"), method_named("dop853"), method_named("odeint-dopri5")}) {
     const Orbits orbits =
-        run_leg(*Engine{}.compile({system_of(job), {.method = method, .tolerance = 1e-13}}, 4), job,
-                {.from = 1000});
+        run_segment(*Engine{}.compile({system_of(job), {.method = method, .tolerance = 1e-13}}, 4),
+                    job, {.from = 1000});
     EXPECT_NEAR(orbits.sample(0, 0).variables()[0], 0.1090141577, 1e-8);
     EXPECT_NEAR(orbits.sample(1, 0).variables()[0], 0.8524273803, 1e-8);
     EXPECT_NEAR(orbits.sample(3, 0).variables()[0], -0.3537469445, 1e-8);
@@ -172,9 +172,9 @@ TEST(Flow, StopsAtTheStepLimit) {
   const Job job = job_with("x'' = -x", "initial.x = 1");
   for (const Method method : {method_named("taylor"), method_named("dopri5"), method_named("rk4"),
                               method_named("odeint-rkf78")}) {
-    const Orbits orbits =
-        run_leg(*interpreted_flow(system_of(job), {.method = method, .step = 0.1, .max_steps = 77}),
-                job, {.from = 1000});
+    const Orbits orbits = run_segment(
+        *interpreted_flow(system_of(job), {.method = method, .step = 0.1, .max_steps = 77}), job,
+        {.from = 1000});
     EXPECT_EQ(orbits.status(0), Status::step_limit);
     EXPECT_EQ(orbits.records[0].steps, 77);
   }

@@ -24,7 +24,7 @@ bool is_installed(const std::string& program) {
 struct Case {
   const char* name;
   const char* job;
-  Leg leg;
+  Segment segment;
 };
 
 void PrintTo(const Case& each, std::ostream* out) {  // NOLINT(readability-identifier-naming)
@@ -34,7 +34,7 @@ void PrintTo(const Case& each, std::ostream* out) {  // NOLINT(readability-ident
 #define PENDULUM \
   "model.name = 'forced-pendulum'\nsweep.F_d = { from = 1.1, to = 1.5, points = 45 }\n"
 #define UNDAMPED PENDULUM "parameters.q = 0\n"
-constexpr Leg strobes{.from = 3, .spacing = 0.75, .stops = 24, .in_periods = true};
+constexpr Segment strobes{.from = 3, .spacing = 0.75, .stops = 24, .in_periods = true};
 
 const auto cases = std::to_array<Case>({
     {"pendulum", PENDULUM "[trajectory]", strobes},
@@ -54,13 +54,13 @@ const auto cases = std::to_array<Case>({
      strobes},
     {"crossings",
      "model.name = 'lorenz'\nsweep.rho = { from = 15, to = 40, points = 45 }\n[bifurcation]",
-     {.from = 5, .spacing = 0.9, .stops = 24, .watch = Watch::surface, .patient = true}},
+     {.from = 5, .spacing = 0.9, .stops = 24, .watch = Watch::surface, .outlasts_wait = true}},
 });
 
 class SameBits : public ::testing::TestWithParam<Case> {
  protected:
   std::vector<std::vector<std::uint64_t>> run(std::int64_t budget = 0) const {
-    return bits_of(run_leg(*flow, job, GetParam().leg, budget));
+    return bits_of(run_segment(*flow, job, GetParam().segment, budget));
   }
 
   Job job = parse_job(GetParam().job, "test");
@@ -89,7 +89,7 @@ TEST_P(SameBits, ForEveryInstructionSetLaneBatchAndBudget) {
   for (const std::vector<std::int64_t>& points :
        {std::vector<std::int64_t>{7}, {44, 7, 3, 7, 20}}) {
     Orbits orbits = launch_points(*flow, job, points);
-    orbits.plan(GetParam().leg);
+    orbits.plan(GetParam().segment);
     Monitor monitor;
     flow->run(orbits, monitor);
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -102,14 +102,14 @@ TEST_P(SameBits, WhenALegIsCutIntoSingleStops) {
   Orbits orbits = launch_points(*flow, job, {7});
   std::vector<std::uint64_t> bits;
   Monitor monitor;
-  for (int stop = 0; stop < GetParam().leg.stops; ++stop) {
-    Leg leg = GetParam().leg;
-    leg.from += leg.watch == Watch::surface ? 0 : leg.spacing * stop;
-    leg.stops = 1;
-    orbits.plan(leg);
+  for (int stop = 0; stop < GetParam().segment.stops; ++stop) {
+    Segment segment = GetParam().segment;
+    segment.from += segment.watch == Watch::surface ? 0 : segment.spacing * stop;
+    segment.stops = 1;
+    orbits.plan(segment);
     flow->run(orbits, monitor);
     const std::vector<std::uint64_t> one = bits_of(orbits, 0);
-    bits.insert(bits.end(), one.begin(), one.end() - (stop + 1 < GetParam().leg.stops ? 1 : 0));
+    bits.insert(bits.end(), one.begin(), one.end() - (stop + 1 < GetParam().segment.stops ? 1 : 0));
   }
   EXPECT_EQ(bits, expected[7]);
 }
@@ -154,8 +154,8 @@ TEST_P(OnNeon, UnderEmulation) {
   ASSERT_EQ(built.status, 0) << built.output;
 
   Orbits orbits = launch_points(*flow, job, job.problem->grid.sample(max_points, 1));
-  orbits.plan(GetParam().leg);
-  Orbits results = run_leg(*flow, job, GetParam().leg);
+  orbits.plan(GetParam().segment);
+  Orbits results = run_segment(*flow, job, GetParam().segment);
   std::ranges::fill(results.samples, 0);
   const std::vector<double> sizes{
       static_cast<double>(orbits.size()), static_cast<double>(orbits.variables.size()),

@@ -28,9 +28,10 @@ inline Orbits launch_points(const Flow& flow, const Job& job,
 }
 
 /// Takes all of a job's points through one leg.
-inline Orbits run_leg(const Flow& flow, const Job& job, const Leg& leg, std::int64_t budget = 0) {
+inline Orbits run_segment(const Flow& flow, const Job& job, const Segment& segment,
+                          std::int64_t budget = 0) {
   Orbits orbits = launch_points(flow, job, job.problem->grid.sample(max_points, 1));
-  orbits.plan(leg);
+  orbits.plan(segment);
   Monitor monitor;
   flow.run(orbits, monitor, budget);
   return orbits;

@@ -14,7 +14,7 @@ constexpr std::size_t ensemble = 32;
 constexpr std::size_t least_track = 2 * ensemble;
 constexpr int ensemble_returns = 2048;
 constexpr int probe_returns = 512;
-constexpr int leg_returns = 256;
+constexpr int segment_returns = 256;
 constexpr std::size_t kept_points = 512;
 constexpr int least_stay = 32;
 
@@ -35,8 +35,8 @@ std::vector<Course> scatter(const Scout& scout, const Course& founder, double sp
 
 std::vector<Course> run_for(const Scout& scout, std::vector<Course> courses, int count) {
   Returns returns(scout.section, scout.solver, std::move(courses));
-  for (int done = 0; done < count; done += leg_returns) {
-    returns.advance(leg_returns);
+  for (int done = 0; done < count; done += segment_returns) {
+    returns.advance(segment_returns);
   }
   return std::move(returns.courses);
 }

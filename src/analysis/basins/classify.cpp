@@ -97,9 +97,10 @@ class Classifier {
     if (result.label >= 0 || result.find) {
       result.time = course.last.back();
     } else if (course.fate == Fate::failed) {
-      result.label = course.escaped ? unbounded
-                                    : (course.status == Status::section_not_reached ? undecided
-                                                                                    : failed_point);
+      result.label =
+          course.passed_bound
+              ? unbounded
+              : (course.status == Status::section_not_reached ? undecided : failed_point);
       result.status = course.status;
     }
   }

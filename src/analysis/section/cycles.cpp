@@ -56,7 +56,8 @@ class Newton {
         start.state[i / 2] += i % 2 == 0 ? search.spacing : -search.spacing;
       }
       solver_.flow.launch(orbits, start, Limits(solver_.flow.settings()), tag);
-      orbits.plan(orbits.size() - 1, section_.first_leg(start, search.dead_time, search.period));
+      orbits.plan(orbits.size() - 1,
+                  section_.first_segment(start, search.dead_time, search.period));
     }
   }
 

@@ -76,8 +76,8 @@ std::vector<Period> find_periods(const Section& section, const Solver& solver, R
     }
     confirm(section, solver, returns, guesses, periods);
     bool moving = extension <= last_extension;
-    for (int done = 0; moving && done < extension; done += longest_leg) {
-      moving = returns.advance(std::min(extension, longest_leg));
+    for (int done = 0; moving && done < extension; done += longest_segment) {
+      moving = returns.advance(std::min(extension, longest_segment));
     }
     if (!moving) {
       break;

@@ -51,20 +51,21 @@ bool Returns::advance(const std::function<int(const Course&)>& count, const Visi
   for (std::size_t place = 0; place < orbits_.size(); ++place) {
     const Course& course = courses[orbits_.tags[place]];
     Absence& absence = absences_[orbits_.tags[place]];
-    Leg leg = absence.fresh
-                  ? section_.first_leg(course.start, absence.choices == 0 ? course.transient : 0,
-                                       count(course))
-                  : section_.next_leg(course.start, orbits_.records[place], count(course));
-    absence.fresh = absence.fresh && leg.stops == 0;
-    leg.until = course.limit - absence.origin;
-    if (leg.watch == Watch::time && leg.stops > 0) {
-      leg.stops = static_cast<int>(
-          std::clamp<double>(std::floor(course.limit) - leg.from + 1, 1, leg.stops));
+    Segment segment =
+        absence.fresh
+            ? section_.first_segment(course.start, absence.choices == 0 ? course.transient : 0,
+                                     count(course))
+            : section_.next_segment(course.start, orbits_.records[place], count(course));
+    absence.fresh = absence.fresh && segment.stops == 0;
+    segment.until = course.limit - absence.origin;
+    if (segment.watch == Watch::time && segment.stops > 0) {
+      segment.stops = static_cast<int>(
+          std::clamp<double>(std::floor(course.limit) - segment.from + 1, 1, segment.stops));
     } else if (course.glance > 0) {
-      leg.spacing = std::min(course.glance, leg.spacing);
-      leg.patient = true;
+      segment.spacing = std::min(course.glance, segment.spacing);
+      segment.outlasts_wait = true;
     }
-    orbits_.plan(place, leg);
+    orbits_.plan(place, segment);
   }
   solver_.run(orbits_);
 
@@ -96,7 +97,7 @@ bool Returns::take_samples(std::size_t place, const Visitor& visit) {
     section_.read(sample, course.last.data());
     course.last.back() += absence.origin;
     const double now = course.last.back() / unit_of(course.start);
-    const bool crossing = sample.is_crossing() || record.leg.watch == Watch::time;
+    const bool crossing = sample.is_crossing() || record.segment.watch == Watch::time;
     if (crossing) {
       course.track.add(course.last.data());
       ++course.count;
@@ -110,11 +111,12 @@ bool Returns::take_samples(std::size_t place, const Visitor& visit) {
       return true;
     }
   }
-  const double end = record.leg.watch == Watch::time ? std::floor(course.limit) : record.leg.until;
+  const double end =
+      record.segment.watch == Watch::time ? std::floor(course.limit) : record.segment.until;
   if (course.moving() && record.status != Status::ok) {
     course.fate = Fate::failed;
     course.status = record.status;
-    course.escaped = record.escaped;
+    course.passed_bound = record.passed_bound;
   } else if (course.moving() && record.last_stop >= end) {
     course.fate = Fate::out_of_time;
   }

@@ -8,7 +8,7 @@
 namespace chaosweep {
 
 /// More returns than this in one leg would take too much memory for a whole tile.
-inline constexpr int longest_leg = 512;
+inline constexpr int longest_segment = 512;
 
 /// One orbit among the returns.
 struct Course {
@@ -35,7 +35,7 @@ struct Course {
   std::vector<double> last;  ///< The latest point shown, on the section or not.
   Fate fate = Fate::moving;
   Status status = Status::ok;
-  bool escaped = false;
+  bool passed_bound = false;
 
   /// Makes it a new course but for its start, and keeps its memory.
   void renew() {

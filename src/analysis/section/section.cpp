@@ -55,12 +55,12 @@ void Section::read_surface(Problem& problem, Reader& table) {
   wait_ = problem.duration(table.get("wait", whole_value(default_wait)), table.name("wait"));
   system_.emplace(problem);
   system_->timed_events = (sides.left - sides.right).uses(Op::time);
-  system_->direction = std::array{1, -1, 0}[crossing];
+  const int direction = std::array{1, -1, 0}[crossing];
   if (sides.left.op() == Op::state && model.angle_index(sides.left.index()) >= 0) {
     const Expr angle = sides.left - model.continuous(sides.right);
-    system_->add_surface(call(Op::sin, angle), call(Op::cos, angle));
+    system_->add_surface(call(Op::sin, angle), direction, call(Op::cos, angle));
   } else {
-    system_->add_surface(model.continuous(sides.left - sides.right));
+    system_->add_surface(model.continuous(sides.left - sides.right), direction);
   }
   is_map_ = std::ranges::none_of(system_->functions(),
                                  [](Expr function) { return function.uses(Op::time); });
@@ -90,8 +90,7 @@ void Section::offer_choices(Problem& problem) {
     gate = gate + 2 * call(Op::abs, sense) * (-1 + call(Op::cos, graph.leaf(Op::state, state)));
   }
   system_.emplace(problem);
-  system_->skips_noise = true;
-  system_->add_surface(function, model.angles.empty() ? Expr() : gate);
+  system_->add_surface(function, 1, model.angles.empty() ? Expr() : gate).ignores_jitter = true;
 }
 
 void Section::choose(int choice, Start& start) const {
@@ -114,7 +113,7 @@ int Section::next_choice(int choice, const double* from, const double* to) const
   return choice + 1 < first_turn ? choice + 1 : -1;
 }
 
-Leg Section::first_leg(const Start& start, double from, int count) const {
+Segment Section::first_segment(const Start& start, double from, int count) const {
   if (kind_ == Kind::strobe) {
     // A transient that is a whole number of periods but for rounding ends on that strobe.
     return {
@@ -127,8 +126,8 @@ Leg Section::first_leg(const Start& start, double from, int count) const {
           .in_periods = start.period > 0};
 }
 
-Leg Section::next_leg(const Start& start, const kernel::Orbit& orbit, int count) const {
-  return first_leg(start, kind_ == Kind::strobe ? orbit.last_stop + 1 : 0, count);
+Segment Section::next_segment(const Start& start, const kernel::Orbit& orbit, int count) const {
+  return first_segment(start, kind_ == Kind::strobe ? orbit.last_stop + 1 : 0, count);
 }
 
 void Section::read(Sample sample, double* point) const {

@@ -30,9 +30,9 @@ class Section {
   int next_choice(int choice, const double* from, const double* to) const;
 
   /// The first `count` returns from `from` on, in periods if driven and else in time.
-  Leg first_leg(const Start& start, double from, int count) const;
+  Segment first_segment(const Start& start, double from, int count) const;
   /// The `count` returns after an orbit's last.
-  Leg next_leg(const Start& start, const kernel::Orbit& orbit, int count) const;
+  Segment next_segment(const Start& start, const kernel::Orbit& orbit, int count) const;
 
   /// A sample as a point of a track.
   void read(Sample sample, double* point) const;

@@ -4,6 +4,7 @@
 #include "backends/interpreter/interpreter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <map>
 #include <memory>
@@ -39,15 +40,15 @@ class InterpretedModel {
         derivative_slot(program.derivative_slot),
         surface(program.surface),
         periodic(program.periodic),
-        switches(program.switches),
-        seamless(program.seamless),
+        cuts_steps(program.cuts_steps),
+        steps_join(program.steps_join),
         program_(program),
         library_(library) {}
 
   int angle(int i) const { return program_.angles[i]; }
   bool is_angle(int i) const { return std::ranges::count(program_.angles, i) > 0; }
   int velocity_of(int i) const { return program_.velocities[i]; }
-  EventShape event(int i) const { return program_.events[i]; }
+  EventRule event(int i) const { return program_.events[i]; }
   int state_slot(int i) const { return program_.state_slots[i]; }
   int integrand_of(int i) const { return program_.integrands[i]; }
   int rate_slot(int i) const { return program_.rate_slots[i]; }
@@ -60,8 +61,18 @@ class InterpretedModel {
   void event_values(const P* x, const P& t, const P* c, P* out) const {
     run(program_.event_values, {x, &t, c, nullptr, out});
   }
-  void settle(const P* x, const P& t, const P* c, P* out) const {
-    run(program_.settle, {x, &t, c, nullptr, out});
+  void post_step(const P* x, const P& t, const P* c, P* out) const {
+    run(program_.post_step, {x, &t, c, nullptr, out});
+  }
+  void assign(int event, int lane, P* x, Real time, const P* c, const Real* arguments) const {
+    std::array<P, event_arguments> w;
+    std::transform(arguments, arguments + event_arguments, w.begin(), P::of);
+    const P t = P::of(time);
+    std::vector<P> assigned(x, x + variables);
+    run(program_.assignments[event], {x, &t, c, w.data(), assigned.data()});
+    for (int i = 0; i < variables; ++i) {
+      x[i].set(lane, assigned[i].get(lane));
+    }
   }
   void tabulate(const P* c, P* w) const { run(program_.tabulate, {nullptr, nullptr, c, w, w}); }
   void compute_time_functions(const P& t, const P* c, P* w) const {
@@ -93,8 +104,8 @@ class InterpretedModel {
   int derivative_slot;
   int surface;
   bool periodic;
-  bool switches;
-  bool seamless;
+  bool cuts_steps;
+  bool steps_join;
 
  private:
   struct Frame {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <array>
 #include <boost/math/tools/toms748_solve.hpp>
 
 #include "kernels/schedule.hpp"
@@ -11,11 +12,10 @@
 namespace chaosweep {
 namespace {
 
-using kernel::EventKind;
 using kernel::Status;
 
 /// Roots this close together, as a fraction of a step, are one.
-constexpr double sliver = 1e-8;
+constexpr double negligible = 1e-8;
 
 template <class T>
 class ScalarOrbit {
@@ -68,11 +68,11 @@ class ScalarOrbit {
   T elapsed() const { return orbit_.periods * T(orbit_.period) + phase_; }
   T time() const { return orbit_.start_time + elapsed(); }
   int events() const { return static_cast<int>(system_.events.size()); }
-  T& memory(int index) { return variables_[system_.first_memory() + index]; }
+  T& side_of(const Event& event) { return variables_[system_.variable_of(event.side)]; }
 
   Inputs<T> inputs(const T* states, T time) const {
     return {parameters_.data(), states, time, variables_.data() + system_.states(),
-            variables_.data() + system_.first_memory()};
+            variables_.data() + system_.first_discrete()};
   }
 
   /// The event functions are integrated beside the states, so that the steps resolve them too.
@@ -103,10 +103,10 @@ class ScalarOrbit {
     start_.assign(variables_.begin(), variables_.begin() + system_.states());
     const Vector at_start = model_.events(inputs(start_.data(), time()));
     start_.insert(start_.end(), at_start.begin(), at_start.begin() + events());
-    const T natural = orbit_.next_step;
+    const T wanted = orbit_.next_step;
     const T grid =
-        fixed_ ? (std::floor(phase_ / natural + T(sliver)) + 1) * natural : phase_ + natural;
-    const T end = grid > limit - natural * T(sliver) ? limit : grid;
+        fixed_ ? (std::floor(phase_ / wanted + T(negligible)) + 1) * wanted : phase_ + wanted;
+    const T end = grid > limit - wanted * T(negligible) ? limit : grid;
     const T length = end - phase_;
     end_ = start_;
     T next = length;
@@ -115,7 +115,7 @@ class ScalarOrbit {
     if (!fixed_) {
       const bool clipped = accepted && end == limit;
       orbit_.next_step =
-          static_cast<double>(!finite ? length / 4 : (clipped ? std::max(next, natural) : next));
+          static_cast<double>(!finite ? length / 4 : (clipped ? std::max(next, wanted) : next));
     }
     if (!accepted || !finite || length <= 0) {
       stepper_->forget();
@@ -124,14 +124,14 @@ class ScalarOrbit {
       }
       return;
     }
-    const Root root = events() > 0 ? first_root(at_start, length, natural) : Root{length};
+    const Root root = events() > 0 ? first_root(at_start, length, wanted) : Root{length};
     if (root.time < length) {
       end_ = state_after(root.time);
     }
     std::copy_n(end_.begin(), system_.states(), variables_.begin());
     phase_ = root.time < length ? phase_ + root.time : end;
     if (root.event >= 0) {
-      cross(root, natural);
+      cross(root, wanted);
     }
     finish_step();
   }
@@ -147,18 +147,13 @@ class ScalarOrbit {
       angle -= turns * 2 * std::numbers::pi_v<T>;
       variables_[system_.states() + a] += turns;
     }
-    if (!system_.settle.empty()) {
-      const Vector values = model_.settle(inputs(variables_.data(), time()));
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        variables_[system_.variable_of(system_.settle[i].first)] = values[i];
-      }
-    }
-    if (!system_.memory.empty()) {
+    model_.post_step.apply(inputs(variables_.data(), time()), variables_.data());
+    if (!system_.discrete.empty()) {
       stepper_->forget();
     }
     if (std::any_of(variables_.begin(), variables_.begin() + system_.states(),
                     [&](T x) { return std::abs(x) > orbit_.bound; })) {
-      orbit_.escaped = true;
+      orbit_.passed_bound = true;
       fail(Status::not_finite);
     }
   }
@@ -186,21 +181,21 @@ class ScalarOrbit {
         .second;
   }
 
-  Root first_root(const Vector& before, T length, T natural) {
+  Root first_root(const Vector& before, T length, T wanted) {
     const Vector after = model_.events(inputs(end_.data(), time() + length));
     Root first{length};
     for (int e = 0; e < events(); ++e) {
       const Event& event = system_.events[e];
-      if (event.kind == EventKind::gate ||
-          (event.kind == EventKind::exit && orbit_.leg.watch != kernel::Watch::exits)) {
+      if (event.outcome == Outcome::none ||
+          (event.outcome == Outcome::exit && orbit_.segment.watch != kernel::Watch::exits)) {
         continue;
       }
-      const T side = memory(event.side);
+      const T side = side_of(event);
       const T value = side * before[e];
       const T slope = side * before[events() + e];
       const T end_slope = side * after[events() + e];
       Root root{0, e, side != 0 ? -side : compute(Op::sign, after[e], T(0), T(0))};
-      if (side != 0 && (value >= 0 || -value <= T(sliver) * natural * slope)) {
+      if (side != 0 && (value >= 0 || -value <= T(negligible) * wanted * slope)) {
         T end = length;
         T at_end = side * after[e];
         if (at_end >= 0 && slope < 0 && end_slope > 0) {
@@ -218,36 +213,44 @@ class ScalarOrbit {
     return first;
   }
 
-  void cross(const Root& root, T natural) {
+  /// Whether the event fires at a root, where the guards and their rates have these values.
+  bool fires(const Root& root, const Vector& values, T wanted) const {
     const Event& event = system_.events[root.event];
-    const Vector values = model_.events(inputs(variables_.data(), time()));
-    orbit_.chatter = root.time > 64 * T(sliver) * natural ? 0 : orbit_.chatter + 1;
-    if (orbit_.chatter > kernel::chatter_limit) {
-      fail(Status::step_limit);
-    } else if (event.kind == EventKind::exit) {
-      record(event.target);
-      orbit_.finished = true;
-    } else if (event.kind == EventKind::floor_below || event.kind == EventKind::floor_above) {
-      const T levels = 1 + std::floor(std::max<T>(-values[root.event], 0));
-      memory(event.target) += event.kind == EventKind::floor_above ? levels : -levels;
-    } else {
-      memory(event.side) = root.side;
-    }
-    if (event.kind != EventKind::surface || !records_crossings(orbit_) ||
-        root.side * call_.direction < 0) {
-      return;
-    }
     T size = 1;
     for (int i = 0; i < system_.states(); ++i) {
       size = std::max(size, std::abs(variables_[i]));
     }
-    const T bend =
-        (std::abs(values[events() + root.event]) * natural + std::abs(values[root.event])) *
-        natural;
-    if (bend >= call_.least_bend * size && (event.target < 0 || values[event.target] > 0)) {
+    const T curvature =
+        (std::abs(values[events() + root.event]) * wanted + std::abs(values[root.event])) * wanted;
+    return root.side * event.direction >= 0 &&
+           !(event.ignores_jitter && curvature < call_.least_curvature * size) &&
+           (event.condition < 0 || values[event.condition] > 0);
+  }
+
+  void cross(const Root& root, T wanted) {
+    const Event& event = system_.events[root.event];
+    Inputs<T> here = inputs(variables_.data(), time());
+    const Vector values = model_.events(here);
+    const Outcome outcome = fires(root, values, wanted) ? event.outcome : Outcome::none;
+    orbit_.chatter = root.time > 64 * T(negligible) * wanted ? 0 : orbit_.chatter + 1;
+    if (orbit_.chatter > kernel::chatter_limit || outcome == Outcome::fail) {
+      fail(outcome == Outcome::fail ? Status::not_finite : Status::step_limit);
+    } else if (outcome == Outcome::exit) {
+      record(event.label);
+      orbit_.finished = true;
+    } else if (outcome == Outcome::restart) {
+      std::array<T, kernel::event_arguments> arguments{};
+      arguments[kernel::new_side] = root.side;
+      arguments[kernel::overshoot] = -values[root.event];
+      here.unknowns = arguments.data();
+      model_.assignments[root.event].apply(here, variables_.data());
+    } else {
+      side_of(event) = root.side;
+    }
+    if (outcome == Outcome::record && records_crossings(orbit_)) {
       record(root.side > 0 ? kernel::mark_rise : kernel::mark_fall);
       orbit_.last_stop =
-          static_cast<double>(elapsed()) / (orbit_.leg.in_periods ? orbit_.period : 1);
+          static_cast<double>(elapsed()) / (orbit_.segment.in_periods ? orbit_.period : 1);
     }
   }
 
@@ -259,7 +262,7 @@ class ScalarOrbit {
     sample[1] = mark;
     std::ranges::transform(variables_, sample + kernel::sample_header,
                            [](T value) { return static_cast<double>(value); });
-    orbit_.finished = ++orbit_.recorded == orbit_.leg.stops || orbit_.finished;
+    orbit_.finished = ++orbit_.recorded == orbit_.segment.stops || orbit_.finished;
   }
 
   const ScalarModel& model_;
@@ -282,17 +285,17 @@ class ScalarOrbit {
 }  // namespace
 
 ScalarModel::ScalarModel(const LoweredSystem& source)
-    : lowered(source), rates(source.system.rates) {
+    : lowered(source),
+      rates(source.system.rates),
+      post_step(source.system, source.system.post_step) {
   const System& system = source.system;
   std::vector<Expr> outputs;
-  std::ranges::transform(system.events, std::back_inserter(outputs), &Event::function);
+  std::ranges::transform(system.events, std::back_inserter(outputs), &Event::guard);
   outputs.insert(outputs.end(), source.guard_rates.begin(), source.guard_rates.end());
   events = Formula(outputs);
-  outputs.clear();
-  for (const auto& [target, value] : system.settle) {
-    outputs.push_back(value);
+  for (const Event& event : system.events) {
+    assignments.emplace_back(system, event.assignments);
   }
-  settle = Formula(outputs);
 }
 
 template <class T>

@@ -15,8 +15,9 @@ struct ScalarModel {
 
   const LoweredSystem& lowered;
   Formula rates;
-  Formula events;  ///< The event functions, and then their time derivatives.
-  Formula settle;
+  Formula events;                              ///< The guards, and then their time derivatives.
+  std::vector<AssignmentFormula> assignments;  ///< Of each event.
+  AssignmentFormula post_step;
   CompiledRates compiled_rates = nullptr;  ///< If set, these stand for `rates`.
 };
 
