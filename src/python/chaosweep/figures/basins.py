@@ -9,12 +9,12 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from chaosweep.errors import InputError
-from chaosweep.figures import decoration, maps, palette, selection, text
+from chaosweep.figures import decoration, maps, palette, selection
 from chaosweep.figures.attractors import attractor_categories
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.colouring import MOST_LISTED_LABELS
 from chaosweep.figures.curves import Member, draw_curves
-from chaosweep.figures.fields import Field, cells, real_field
+from chaosweep.figures.fields import Field, cells, field_of, real_field
 from chaosweep.figures.options import Options
 from chaosweep.figures.palette import Codes, Reals
 from chaosweep.figures.panels import Panel, field_panels
@@ -91,8 +91,7 @@ def basin_field(data: xr.Dataset) -> Field:
             codes = np.where(computed & (basins == _UNBOUNDED), palette.UNBOUNDED, codes)
         return codes, np.where(basins >= 0, cells(block, "capture_time"), np.nan)
 
-    label = text.with_units("capture time", text.units(data, "capture_time"))
-    return Field("basin", label, read, "log", categories=attractor_categories(data), shaded=True)
+    return replace(field_of(data, "basin"), read=read, categories=attractor_categories(data))
 
 
 def _draw_marked(panel: Panel, data: xr.Dataset, field: Field, names: list[str], ax: Axes) -> None:

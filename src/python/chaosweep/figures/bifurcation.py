@@ -6,12 +6,11 @@ from functools import partial
 
 import xarray as xr
 
-from chaosweep.figures import selection, text
+from chaosweep.figures import measures, selection
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.diagram import draw_diagram
-from chaosweep.figures.fields import period_field, real_field
 from chaosweep.figures.options import Options
-from chaosweep.figures.panels import Panel, field_panels
+from chaosweep.figures.panels import Panel
 from chaosweep.figures.section import draw_section
 from chaosweep.result import table, words
 
@@ -49,11 +48,10 @@ def bifurcation_panels(
         data = selection.line_up(data, x, [f"section_{state}" for state in states])
     scattered = "point" in data.dims and not selection.sets_start(data, "point")
     if not has_sections(data) or (scattered and x is None and not states):
-        windings = [str(name) for name in data.data_vars if str(name).startswith("winding_")]
-        panels = period_panels(data, options) if _searched_for_periods(data) else []
-        return panels + [
-            panel for name in windings for panel in winding_panels(data, name, options)
-        ]
+        names = measures.main_variables(data, "bifurcation")
+        if table(data, "bifurcation").get("max_period") == 0:
+            names = [name for name in names if name != "period"]
+        return [panel for name in names for panel in measures.variable_panels(data, name, options)]
 
     starts = [name for name in selection.sweep_axes(data) if selection.sets_start(data, name)]
     if x is None:
@@ -69,17 +67,6 @@ def bifurcation_panels(
     ]
 
 
-def period_panels(data: xr.Dataset, options: Options) -> list[Panel]:
-    axes = selection.choose_axes(data, options, 2)
-    planar = len(axes) == 2 or (axes == ["point"] and len(selection.point_names(data)) > 1)
-    return field_panels(data, period_field(data, as_labels=planar), options, axes)
-
-
-def winding_panels(data: xr.Dataset, variable: str, options: Options) -> list[Panel]:
-    label = f"winding of {text.symbol(data, variable.removeprefix('winding_'))}"
-    return field_panels(data, real_field(data, variable, label, "diverging"), options)
-
-
 def _scattered_parameter(data: xr.Dataset, options: Options) -> str | None:
     """The name of [points] along which a diagram can run: the user's, or its only parameter."""
     names = selection.point_names(data) if "point" in data.dims else []
@@ -87,10 +74,6 @@ def _scattered_parameter(data: xr.Dataset, options: Options) -> str | None:
         return options.x
     parameters = [name for name in names if not selection.sets_start(data, name)]
     return parameters[0] if len(parameters) == 1 and not diagram_axis(data, options) else None
-
-
-def _searched_for_periods(data: xr.Dataset) -> bool:
-    return "period" in data and table(data, "bifurcation").get("max_period") != 0
 
 
 def _surface(data: xr.Dataset) -> tuple[str | None, str | None]:

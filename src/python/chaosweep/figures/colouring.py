@@ -36,15 +36,15 @@ def colour_cells(ax: Axes, field: Field, codes: Codes, values: Reals, options: O
         lookup[code - palette.LOWEST_CODE] = to_rgba(field.category(int(code)).colour)
     colours: Reals = lookup[codes - palette.LOWEST_CODE]
 
-    valued = codes >= 0 if field.shaded else codes == palette.VALUE
+    valued = codes >= 0 if field.shaded_by else codes == palette.VALUE
     shown = values[valued]
-    if not valued.any() or (field.shaded and not (shown > 0).any()):
+    if not valued.any() or (field.shaded_by and not (shown > 0).any()):
         return colours
     if field.scale == "log":
         shown = np.nan_to_num(shown)
     norm, extend = _scale(field, shown, options)
     levels = np.ma.filled(norm(np.clip(shown, norm.vmin, norm.vmax)), 0)
-    if field.shaded:
+    if field.shaded_by:
         colours[valued, :3] *= _shade(levels)[:, None]
         greys = np.repeat(0.9 * _shade(np.linspace(0, 1, 256))[:, None], 3, axis=1)
         scale = ScalarMappable(norm, ListedColormap(greys))
@@ -124,7 +124,7 @@ def _scale(field: Field, values: Reals, options: Options) -> tuple[Normalize, Ex
                 low, values = 0.0, values.clip(0)
             elif (usable <= _NEGLIGIBLE * high).all():
                 high, values = 0.0, values.clip(max=0)
-        elif field.shaded:
+        elif field.shaded_by:
             high = max(high, _LEAST_SHADED_RATIO * low)
         elif high - low <= 1e-12 * abs(high):
             low, high = (low / 2, high * 2) if log else (low - 0.5, high + 0.5)

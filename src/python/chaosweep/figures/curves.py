@@ -74,6 +74,8 @@ def draw_curves(
         ax.set_ylim(0.8, max(ax.get_ylim()[1], 2.5))
         ax.yaxis.set_major_formatter("{x:g}")
         ax.yaxis.set_minor_locator(NullLocator())
+    elif field.scale == "label":
+        ax.set_yticks([])
     elif not log:
         widen_flat_range(ax)
     if bins.edges[0] < bins.edges[-1]:
@@ -115,7 +117,7 @@ def widen_flat_range(ax: Axes) -> None:
 def _draw_measured(
     ax: Axes, data: xr.Dataset, field: Field, member: Member, bins: Bins, reduced: Reduced
 ) -> Line2D:
-    colour = theme.ink() if field.shaded else member.colour
+    colour = theme.ink() if field.shaded_by else member.colour
     few = len(bins.centres) <= _MOST_MARKED_POINTS
     # Times and periods jump between neighbours, so a line between them would be an invention.
     dots = field.scale in ("log", "period") or (few and bool(field.theories))

@@ -1,4 +1,4 @@
-"""A field is what one analysis says about each point of the sweep: a code and a value."""
+"""A field is a variable made ready to draw: at each point of the sweep, a value or a category."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,9 @@ from chaosweep.figures.decoration import is_angle
 from chaosweep.figures.palette import Category, Codes, Reals
 from chaosweep.result import table
 
-Scale = Literal["linear", "log", "diverging", "period"]
+Scale = Literal["linear", "log", "diverging", "period", "label"]
+
+_SCALES: dict[object, Scale] = {"logarithmic": "log", "time": "log", "signed_rate": "diverging"}
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,45 @@ class Field:
     scale: Scale = "linear"
     angle: bool = False
     categories: Mapping[int, Category] = default(default_factory=dict)
-    # Whether the value darkens a labelled cell, as the capture time does a basin.
-    shaded: bool = False
-    # The variable with the value's standard error, and those with its closed forms.
+    # The variable that darkens a labelled cell, as the capture time does a basin.
+    shaded_by: str | None = None
+    # The variable with the value's standard error, and those with its formulas from [theory].
     error: str | None = None
     theories: tuple[str, ...] = ()
 
     def category(self, code: int) -> Category:
+        if code >= 0:
+            return self.categories.get(code) or Category(str(code), palette.distinct(code))
         category = self.categories.get(code) or palette.SPECIAL[code]
-        return category if code >= 0 else replace(category, colour=theme.adapted(category.colour))
+        return replace(category, colour=theme.adapted(category.colour))
+
+
+def field_of(data: xr.Dataset, variable: str, *, on_map: bool = False) -> Field:
+    """The field that a variable's role and other attributes call for."""
+    role = data[variable].attrs.get("role")
+    if role == "period":
+        return _period_field(data, variable, as_labels=on_map)
+    if role == "label":
+        return _label_field(data, variable)
+    # A formula of [theory], or a variable that the user added, has only its name to go by.
+    if role is None and variable.endswith("_time"):
+        role = "logarithmic"
+    errors = (name for name, v in data.data_vars.items() if v.attrs.get("error_of") == variable)
+    return replace(
+        real_field(data, variable, _title(data, variable), _SCALES.get(role, "linear")),
+        categories=_never(data, variable) if role == "time" else {},
+        error=next(map(str, errors), None),
+        theories=theories_of(data, variable),
+    )
+
+
+def theories_of(data: xr.Dataset, variable: str) -> tuple[str, ...]:
+    """The formulas of [theory] that predict a variable, the exact ones first."""
+    suffixes = tuple(f"_{word}" for word in data[variable].attrs.get("theory_suffixes", "").split())
+    names = (
+        n for n in map(str, data.data_vars) if n.startswith("theory_") and n.endswith(suffixes)
+    )
+    return tuple(sorted(names, key=lambda name: "approximation" in data[name].attrs))
 
 
 def cells(data: xr.Dataset, variable: str) -> Reals:
@@ -65,44 +97,55 @@ def real_field(data: xr.Dataset, variable: str, label: str, scale: Scale = "line
     )
 
 
-def never(data: xr.Dataset, analysis: str) -> dict[int, Category]:
-    """The category of the orbits that outlast the duration, which its label states."""
-    duration = table(data, analysis).get("duration")
+def _title(data: xr.Dataset, variable: str) -> str:
+    attributes = data[variable].attrs
+    if variable.startswith("theory_"):
+        return text.theory_label(data, variable)
+    title = variable.replace("_", " ")
+    if attributes.get("role") not in (None, "error"):
+        title = attributes.get("title") or attributes.get("long_name", title)
+    of = f" of {text.symbol(data, attributes['of'])}" if "of" in attributes else ""
+    return text.plain(title) + of
+
+
+def _never(data: xr.Dataset, variable: str) -> dict[int, Category]:
+    """The category of an infinite time. Its label states the duration that the job allowed."""
+    duration = table(data, data[variable].attrs.get("analysis", "")).get("duration")
     if duration is None:
         return {}
     value = constant(duration)
-    unit = text.units(data, f"{analysis}_time")
+    unit = text.units(data, variable)
     shown = text.plain(duration) if value is None else f"{text.numeral(value)} {unit}".strip()
     return {palette.NEVER: Category(f"never within {shown}", palette.SPECIAL[palette.NEVER].colour)}
 
 
-def exit_field(data: xr.Dataset) -> Field:
-    """Which condition ended each orbit, shaded by when."""
-    times = real_field(data, "escape_time", "escape time", "log")
-    conditions = table(data, "escape").get("when", [])
-    if isinstance(conditions, str):
-        conditions = [conditions]
+def _label_field(data: xr.Dataset, variable: str) -> Field:
+    """A colour for each label, darkened by a time if the variable names one."""
+    attributes = data[variable].attrs
+    shade = field_of(data, attributes["shaded_by"]) if attributes.get("shaded_by") in data else None
 
     def read(block: xr.Dataset) -> tuple[Codes, Reals]:
-        codes, values = times.read(block)
-        exits = cells(block, "exit").astype(np.int64)
-        return np.where(exits >= 0, exits, codes), values
+        labels = cells(block, variable).astype(np.int64)
+        why = palette.failure_codes(block["status"].values, palette.NO_VALUE)
+        codes, values = shade.read(block) if shade else (why, np.full(labels.shape, np.nan))
+        return np.where(labels >= 0, labels, np.where(codes == palette.VALUE, why, codes)), values
 
-    categories = {
-        index: Category(text.plain(condition), palette.distinct(index))
-        for index, condition in enumerate(conditions)
-    }
+    names = attributes["categories"].split("\n") if "categories" in attributes else []
+    categories = {i: Category(text.plain(n), palette.distinct(i)) for i, n in enumerate(names)}
+    if shade is None:
+        return Field(variable, _title(data, variable), read, "label", categories=categories)
+    categories |= shade.categories
     return Field(
-        "exit", times.label, read, "log", categories=categories | never(data, "escape"), shaded=True
+        variable, shade.label, read, shade.scale, categories=categories, shaded_by=shade.variable
     )
 
 
-def period_field(data: xr.Dataset, *, as_labels: bool) -> Field:
+def _period_field(data: xr.Dataset, variable: str, *, as_labels: bool) -> Field:
     """The period: a label on a map, where the long ones share a colour, and a value on a curve."""
     longest = len(palette.DISTINCT) - 1
 
     def read(block: xr.Dataset) -> tuple[Codes, Reals]:
-        periods = cells(block, "period")
+        periods = cells(block, variable)
         labels = np.minimum(periods, longest + 1).astype(np.int64)
         if not as_labels:
             labels = np.where(labels > 0, palette.VALUE, labels)
@@ -114,4 +157,4 @@ def period_field(data: xr.Dataset, *, as_labels: bool) -> Field:
     }
     categories[longest + 1] = Category(f"period > {longest}", palette.distinct(longest))
     categories[0] = Category("no period", theme.adapted("#1c1c2e"))
-    return Field("period", "period", read, "period", categories=categories)
+    return Field(variable, _title(data, variable), read, "period", categories=categories)

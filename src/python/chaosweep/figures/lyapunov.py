@@ -11,7 +11,7 @@ from chaosweep.figures import decoration, selection, text, theme
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.curves import Member, draw_curves
 from chaosweep.figures.diagram import coloured_starts
-from chaosweep.figures.fields import Field, real_field
+from chaosweep.figures.fields import Field, field_of
 from chaosweep.figures.options import Options
 from chaosweep.figures.panels import Panel, curve_panel, field_panels
 
@@ -63,8 +63,8 @@ def _symbol(index: int) -> str:
 
 
 def _field(data: xr.Dataset, label: str) -> Field:
-    error = "lyapunov_error" if "lyapunov_error" in data else None
-    return replace(real_field(data, "lyapunov", label, "diverging"), error=error)
+    unit = text.units(data, "lyapunov")
+    return replace(field_of(data, "lyapunov"), label=text.with_units(label, unit))
 
 
 def _draw_spectrum(ax: Axes, data: xr.Dataset, options: Options) -> None:

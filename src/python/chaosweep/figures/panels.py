@@ -48,7 +48,7 @@ def field_panels(
         return [curve_panel(data, field, axes[0], None, options)]
     short, long = sorted(axes, key=lambda name: data.sizes[name])
     is_family = data.sizes[short] <= MOST_FAMILY_MEMBERS and data.sizes[long] > data.sizes[short]
-    if is_family and not (field.shaded or field.scale == "period" or options.y):
+    if is_family and not (field.shaded_by or field.scale in ("period", "label") or options.y):
         return [curve_panel(data, field, long, short, options)]
     draw = partial(maps.draw_map, field=field, x=axes[0], y=axes[1], options=options)
     return [
@@ -113,7 +113,7 @@ def _point_panels(data: xr.Dataset, field: Field, options: Options) -> list[Pane
     names = maps.scatter_names(data, options)
     shown, notes = selection.thin_points(data, maps.MOST_MARKERS)
     if len(names) == 1:
-        read = [field.variable, field.error, *field.theories, "capture_time", "escape_time"]
+        read = [field.variable, field.error, *field.theories, field.shaded_by]
         line = selection.line_up(shown, names[0], read)
         panel = curve_panel(line, field, names[0], None, options)
         return [replace(panel, notes=panel.notes + notes)]

@@ -7,59 +7,36 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from chaosweep.errors import InputError, unknown
-from chaosweep.figures import (
-    bifurcation,
-    compare,
-    decoration,
-    fields,
-    lyapunov,
-    oscillation,
-    selection,
-    text,
-)
+from chaosweep.figures import bifurcation, compare, decoration, lyapunov, measures, selection
 from chaosweep.figures.basins import basin_and_fraction_panels, basin_panels, fraction_panels
+from chaosweep.figures.measures import options_after
 from chaosweep.figures.options import Options
-from chaosweep.figures.panels import Panel, field_panels
+from chaosweep.figures.panels import Panel
+from chaosweep.figures.released import with_roles
 from chaosweep.figures.trajectory import trajectory_panels
 from chaosweep.result import words
 
 Planner = Callable[[xr.Dataset, Options], list[Panel]]
 
-
-def _time_panels(analysis: str) -> Planner:
-    def panels(data: xr.Dataset, options: Options) -> list[Panel]:
-        field = fields.real_field(data, f"{analysis}_time", f"{analysis} time", "log")
-        return field_panels(data, replace(field, categories=fields.never(data, analysis)), options)
-
-    return panels
-
-
-# In the order of the figure, which puts a diagram above its exponent.
+# The analyses and variables with a figure of their own. Any other is drawn from its roles.
 _ANALYSES: dict[str, Planner] = {
     "bifurcation": bifurcation.bifurcation_panels,
     "lyapunov": lyapunov.lyapunov_panels,
     "basins": basin_and_fraction_panels,
-    "divergence": _time_panels("divergence"),
-    "escape": _time_panels("escape"),
-    "oscillation": oscillation.oscillation_panels,
     "trajectory": trajectory_panels,
-    "compare": compare.compare_panels,
 }
-
 _VARIABLES: dict[str, Planner] = {
     "attractor_fraction": fraction_panels,
     "basin": basin_panels,
-    "divergence_time": _ANALYSES["divergence"],
-    "escape_time": _ANALYSES["escape"],
-    "exit": lambda data, options: field_panels(data, fields.exit_field(data), options),
     "lyapunov": lyapunov.exponent_panels,
-    "period": bifurcation.period_panels,
 }
+# A diagram lies above its exponent, and trajectories come last. The rest go between, by name.
+_PLACES = {"bifurcation": -3, "lyapunov": -2, "basins": -1, "trajectory": 1}
 
 
 def plan(result: xr.Dataset, options: Options) -> list[Panel]:
-    """The panels of the figure, the most telling first, or those that the user picked."""
-    panels = _all_panels(result, options)
+    """The panels of the figure, the most important first, or those that the user picked."""
+    panels = _all_panels(with_roles(result), options)
     for number in options.panels:
         if not 1 <= number <= len(panels):
             raise InputError(f"there is no panel {number}; this figure has {len(panels)}")
@@ -76,7 +53,7 @@ def plan(result: xr.Dataset, options: Options) -> list[Panel]:
 
 
 def _all_panels(result: xr.Dataset, options: Options) -> list[Panel]:
-    present = [name for name in _ANALYSES if name in words(result, "analyses")]
+    present = sorted(words(result, "analyses"), key=lambda name: (_PLACES.get(name, 0), name))
     if options.analysis is not None and options.analysis not in present:
         raise unknown("analysis", options.analysis, present)
     analyses = [options.analysis] if options.analysis else present
@@ -98,21 +75,19 @@ def _all_panels(result: xr.Dataset, options: Options) -> list[Panel]:
 def _analysis_panels(data: xr.Dataset, analyses: list[str], options: Options) -> list[Panel]:
     diagram = "bifurcation" in analyses and bifurcation.has_sections(data)
     if "oscillation" in analyses and not diagram:
-        # There, [bifurcation] with keep = 0 only lends its `follow` to the measurements.
+        # In a response curve, [bifurcation] with keep = 0 is there only for its `follow` key.
         analyses = [name for name in analyses if name != "bifurcation"]
     x = bifurcation.diagram_axis(data, options) if diagram else None
     panels: list[Panel] = []
     for name in analyses:
-        own = _after(panels, options)
+        own = options_after(panels, options)
         if name == "lyapunov" and x is not None:
             panels += [lyapunov.panel_below_diagram(data, x, own)]
-        else:
+        elif name in _ANALYSES:
             panels += _ANALYSES[name](data, own)
+        else:
+            panels += measures.analysis_panels(data, name, own)
     return panels
-
-
-def _after(panels: list[Panel], options: Options) -> Options:
-    return options.after_first(strip=panels[0].along is not None) if panels else options
 
 
 def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) -> list[Panel]:
@@ -132,16 +107,16 @@ def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
     if states := [n.removeprefix("section_") for n in chosen if n.startswith("section_")]:
         panels += bifurcation.bifurcation_panels(data, options, states)
     if traced := [n.removeprefix("trajectory_") for n in chosen if n.startswith("trajectory_")]:
-        panels += trajectory_panels(data, _after(panels, options), traced)
+        panels += trajectory_panels(data, options_after(panels, options), traced)
     for name in chosen:
         if not name.startswith(tuple(prefixes.values())):
-            panels += _one_variable(data, name, _after(panels, options))
+            panels += _one_variable(data, name, options_after(panels, options))
     return panels
 
 
 def _swept_variables(data: xr.Dataset) -> list[str]:
     """The variables that have at most one value at each point of the sweep, or for each basin."""
-    dims = {*data["status"].dims, "exponent"}
+    dims = {*data["status"].dims, *selection.ranked_dimensions(data)}
     skipped = {"status", *selection.point_names(data)}
     return [
         str(name)
@@ -153,17 +128,4 @@ def _swept_variables(data: xr.Dataset) -> list[str]:
 def _one_variable(data: xr.Dataset, name: str, options: Options) -> list[Panel]:
     if name in _VARIABLES:
         return _VARIABLES[name](data, options)
-    if name.startswith("winding_"):
-        return bifurcation.winding_panels(data, name, options)
-    if name in oscillation.THEORY_ENDINGS:
-        return field_panels(data, oscillation.oscillation_field(data, name), options)
-    if "exponent" in data[name].dims:
-        data = data.isel(exponent=0)
-    label = text.plain(name.replace("_", " "))
-    if name.startswith("theory_"):
-        label = text.theory_label(data, name)
-    field = fields.real_field(data, name, label, "log" if name.endswith("_time") else "linear")
-    # A measure of whole slices, such as the basin entropy, has only some of the sweep's axes.
-    own = [axis for axis in selection.sweep_axes(data) if axis in data[name].dims]
-    data = data.isel({a: 0 for a in selection.sweep_axes(data) if a not in own}, drop=True)
-    return field_panels(data, field, options)
+    return measures.variable_panels(data, name, options)

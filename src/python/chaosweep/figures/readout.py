@@ -21,7 +21,7 @@ def field_rows(data: xr.Dataset, field: Field) -> list[Row]:
         shown = text.numeral(float(values), _DIGITS)
     else:
         shown = field.category(code).label
-    name = field.variable if field.shaded else field.label
+    name = field.variable if field.shaded_by else field.label
     if "direction" in data.coords:
         name += f", followed {text.plain(data['direction'].item())}"
     theories = [

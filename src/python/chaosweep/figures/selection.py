@@ -18,6 +18,18 @@ def sweep_axes(data: xr.Dataset) -> list[str]:
     return [str(name) for name in dims if name != "direction"]
 
 
+def ranked_dimensions(data: xr.Dataset) -> list[str]:
+    """The dimensions, such as `exponent`, along which a variable lists values largest first."""
+    swept = data["status"].dims if "status" in data else ()
+    measures = (variable for variable in data.data_vars.values() if "role" in variable.attrs)
+    return list({str(name): None for each in measures for name in each.dims if name not in swept})
+
+
+def largest(data: xr.Dataset) -> xr.Dataset:
+    """The result with only the first value along each ranked dimension."""
+    return data.isel(dict.fromkeys(ranked_dimensions(data), 0))
+
+
 def point_names(data: xr.Dataset) -> list[str]:
     """The names that vary from one scattered point to the next."""
     if "point" not in data.variables:
@@ -54,7 +66,7 @@ def sets_start(data: xr.Dataset, name: str) -> bool:
 def select(data: xr.Dataset, options: Options) -> xr.Dataset:
     """Apply `at`, drop the axes with one value, and put the others in rising order."""
     axes = sweep_axes(data)
-    others = [name for name in ("direction", "exponent") if name in data.dims]
+    others = ["direction"] * ("direction" in data.dims) + ranked_dimensions(data)
     for name, value in options.at.items():
         if name not in axes + others:
             raise unknown("axis", name, axes + others)
