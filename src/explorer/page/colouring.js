@@ -7,6 +7,7 @@ import { FAILURES, numeral, percent, withUnit } from "./text.js";
 
 /** @typedef {import("./picture.js").Picture} Picture */
 /** @typedef {import("./types.js").Range} Range */
+/** @typedef {import("./types.js").Variable} Variable */
 
 /**
  * @typedef {object} Category Points that share a legend entry, or else a colour bar.
@@ -17,7 +18,7 @@ import { FAILURES, numeral, percent, withUnit } from "./text.js";
 
 /**
  * @typedef {object} Scheme
- * @property {(point: number) => number} code A category's number; those of failures are set aside.
+ * @property {(point: number) => number} code A category's number; NaN where a point has no value.
  * @property {(code: number) => Category} category
  * @property {(point: number) => string} describe
  * @property {{title: string, colours: string[], range: Range, level: (point: number) => number}} [bar]
@@ -26,7 +27,7 @@ import { FAILURES, numeral, percent, withUnit } from "./text.js";
 const MOST_LISTED = 12;
 /** This share of the points at each end may leave the scale, so that outliers do not flatten it. */
 const OUTLIERS = 0.005;
-/** Starts on the very edge escape in next to no time, and would flatten a log scale too. */
+/** A scale of times spans at most this ratio, since orbits that start at an exit take almost none. */
 const WIDEST_RATIO = 1000;
 const FIRST_FAILURE = -10;
 
@@ -34,13 +35,13 @@ const FIRST_FAILURE = -10;
 const plain = (words, colour) => ({ words, colours: [colour], listed: true });
 
 /**
- * The least and the greatest of most of the finite values above a floor.
+ * The range of the finite values above a floor, leaving out a share of outliers at each end.
  * @param {Float64Array} values
  */
-export function spread(values, floor = -Infinity, width = 1, outliers = OUTLIERS) {
+export function spread(values, floor = -Infinity, outliers = OUTLIERS) {
   /** @type {number[]} */
   const usable = [];
-  for (let i = 0; i < values.length; i += width) {
+  for (let i = 0; i < values.length; i++) {
     if (values[i] > floor && values[i] < Infinity) usable.push(values[i]);
   }
   const step = Math.ceil(usable.length / 4001);
@@ -52,134 +53,192 @@ export function spread(values, floor = -Infinity, width = 1, outliers = OUTLIERS
   return sample.length > 0 ? [sample[skipped], sample[sample.length - 1 - skipped]] : null;
 }
 
+/** @param {Variable} variable */
+function titleOf({ title, of, long_name }) {
+  return (title ?? long_name) + (of ? ` of ${of}` : "");
+}
+
 /**
- * A bar for times, on a log scale.
- * @param {string} title
- * @param {string[]} colours
- * @param {Float64Array} times
+ * The range of a variable's colour bar.
+ * @param {Variable["role"]} role
+ * @param {Float64Array} values
+ * @param {number} leastRatio Of the ends of a log scale.
+ * @returns {Range}
  */
-function timeBar(title, colours, times) {
-  const [low, high] = spread(times, 0) ?? [1, 10];
-  const from = Math.max(low, high / WIDEST_RATIO);
-  const range = {
-    from,
-    to: Math.max(high, (colours === palette.SEQUENTIAL ? 1.01 : 4) * from),
-    log: true,
-  };
+function rangeOf(role, values, leastRatio) {
+  if (role === "time" || role === "logarithmic") {
+    const [low, high] = spread(values, 0) ?? [1, 10];
+    const from = role === "time" ? Math.max(low, high / WIDEST_RATIO) : low;
+    return { from, to: Math.max(high, leastRatio * from), log: true };
+  }
+  const [low, high] = spread(values) ?? [-1, 1];
+  const reach = Math.max(-low, high) || 1;
+  if (role === "signed_rate") return { from: -reach, to: reach };
+  // A constant gets one colour, which does not magnify its rounding errors.
+  const margin = high - low > 1e-12 * reach ? 0 : reach / 2;
+  return { from: low - margin, to: high + margin };
+}
+
+/**
+ * @param {Picture} picture
+ * @param {Variable} variable
+ * @param {string[]} colours
+ */
+function barOf(picture, variable, colours, leastRatio = 1.01) {
+  const { name, role, units, dimensions } = variable;
+  const values = picture.firstValues(name);
+  const range = rangeOf(role, values, leastRatio);
   const scale = new Scale(range, 0, 1);
   return {
-    title,
+    title: (dimensions[0] ? "largest " : "") + titleOf(variable) + (units ? ` (${units})` : ""),
     colours,
     range,
-    level: (/** @type {number} */ point) => scale.pixel(times[point]),
+    level: (/** @type {number} */ point) => scale.pixel(values[point]),
+  };
+}
+
+/**
+ * A point's value of a real variable in words, with its standard error if it has one.
+ * @param {Picture} picture
+ * @param {Variable} variable
+ * @param {number} point
+ */
+function describeValue(picture, variable, point) {
+  const { name, units = "", dimensions } = variable;
+  const error = picture.described.find((other) => other.error_of === name);
+  const title = dimensions[0] ? `largest ${dimensions[0]}` : titleOf(variable);
+  const margin = error ? ` ± ${numeral(picture.value(error.name, point), 1)}` : "";
+  return withUnit(`${title} ${numeral(picture.value(name, point))}${margin}`, units);
+}
+
+/**
+ * The variable that a map shows.
+ * @param {Picture} picture
+ */
+function mainVariable({ described }) {
+  const main = described.find(({ role, secondary }) => role && role !== "error" && !secondary);
+  if (!main) throw new Error("The analysis has no variable to draw.");
+  return main;
+}
+
+/**
+ * A colour for each label, darkened by the time that the variable names in `shaded_by`, if any.
+ * @param {Picture} picture
+ * @param {Variable} variable
+ * @param {(label: number) => string} nameOf
+ * @returns {Scheme}
+ */
+function labelScheme(picture, variable, nameOf, colourOf = palette.distinct) {
+  const labels = picture.firstValues(variable.name);
+  const shade = picture.described.find(({ name }) => name === variable.shaded_by);
+  return {
+    code: (point) => (labels[point] < 0 ? NaN : labels[point]),
+    category: (code) => ({
+      words: nameOf(code),
+      colours: shade ? palette.shades(colourOf(code)) : [colourOf(code)],
+      listed: true,
+    }),
+    describe: (point) =>
+      nameOf(labels[point]) + (shade ? ` · ${describeValue(picture, shade, point)}` : ""),
+    bar: shade && barOf(picture, shade, palette.shades("#e6e6e6"), 4),
   };
 }
 
 /**
  * @param {Picture} picture
  * @param {number[]} colours A place in the palette for each attractor.
- * @param {string} unit
  * @returns {Scheme}
  */
-function basinScheme(picture, colours, unit) {
-  const labels = picture.variable("basin").values;
-  const times = picture.variable("capture_time").values;
-  const { attractors } = picture;
-  const category = (/** @type {number} */ code) => {
-    if (code < 0)
-      return code === -2
-        ? plain("unbounded", palette.UNBOUNDED)
-        : plain("undecided", palette.UNDECIDED);
-    const words = `attractor ${code}: ${describeAttractor(attractors[code])}`;
-    return { words, colours: palette.shades(palette.distinct(colours[code])), listed: true };
-  };
+export function basinScheme(picture, colours) {
+  const labels = picture.firstValues("basin");
+  const captured = labelScheme(
+    picture,
+    mainVariable(picture),
+    (code) => `attractor ${code}: ${describeAttractor(picture.attractors[code])}`,
+    (code) => palette.distinct(colours[code]),
+  );
+  const others = new Map([
+    [-1, plain("undecided", palette.UNDECIDED)],
+    [-2, plain("unbounded", palette.UNBOUNDED)],
+  ]);
   return {
     code: (point) => (labels[point] === -3 ? NaN : labels[point]),
-    category,
-    describe: (point) =>
-      category(labels[point]).words +
-      (labels[point] < 0 ? "" : ` · capture time ${withUnit(numeral(times[point]), unit)}`),
-    bar: timeBar(`capture time${unit && ` (${unit})`}`, palette.shades("#e6e6e6"), times),
+    category: (code) => others.get(code) ?? captured.category(code),
+    describe: (point) => others.get(labels[point])?.words ?? captured.describe(point),
+    bar: captured.bar,
   };
 }
 
 /**
  * @param {Picture} picture
- * @param {"divergence" | "escape"} kind
- * @param {string} unit
+ * @param {Variable} variable
  * @returns {Scheme}
  */
-function timeScheme(picture, kind, unit) {
-  const times = picture.variable(`${kind}_time`).values;
-  const { duration, when } = picture.job[kind];
-  const never = `not within ${typeof duration === "number" ? withUnit(numeral(duration), unit) : duration}`;
-  const by = (/** @type {number} */ point) =>
-    when ? `, by ${[when].flat()[picture.value("exit", point)]}` : "";
+function realScheme(picture, variable) {
+  const values = picture.firstValues(variable.name);
+  const colours = variable.role === "signed_rate" ? palette.DIVERGING : palette.SEQUENTIAL;
   return {
-    code: (point) => (times[point] === Infinity ? -1 : 0 * times[point]),
-    category: (code) =>
-      code < 0
-        ? plain(never, palette.NEVER)
-        : { words: "", colours: palette.SEQUENTIAL, listed: false },
-    describe: (point) =>
-      `${kind} ${times[point] === Infinity ? never : `time ${withUnit(numeral(times[point]), unit)}${by(point)}`}`,
-    bar: timeBar(`${kind} time${unit && ` (${unit})`}`, palette.SEQUENTIAL, times),
+    code: (point) => (Number.isFinite(values[point]) ? 0 : NaN),
+    category: () => ({ words: "", colours, listed: false }),
+    describe: (point) => describeValue(picture, variable, point),
+    bar: barOf(picture, variable, colours),
   };
 }
 
 /**
+ * An infinite time has a colour of its own. A label that the time shades says what ended it.
+ * @param {Picture} picture
+ * @param {Variable} variable
+ * @param {unknown} duration
+ * @returns {Scheme}
+ */
+function timeScheme(picture, variable, duration = "the duration") {
+  const times = picture.firstValues(variable.name);
+  const finite = realScheme(picture, variable);
+  const never = `not within ${typeof duration === "number" ? withUnit(numeral(duration), variable.units ?? "") : duration}`;
+  const cause = picture.described.find((other) => other.shaded_by === variable.name);
+  const by = (/** @type {number} */ point) => {
+    const words = cause?.categories?.split("\n")[picture.value(cause.name, point)];
+    return words ? `, by ${words}` : "";
+  };
+  return {
+    code: (point) => (times[point] === Infinity ? -1 : finite.code(point)),
+    category: (code) => (code < 0 ? plain(never, palette.NEVER) : finite.category(code)),
+    describe: (point) =>
+      times[point] === Infinity
+        ? `${titleOf(variable).replace(/ time$/, "")} ${never}`
+        : finite.describe(point) + by(point),
+    bar: finite.bar,
+  };
+}
+
+/**
+ * The scheme that the role of a picture's main variable calls for.
  * @param {Picture} picture
  * @returns {Scheme}
  */
-function periodScheme(picture) {
-  const periods = picture.variable("period").values;
-  const none = `no period up to ${picture.job.bifurcation.max_period}`;
-  const category = (/** @type {number} */ code) =>
-    code === 0 ? plain(none, palette.NEVER) : plain(`period ${code}`, palette.distinct(code - 1));
-  return {
-    code: (point) => (periods[point] < 0 ? NaN : periods[point]),
-    category,
-    describe: (point) => category(periods[point]).words,
-  };
-}
-
-/**
- * @param {Picture} picture
- * @param {string} unit
- * @returns {Scheme}
- */
-function lyapunovScheme(picture, unit) {
-  const { values, width } = picture.variable("lyapunov");
-  const [low, high] = spread(values, -Infinity, width) ?? [-1, 1];
-  const reach = Math.max(-low, high) || 1;
-  const per = unit && `1/${unit}`;
-  return {
-    code: (point) => 0 * values[point * width],
-    category: () => ({ words: "", colours: palette.DIVERGING, listed: false }),
-    describe: (point) =>
-      withUnit(
-        `largest exponent ${numeral(values[point * width])} ± ${numeral(picture.value("lyapunov_error", point), 1)}`,
-        per,
-      ),
-    bar: {
-      title: `largest Lyapunov exponent${per && ` (${per})`}`,
-      colours: palette.DIVERGING,
-      range: { from: -reach, to: reach },
-      level: (point) => 0.5 + values[point * width] / (2 * reach),
-    },
-  };
-}
-
-/**
- * @param {import("./types.js").Kind} kind
- * @param {Picture} picture
- * @param {number[]} colours For basins, a place in the palette for each attractor.
- * @param {string} unit Of time.
- */
-export function schemeOf(kind, picture, colours, unit) {
-  if (kind === "basins") return basinScheme(picture, colours, unit);
-  if (kind === "divergence" || kind === "escape") return timeScheme(picture, kind, unit);
-  return kind === "lyapunov" ? lyapunovScheme(picture, unit) : periodScheme(picture);
+export function schemeOf(picture) {
+  const variable = mainVariable(picture);
+  const { duration, max_period } = picture.job[variable.analysis ?? ""];
+  switch (variable.role) {
+    case "time":
+      return timeScheme(picture, variable, duration);
+    case "period": {
+      const none = max_period === undefined ? "no period" : `no period up to ${max_period}`;
+      return labelScheme(
+        picture,
+        variable,
+        (period) => (period > 0 ? `period ${period}` : none),
+        (period) => (period > 0 ? palette.distinct(period - 1) : palette.NEVER),
+      );
+    }
+    case "label": {
+      const names = variable.categories?.split("\n") ?? [];
+      return labelScheme(picture, variable, (code) => names[code] ?? `${titleOf(variable)} ${code}`);
+    }
+    default:
+      return realScheme(picture, variable);
+  }
 }
 
 /**
@@ -189,9 +248,9 @@ export function schemeOf(kind, picture, colours, unit) {
  * @param {number} point
  */
 export function describePoint(picture, scheme, point) {
-  return Number.isNaN(scheme.code(point))
-    ? `failed: ${FAILURES.get(picture.value("status", point))}`
-    : scheme.describe(point);
+  if (!Number.isNaN(scheme.code(point))) return scheme.describe(point);
+  const failure = FAILURES.get(picture.value("status", point));
+  return failure ? `failed: ${failure}` : "no value";
 }
 
 /**

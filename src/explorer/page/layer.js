@@ -43,9 +43,8 @@ export class Layer {
   /** The range that holds a diagram's points. */
   fittingRange() {
     if (!this.fitted) {
-      const [low, high] = spread(this.picture.variable(this.section).values, -Infinity, 1, 0) ?? [
-        -1, 1,
-      ];
+      const { values } = this.picture.variable(this.section);
+      const [low, high] = spread(values, -Infinity, 0) ?? [-1, 1];
       this.fitted = padded(low, high);
     }
     return this.fitted;

@@ -2,6 +2,7 @@
 
 import { element, offer, select } from "./dom.js";
 import { Editor } from "./editor.js";
+import { addMaps } from "./kinds.js";
 import { MapControls } from "./map_controls.js";
 import { MapView } from "./map_view.js";
 import { MotionView } from "./motion_view.js";
@@ -33,6 +34,7 @@ export class App {
   /** @param {import("./types.js").Opening} opening */
   constructor(opening) {
     this.opening = opening;
+    addMaps(opening.maps);
     this.view = firstView({ model: { name: FIRST_MODEL } });
     /** @type {import("./types.js").Scene | null} */
     this.scene = null;

@@ -1,7 +1,7 @@
 // The controls of the map: its analysis, axes, resolution and settings.
 
 import { element, isNew, make, offer, select } from "./dom.js";
-import { KINDS } from "./kinds.js";
+import { KINDS, tablesRead } from "./kinds.js";
 import { axesFor, axisFor, presetOf, sweepable } from "./presets.js";
 import { clearProblem, showProblem } from "./problems.js";
 import { digitsFor, typed } from "./text.js";
@@ -96,7 +96,7 @@ export class MapControls {
   chooseKind() {
     const { view, model } = this.app;
     if (!model) return;
-    const kind = /** @type {import("./types.js").Kind} */ (select("kind").value);
+    const kind = select("kind").value;
     const [before, after] = [view.kind, kind].map((each) =>
       axesFor(each, model, presetOf(view.tables)),
     );
@@ -175,7 +175,7 @@ export class MapControls {
   buildOptions() {
     const { view, opening } = this.app;
     this.options.clear();
-    const parts = [...KINDS[view.kind].tables, "integrator"].flatMap((table) => {
+    const parts = [...tablesRead(view.kind), "integrator"].flatMap((table) => {
       const keys = Object.entries(opening.tables[table]).filter(
         ([key]) => key !== "keep" || view.kind === "diagram",
       );

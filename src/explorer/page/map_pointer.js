@@ -123,7 +123,7 @@ export class MapPointer {
     if (!found || !model || found.layer.picture.value("status", found.point) === INVALID_START)
       return;
     const { layer, point } = found;
-    const motion = plainMotion(view.kind === "divergence" ? "twin" : view.motion.ghost);
+    const motion = plainMotion(layer.picture.twin ? "twin" : view.motion.ghost);
     const places = layer.placeOf(point);
     for (const { name, value } of places) {
       motion[

@@ -1,7 +1,7 @@
 // The map view: computes what the view asks for, and draws it.
 
 import { AttractorColours } from "./attractors.js";
-import { schemeOf } from "./colouring.js";
+import { basinScheme, schemeOf } from "./colouring.js";
 import { canvas, element, onNextFrame, progress, showLegend } from "./dom.js";
 import { KINDS } from "./kinds.js";
 import { Layer } from "./layer.js";
@@ -80,10 +80,9 @@ export class MapView {
     if (scene?.view.tab !== "map" || this.app.view.tab !== "map") return;
     const { view, model } = scene;
     const section = view.kind === "diagram" ? `section_${view.shown}` : "";
-    const request = {
-      ...mapJob(view, model),
-      variables: [...KINDS[view.kind].variables, section, "status"],
-    };
+    // A request that names no variables gets all those that have a role.
+    const variables = section ? ["period", section, "status"] : [];
+    const request = { ...mapJob(view, model), variables };
     if (JSON.stringify(request) === this.asked) return;
     this.asked = JSON.stringify(request);
     this.work.abort();
@@ -112,9 +111,10 @@ export class MapView {
     try {
       for await (const picture of pictures(request, signal, showWarning)) {
         const equations = sliced ? this.asked + picture.count : family;
-        const colours =
-          kind === "basins" ? this.colours.assign(picture.attractors, model.states, equations) : [];
-        const scheme = schemeOf(kind, picture, colours, model.timeUnit);
+        const scheme =
+          kind === "basins"
+            ? basinScheme(picture, this.colours.assign(picture.attractors, model.states, equations))
+            : schemeOf(picture);
         const kept = this.layers.filter(
           (layer) =>
             family === this.family &&
@@ -187,7 +187,8 @@ export class MapView {
     const vertical = up
       ? axis(up.name, up)
       : axis(view.shown, view.range ?? latest?.fittingRange() ?? { from: -1, to: 1 });
-    const hasBar = !["diagram", "period"].includes(view.kind);
+    // Until there is a picture, room is left if the map is likely to have a colour bar.
+    const hasBar = latest ? latest.scheme.bar : KINDS[view.kind].analysis !== "bifurcation";
     const plot = new Plot(this.canvas, axis(across.name, across), vertical, hasBar ? 84 : 16);
     this.plot = plot;
     plot.inside(() => this.stack().forEach((layer) => layer.draw(plot)));

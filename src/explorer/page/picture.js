@@ -14,6 +14,10 @@ export class Picture {
     this.preview = header.preview;
     /** @type {boolean} */
     this.interpreted = header.interpreted;
+    /** @type {boolean} Each orbit has a twin. */
+    this.twin = header.twin;
+    /** @type {import("./types.js").Variable[]} What the variables are. */
+    this.described = header.variables;
     this.names = [...arrays.keys()];
     this.coordinates = [...arrays.values()];
     /** Points are numbered down each column in turn. */
@@ -55,6 +59,15 @@ export class Picture {
   variable(name) {
     const values = this.variables.get(name) ?? new Float64Array(this.known.length).fill(NaN);
     return { values, width: values.length / this.known.length };
+  }
+
+  /**
+   * Every point's first value of a variable. In a list, such as of exponents, that is the largest.
+   * @param {string} name
+   */
+  firstValues(name) {
+    const { values, width } = this.variable(name);
+    return width === 1 ? values : values.filter((_, i) => i % width === 0);
   }
 
   /**

@@ -1,5 +1,7 @@
 // What to look at first: a view that suits each built-in, and a guess for any other model.
 
+import { KINDS } from "./kinds.js";
+
 /** @typedef {import("./types.js").Model} Model */
 /** @typedef {import("./types.js").Knob} Knob */
 /** @typedef {import("./types.js").Kind} Kind */
@@ -144,11 +146,11 @@ export function axisFor(knob, preset) {
 export function axesFor(kind, model, preset) {
   const favourites = Object.keys(preset?.ranges ?? {});
   const knobs = sweepable(model);
-  const likesStarts = knobs.find((knob) => knob.name === favourites[0])?.sets === "start";
-  const overStarts =
-    ["basins", "divergence", "escape"].includes(kind) || (kind === "lyapunov" && likesStarts);
+  const { sweeps } = KINDS[kind];
+  const favouriteSets = knobs.find((knob) => knob.name === favourites[0])?.sets;
+  const wanted = sweeps !== "either" ? sweeps : favouriteSets === "start" ? "start" : "equations";
   const rank = (/** @type {Knob} */ knob) =>
-    (knob.sets === (overStarts ? "start" : "equations") ? 0 : 100) +
+    (knob.sets === wanted ? 0 : 100) +
     (favourites.includes(knob.name) ? favourites.indexOf(knob.name) : 50);
   return knobs
     .sort((a, b) => rank(a) - rank(b))

@@ -34,12 +34,13 @@
  * @property {string} timeUnit
  * @property {Body[]} bodies
  * @property {boolean} swings It has a small-angle form.
+ * @property {Tables} quick By analysis, settings that give a map in seconds.
  * @property {(Named & {approximation: string})[]} theory
  */
 
 /** @typedef {{from: number, to: number, log?: boolean}} Range */
 /** @typedef {Range & {name: string}} Axis */
-/** @typedef {"diagram" | "basins" | "divergence" | "escape" | "period" | "lyapunov"} Kind */
+/** @typedef {string} Kind A key of KINDS. */
 /** @typedef {{job: Tables, settings: string[]}} JobRequest Each setting is as `--set` takes it. */
 
 /**
@@ -79,12 +80,38 @@
  * @property {Record<string, string>} options
  * @property {(Axis & {table: string, middle: number, points: number})[]} axes
  * @property {string[]} analyses
+ * @property {boolean} twin One of them integrates a twin beside each orbit.
+ */
+
+/**
+ * @typedef {object} Offer An entry of the menu of analyses.
+ * @property {string} analysis Its table in a job.
+ * @property {string} title
+ * @property {"start" | "equations" | "either"} sweeps What its first axes should change.
+ * @property {boolean} section It reads [section].
+ */
+
+/**
+ * @typedef {object} Variable With its attributes, as docs/results.md describes them.
+ * @property {string} name
+ * @property {string[]} dimensions Those after the sweep's.
+ * @property {string} long_name
+ * @property {"linear" | "logarithmic" | "signed_rate" | "time" | "label" | "period" | "error"} [role]
+ * @property {string} [analysis]
+ * @property {string} [units]
+ * @property {string} [title]
+ * @property {string} [of]
+ * @property {number} [secondary]
+ * @property {string} [error_of]
+ * @property {string} [categories]
+ * @property {string} [shaded_by]
  */
 
 /**
  * @typedef {object} Opening
  * @property {{name: string, title: string}[]} models
  * @property {Record<string, Record<string, string>>} tables The help for each key of each table.
+ * @property {Offer[]} maps
  * @property {OpeningJob} [job]
  */
 

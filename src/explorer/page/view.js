@@ -1,6 +1,6 @@
 // The view: what the user has chosen, its place in the address, and the jobs that it stands for.
 
-import { KINDS, quickSettings } from "./kinds.js";
+import { KINDS, mapOf, tablesRead } from "./kinds.js";
 import { axesFor, presetOf } from "./presets.js";
 import { namesBehind } from "./text.js";
 
@@ -56,14 +56,14 @@ export function viewOfJob(job) {
   const finest = [...swept].sort((a, b) => b.points - a.points);
   const drawn = job.options["bifurcation.keep"] !== "0" && !(finest[1]?.points > FEW_VALUES);
   const kinds = job.analyses.map((name) =>
-    name === "bifurcation" ? (drawn ? "diagram" : "period") : name,
+    name === "bifurcation" && drawn ? "diagram" : mapOf(name),
   );
   const fitting = kinds.filter(
     (name) => name in KINDS && swept.length >= (name === "diagram" ? 1 : 2),
   );
   view.tab = fitting.length > 0 ? "map" : "motion";
   if (fitting.length > 0) {
-    view.kind = /** @type {View["kind"]} */ (fitting[0]);
+    view.kind = fitting[0];
     const shown = finest.slice(0, view.kind === "diagram" ? 1 : 2);
     view.axes = swept
       .filter((axis) => shown.includes(axis))
@@ -72,8 +72,7 @@ export function viewOfJob(job) {
   }
   if (view.kind === "period" && view.options["bifurcation.follow"] === "both")
     view.options["bifurcation.follow"] = "up";
-  if (job.analyses.includes("divergence") || "trajectory.offset" in job.options)
-    view.motion.ghost = "twin";
+  if (job.twin) view.motion.ghost = "twin";
   for (const { table, name, middle } of job.axes)
     view.tables[table] = { ...view.tables[table], [name]: middle };
   const held = job.axes.filter(({ name }) => !view.axes.some((axis) => axis.name === name));
@@ -167,8 +166,9 @@ export function mapJob(view, model) {
       { from, to, points, ...(log && { scale: "log" }) },
     ]),
   );
-  const { tables } = KINDS[view.kind];
-  return jobWith(view, model, { sweep, [tables[0]]: quickSettings(view.kind, model) }, tables);
+  const { analysis } = KINDS[view.kind];
+  const quick = view.kind === "diagram" ? {} : (model.quick[analysis] ?? {});
+  return jobWith(view, model, { sweep, [analysis]: quick }, tablesRead(view.kind));
 }
 
 /** @param {View} view */
