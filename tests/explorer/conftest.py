@@ -60,7 +60,7 @@ class Explorer:
 @pytest.fixture(scope="session")
 def start_explorer(program):
     @contextlib.contextmanager
-    def start(*arguments, env=None, browser=False):
+    def start(*arguments, env=None, browser=False, program=program):
         command = [program, "explore", *map(str, arguments), *([] if browser else ["--no-browser"])]
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, env=os.environ | (env or {})

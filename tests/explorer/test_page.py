@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from pytest import approx
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+DRIFT = Path(__file__).parents[1] / "extension/drift.toml"
 BOB, INK = (0x1F, 0x86, 0xC6), (0x1B, 0x23, 0x30)
 
 
@@ -301,3 +302,89 @@ def test_a_job_is_the_first_view_and_fits_a_narrow_window(page, start_explorer):
             assert page.evaluate("document.documentElement.scrollWidth") == 360
     press(page, "Reset")
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
+
+
+def offered(page):
+    return labelled(page, "Analysis").get_by_role("option").all_inner_texts()
+
+
+@pytest.mark.parametrize(
+    ("kind", "across", "words"),
+    [
+        ("divergence", "phi", r"divergence (time [\d.]+|not within 60 periods)"),
+        ("escape", "phi", r"escape time [\d.]+, by phi (> pi|< -pi)"),
+        ("period", "F_d", r"(period \d+|no period up to 16)"),
+        ("lyapunov", "F_d", r"largest exponent -?[\d.]+ ± [\d.e-]+"),
+    ],
+)
+def test_each_map_names_the_value_under_the_pointer(map_page, kind, across, words):
+    page = map_page
+    redrawn(page, lambda: labelled(page, "Analysis").select_option(kind))
+    expect(labelled(page, "Horizontal")).to_have_value(across)
+    place, seen = point_at(page, 0.6, 0.3)
+    assert re.search(f"{words}$", seen), seen
+    page.mouse.click(*place)
+    expect(labelled(page, "Ghost")).to_have_value("twin" if kind == "divergence" else "")
+
+
+def test_an_analysis_that_is_one_source_file_is_offered_and_drawn(
+    map_page, start_explorer, program
+):
+    page = map_page
+    built_in = offered(page)
+    assert built_in == [
+        "Bifurcation diagram",
+        "Basins of attraction",
+        "Divergence time",
+        "Escape time",
+        "Period",
+        "Lyapunov exponent",
+    ]
+    with start_explorer(DRIFT, program=program.with_name("chaosweep-extended")) as explorer:
+        page.goto(explorer.address)
+        expect(labelled(page, "Analysis")).to_have_value("drift")
+        assert offered(page) == [*built_in, "Drift rate"]
+        redrawn(page, lambda: labelled(page, "Resolution").select_option("64"))
+        page.get_by_text("Settings").click()
+        redrawn(page, lambda: enter(page, "duration", "3"))
+        shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        for across, strongest in [(0.15, 2), (0.75, 0)]:
+            place, words = point_at(page, across, 0.8)
+            a, b = number(words, "a"), number(words, "b")
+            exact = a / b * (1 - math.exp(-3 * b)) / 3
+            assert number(words, "drift rate of x") == approx(exact, rel=0.005)
+            assert np.argmax(shot.getpixel(place)) == strongest
+        page.mouse.click(*place)
+        expect(page.get_by_text("The map's orbit at")).to_contain_text("drift rate of x")
+
+
+@pytest.mark.parametrize(
+    ("variable", "values", "words", "scale"),
+    [
+        ({"role": "linear", "units": "m"}, [2, 5, None], ["u 2 m", "u 5 m"], [2, 5, None]),
+        ({"role": "logarithmic"}, [1e-8, 1, None], ["u 1e−8", "u 1"], [1e-8, 1, True]),
+        ({"role": "label", "categories": "rest"}, [0, 1, -1], ["rest", "u 1"], None),
+    ],
+    ids=["linear", "logarithmic", "label"],
+)
+def test_the_other_roles_get_their_words_and_scales(map_page, variable, values, words, scale):
+    colour = """async ([variable, values]) => {
+      const { Picture } = await import(new URL("picture.js", document.scripts[0].src));
+      const colouring = await import(new URL("colouring.js", document.scripts[0].src));
+      const picture = new Picture({
+        header: { grid: { novel: {} }, variables: [variable] },
+        arrays: new Map([["a", values]]),
+      });
+      const u = values.map((value) => value ?? NaN);
+      const arrays = new Map(Object.entries({ point: [0, 1, 2], u, status: [0, 0, 0] }));
+      picture.add({ header: {}, arrays });
+      const scheme = colouring.schemeOf(picture);
+      const range = scheme.bar?.range;
+      return [
+        values.map((_, point) => colouring.describePoint(picture, scheme, point)),
+        range && [range.from, range.to, range.log],
+        new Set(colouring.colourPoints(picture, scheme).pixels).size,
+      ];
+    }"""
+    described = {"name": "u", "long_name": "u", "analysis": "novel", "dimensions": []} | variable
+    assert map_page.evaluate(colour, [described, values]) == [[*words, "no value"], scale, 3]
