@@ -1,4 +1,4 @@
-// Knows attractors again from view to view. A result numbers only those that its own points reach,
+// Matches attractors between views. A result numbers only those that its own points reach,
 // so a zoom may change an attractor's number; its colour must not change.
 
 import { numeral } from "./text.js";
@@ -6,7 +6,7 @@ import { numeral } from "./text.js";
 /** @typedef {import("./types.js").Attractor} Attractor */
 /** @typedef {{attractor: Attractor, colour: number}} Known */
 
-/** Cycles are refined far more exactly than this, and distinct ones are seldom so close. */
+/** Cycles nearer than this are the same. They are computed far more exactly than that. */
 const SAME_CYCLE = 1e-5;
 /** Turns per return by which two measurements of one aperiodic attractor may differ. */
 const SAME_WINDING = 0.1;
@@ -52,7 +52,7 @@ export class AttractorColours {
   constructor() {
     /** @type {Known[]} Those of the present equations. */
     this.known = [];
-    /** @type {Known[]} Those from before a parameter changed, which may go on as new ones. */
+    /** @type {Known[]} Those from before a parameter changed, which new ones may continue. */
     this.earlier = [];
     this.equations = "";
     this.states = "";

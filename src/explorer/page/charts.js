@@ -11,7 +11,7 @@ import { titleOf, withUnit } from "./text.js";
 /** @typedef {import("./tape.js").Sample} Sample */
 /** @typedef {import("./types.js").Model} Model */
 
-/** Of playing at the usual speed. */
+/** The length of history that each chart shows, in seconds of playback at the usual speed. */
 const SERIES_SECONDS = 12;
 const PORTRAIT_SECONDS = 30;
 const ENERGIES = /energy|kinetic|potential/;
@@ -158,7 +158,7 @@ export class Charts {
   }
 
   /**
-   * An angle that goes over the top is wrapped.
+   * An angle that rotates is wrapped to one turn.
    * @param {Tape} tape
    * @param {Model} model
    */

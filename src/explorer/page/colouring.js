@@ -27,7 +27,7 @@ import { FAILURES, numeral, percent, withUnit } from "./text.js";
 const MOST_LISTED = 12;
 /** This share of the points at each end may leave the scale, so that outliers do not flatten it. */
 const OUTLIERS = 0.005;
-/** A scale of times spans at most this ratio, since orbits that start at an exit take almost none. */
+/** The widest ratio of a scale of times. Orbits that begin near an exit would flatten it. */
 const WIDEST_RATIO = 1000;
 const FIRST_FAILURE = -10;
 
@@ -234,7 +234,8 @@ export function schemeOf(picture) {
     }
     case "label": {
       const names = variable.categories?.split("\n") ?? [];
-      return labelScheme(picture, variable, (code) => names[code] ?? `${titleOf(variable)} ${code}`);
+      const nameOf = (/** @type {number} */ code) => names[code] ?? `${titleOf(variable)} ${code}`;
+      return labelScheme(picture, variable, nameOf);
     }
     default:
       return realScheme(picture, variable);

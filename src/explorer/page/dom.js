@@ -36,7 +36,7 @@ export function make(tag, attributes = {}, ...children) {
 /**
  * @param {HTMLSelectElement} menu
  * @param {string[][]} choices Each is a value, and its words if they differ.
- * @param {string} chosen If it is not among them, the first is.
+ * @param {string} chosen If it is not among them, the first is chosen.
  */
 export function offer(menu, choices, chosen) {
   if (isNew(menu, choices)) {

@@ -81,8 +81,8 @@ export class Editor {
   }
 
   /**
-   * The tables that the fields spell out. Angles and a period that the user has not touched are
-   * left behind with the names that they belonged to.
+   * The tables that the text fields hold. Angles and a period that the user has not edited are
+   * dropped once the names that they use are gone.
    * @param {Model} base
    */
   bareTables(base) {
@@ -111,8 +111,8 @@ export class Editor {
   }
 
   /**
-   * The edit with the base's start, bodies and observables if they still apply, and else alone.
-   * The base's theory is never kept, since it may no longer be true.
+   * The edited model, with the original's initial values, bodies and observables if they apply.
+   * The original's theory is never kept, since it may no longer be true.
    * @param {Model} base
    * @returns {Promise<[Tables, boolean]>}
    */
@@ -134,7 +134,7 @@ export class Editor {
     const parameters = without(model.tables.parameters, model.unused);
     const units = without(model.tables.units, model.unused);
     const labels = without(model.tables.labels, model.unused);
-    // The origin is so often a rest point that it would show nothing.
+    // The origin is often an equilibrium, so it makes a poor initial condition.
     const initial = model.tables.initial ?? { [model.states[0].name]: 1 };
     return [{ ...model.tables, parameters, initial, units, labels }, names(model) === names(base)];
   }

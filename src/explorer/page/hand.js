@@ -1,4 +1,4 @@
-// The user's hand on the mechanism: it moves a bob, changes a rod's length, or turns the scene.
+// Dragging on the mechanism: it moves a bob, changes a rod's length, or rotates the scene.
 
 import { ARROWS, placeOf } from "./gestures.js";
 import { apart, between, dot } from "./shapes.js";

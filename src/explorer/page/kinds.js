@@ -1,4 +1,4 @@
-// The kinds of picture: the bifurcation diagram, and a map for each analysis that the program offers.
+// The kinds of picture: the bifurcation diagram, and each map that the program offers.
 
 /** @typedef {import("./types.js").Offer} Offer */
 

@@ -175,7 +175,7 @@ export class App {
     }
   }
 
-  /** Works from a copy of the view, so that a slider that never rests still shows something. */
+  /** Works from a copy of the view, so that the page updates while a slider is still moving. */
   async follow() {
     this.showFrame();
     const { release } = this;

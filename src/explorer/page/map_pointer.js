@@ -9,7 +9,7 @@ import { plainMotion } from "./view.js";
 /** @typedef {import("./types.js").Range} Range */
 
 const INVALID_START = 4;
-/** Neighbouring points must stay different doubles. */
+/** Zooming stops at this relative width, so that neighbouring points stay different doubles. */
 const DEEPEST_ZOOM = 1e-12;
 
 /**

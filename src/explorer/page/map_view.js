@@ -67,14 +67,14 @@ export class MapView {
     this.compute();
   }
 
-  /** Unfinished work is begun again when the map is next shown. */
+  /** Unfinished work is restarted when the map is next shown. */
   stop() {
     this.work.abort();
     if (this.busy) this.asked = "";
     clearProblem("map");
   }
 
-  /** Starts the view's job in place of the last, and returns once it has had its chance. */
+  /** Starts the view's job in place of the last. Returns at its first picture or after GRACE. */
   async begin() {
     const { scene } = this.app;
     if (scene?.view.tab !== "map" || this.app.view.tab !== "map") return;

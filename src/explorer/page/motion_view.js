@@ -15,7 +15,7 @@ import { jobWith, tablesOf } from "./view.js";
 /** @typedef {import("./types.js").Model} Model */
 /** @typedef {import("./types.js").Scene} Scene */
 
-/** Seconds of playing that are held ready. */
+/** Seconds of playback that are computed in advance. */
 const LEAD = 0.6;
 /** After a longer wait for a frame, as in a hidden tab, the motion goes on where it was. */
 const LONGEST_FRAME = 0.25;
@@ -203,7 +203,7 @@ export class MotionView {
   }
 
   /**
-   * The model's own rate makes a cone, and less of it a rosette.
+   * The model's default azimuthal rate gives conical motion, and a lower one a rosette.
    * @param {boolean} conical
    */
   setConical(conical) {

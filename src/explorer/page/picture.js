@@ -1,4 +1,4 @@
-// The values of one job, as far as they have come.
+// The values of one job that have arrived so far.
 
 import { frames } from "./server.js";
 
@@ -80,7 +80,7 @@ export class Picture {
   }
 
   /**
-   * The nearest point of the finest lattice that has come as far as this cell, or -1.
+   * The computed point that stands for this cell, from the finest lattice that has one, or -1.
    * @param {number} column
    * @param {number} row
    */

@@ -119,7 +119,7 @@ export function usualRange({ value, sets, unit }) {
 }
 
 /**
- * The knobs that can be axes. A state that follows a formula is set through what that names.
+ * The knobs that can be axes. A state given by a formula is swept through that formula's names.
  * @param {Model} model
  */
 export function sweepable(model) {

@@ -1,11 +1,11 @@
-// Shows a refusal under the field that caused it, or else above the view.
+// Shows an error message under the field that caused it, or else above the view.
 
 import { element, make } from "./dom.js";
 
 /** A message begins with its place: a path in the request, a setting, or a built-in's line. */
 const PLACE = /^(?:--set |model )?([^\s:]+)(?::(\d+))?: (.*)$/s;
 
-/** @type {Map<string, () => void>} How to take back each source's message. */
+/** @type {Map<string, () => void>} For each source, the function that removes its message. */
 const shown = new Map();
 
 /** @param {string} source */
@@ -15,9 +15,9 @@ export function clearProblem(source) {
 }
 
 /**
- * @param {string} source Who complains; each has one message at a time.
+ * @param {string} source The part of the page that reports it. Each has one message at a time.
  * @param {unknown} error
- * @param {Element} [within] Only fields in here can be at fault, and the first is if no other is.
+ * @param {Element} [within] The message goes under a field in here: the one it names, or the first.
  * @returns {HTMLElement} The message.
  */
 export function showProblem(source, error, within) {

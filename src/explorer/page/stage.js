@@ -9,7 +9,7 @@ import { apart, between, dot, drawArrow, drawSphere, drawSpring, drawTrail } fro
 /** @typedef {import("./types.js").Body} Body */
 
 const TRAIL_SECONDS = 3;
-/** A length's grip sits this far along its rod. */
+/** The handle that changes a rod's length sits at this share of the rod. */
 export const GRIP = 0.5;
 const VECTORS = new Map([
   ["velocity", { words: "velocity", colour: "#009e73" }],
@@ -31,9 +31,9 @@ export class Stage {
     this.extent = 0;
     this.pixels = 1;
     this.centre = [0, 0];
-    /** The scale holds still under the user's hand. */
+    /** The scale does not change during a drag. */
     this.held = false;
-    /** The largest so far, which set the scales. */
+    /** The largest magnitudes so far, which set the scales of the drawing. */
     this.largest = { reach: 0, velocity: 0, force: 0, weight: 0 };
     /** @type {{position: number[], anchor: number[]}[]} The bodies as they were last drawn. */
     this.drawn = [];
@@ -78,7 +78,7 @@ export class Stage {
     const vectorsOf = (/** @type {Float64Array} */ values) =>
       vectors.map((name, v) => ({ name, vector: point(values, 2 * bodies.length + v) }));
 
-    // What is about to come sets the scales too, so that they seldom change.
+    // Samples that are not yet played also set the scales, so that these seldom change.
     for (let i = tape.index; i < tape.samples.length; i += 16) {
       this.measure(places(tape.samples[i].orbit), vectorsOf(tape.samples[i].orbit));
     }
@@ -132,7 +132,7 @@ export class Stage {
       if (!style || !input(name === "velocity" ? "velocity" : "forces").checked) continue;
       const { position } = this.drawn[bodies.findIndex((body) => body.moves)];
       const { velocity, force, weight } = this.largest;
-      // A whirl's forces dwarf the weight, which must still reach beyond the bob.
+      // In fast rotation other forces dwarf the weight, whose arrow must still be visible.
       const full = name === "velocity" ? velocity : Math.min(force, 2.5 * weight || force);
       const scale = (0.34 * this.extent) / (full || 1);
       drawArrow(

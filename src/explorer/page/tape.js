@@ -14,7 +14,7 @@ import { FAILURES } from "./text.js";
  * @property {number} time Of the first sample.
  * @property {number} period
  * @property {number} spacing
- * @property {number} pace The model's time for a second of playing.
+ * @property {number} pace The model's time for a second of playback.
  */
 
 /**
@@ -41,7 +41,7 @@ export class Tape {
     this.began = clock;
     /** @type {Sample[]} */
     this.samples = [];
-    /** @type {Sample[]} Those that have been passed, which outlast the other samples. */
+    /** @type {Sample[]} Stroboscopic section points so far, kept longer than other samples. */
     this.strobes = [];
     /** The number of the next sample to ask for. */
     this.next = 0;
@@ -96,7 +96,7 @@ export class Tape {
   }
 
   /**
-   * Takes over the past of the motion that this one goes on from.
+   * Takes over the history of the motion that this one continues.
    * @param {Tape} earlier
    */
   inherit(earlier) {
@@ -107,9 +107,9 @@ export class Tape {
   }
 
   /**
-   * Moves on, as far as samples have come, and sees to it that more do.
+   * Advances the clock, no further than the last sample, and requests more samples.
    * @param {number} span
-   * @param {number} lead How much of the model's time to hold ready.
+   * @param {number} lead How much of the model's time to compute in advance.
    */
   play(span, lead) {
     const { samples } = this;

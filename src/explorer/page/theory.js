@@ -27,7 +27,7 @@ const words = (name) =>
   name.replaceAll("_", " ").replace(/\b(small|in|anti) (angle|phase)/, "$1-$2");
 
 /**
- * The period against the starting angle, or the response against the drive's frequency.
+ * The period against the initial angle, or the response against the drive's frequency.
  * @param {Model} model
  * @param {Measure} measure
  * @param {Picture} here
@@ -78,7 +78,7 @@ async function measured(name, model, measure, here, curve) {
     return (2 * Math.PI) / mode.value("cycle_time");
   }
   if (name === "decay_rate") {
-    // Two windows a whole period apart, or an overdamped motion's time scale.
+    // The amplitude in two windows, a damped period apart or, if overdamped, two decay times.
     const span = here.value("theory_damped_period") || 2 / here.value("theory_decay_rate");
     if (!(span > 0 && span < Infinity)) return NaN;
     const early = await measure({ transient: span, duration: span });

@@ -48,7 +48,7 @@
  * @property {Table} parameters These two override the view's own.
  * @property {Table} initial
  * @property {(JobRequest & {point: number, words: string}) | null} origin The map's point, for as
- *     long as the motion is that very orbit.
+ *     long as the motion is exactly that orbit.
  * @property {string} ghost
  */
 
@@ -67,10 +67,10 @@
  */
 
 /**
- * @typedef {object} Scene A view that the program has accepted. The user's own may be further on.
+ * @typedef {object} Scene A view that the program has accepted. The user's may be newer.
  * @property {View} view
  * @property {Model} model
- * @property {number} release Counts the times that the motion was sent back to its start.
+ * @property {number} release Counts the restarts of the motion from its initial condition.
  */
 
 /**

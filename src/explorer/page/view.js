@@ -9,7 +9,7 @@ import { namesBehind } from "./text.js";
 /** @typedef {import("./types.js").Tables} Tables */
 /** @typedef {import("./types.js").JobRequest} JobRequest */
 
-/** An axis with no more than this is a choice among diagrams, not the side of a map. */
+/** A job whose second axis has at most this many values opens as a diagram, not as a map. */
 const FEW_VALUES = 16;
 export const SIZES = [64, 128, 256, 512, 1024];
 

@@ -64,7 +64,7 @@ def replay(
     samples: int | None = None,
     force: bool = False,
 ) -> xr.Dataset:
-    """Return, as a trajectory, the very orbit that a sweep computed for the point nearest `at`.
+    """Return, as a trajectory, exactly the orbit that a sweep computed for the point nearest `at`.
 
     A selection from a result, such as `data.isel(F_d=7)`, needs no `at` for what it has fixed.
     `duration` is a time or "N periods". `output` is as for `run`.
@@ -112,7 +112,7 @@ def compare(
 
 @contextmanager
 def _job_arguments(job: Job, changes: Mapping[str, Any] | None) -> Iterator[tuple[list[str], str]]:
-    """The last words of the command, and a text that is the same for the same job and changes."""
+    """The command's arguments for a job and its overrides, and a hash that identifies them."""
     if isinstance(job, str) and "\n" in job:
         raise InputError("a job is a path or a dict; tomllib.loads makes a dict of its text")
     with scratch.folder() as folder:
@@ -130,7 +130,7 @@ def _job_arguments(job: Job, changes: Mapping[str, Any] | None) -> Iterator[tupl
         try:
             yield words, hashlib.sha256(content.replace(bytes(folder), b"")).hexdigest()
         except InputError as refusal:
-            # The user has never seen that file.
+            # The message names a temporary file, which would mean nothing to the user.
             message = re.sub(rf"{re.escape(str(written))}(:\d+)?", "the job", str(refusal))
             raise InputError(message) from None
 

@@ -1,4 +1,4 @@
-"""The errors that a user can mend, and the warnings."""
+"""Errors whose messages are meant for the user, and warnings."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -32,7 +32,7 @@ def quote(text: object) -> str:
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a name that does not exist, with the nearest that does."""
+    """The error for a name that does not exist, which suggests the most similar one that does."""
     names = list(known)
     message = f"unknown {kind} {quote(name)}"
     if not names:

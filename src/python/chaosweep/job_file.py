@@ -14,7 +14,7 @@ from chaosweep.errors import InputError, quote
 
 Tables = Mapping[str, Any]
 
-# Shorter axes read better as they were given.
+# An evenly spaced axis with more values than this is written as a range, and not as a list.
 _LONGEST_LIST = 16
 _LARGEST_JOB = 1 << 20
 
@@ -87,7 +87,7 @@ def _text(text: object) -> str:
 
 
 def _even_spacing(values: Sequence[object]) -> dict[str, float] | None:
-    """The range that gives the very values of an axis from np.linspace, of any length."""
+    """The range that reproduces exactly the values of an axis made by np.linspace."""
     numbers = [float(v) for v in values if isinstance(v, int | float) and abs(v) < 1e300]
     if len(numbers) <= _LONGEST_LIST or len(numbers) < len(values):
         return None

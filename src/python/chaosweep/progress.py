@@ -86,7 +86,7 @@ def watch(progress: Progress) -> Iterator[Callable[[str], None]]:
     def take(line: str) -> None:
         facts = json.loads(line)
         if facts["text"] == "ended":
-            return  # Even the shortest run says so, and that needs no bar.
+            return  # Every run reports its end, however short it is, and that alone needs no bar.
         done, total = facts["resumed"] + facts["done"], facts["points"]
         if display:
             display.show(done / max(total, 1), facts["text"])

@@ -1,4 +1,4 @@
-"""The files that the program needs, where the caller has values in memory and names no file."""
+"""Temporary files, which the program needs for jobs and results that are only in memory."""
 
 import atexit
 import os

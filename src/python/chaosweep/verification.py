@@ -19,7 +19,7 @@ class Agreement:
     passed: bool
     agreeing: int
     differing: list[str]  # The coordinates of each point.
-    not_comparable: int  # Too sensitive to their starts.
+    not_comparable: int  # Too sensitive to their initial conditions.
     short_error: float  # Of the job's integrator, over one period or unit of time.
     too_coarse: bool  # Whether that error alone fails the result.
 

@@ -32,7 +32,7 @@ _ASPECT = 0.48
 
 
 def build_scene(figure: Figure, result: xr.Dataset, options: Options) -> tuple[list[Part], int]:
-    """Draw what stands still. Returns the parts that move, and the orbit's number of samples."""
+    """Draw the static parts. Returns the parts that move, and the orbit's number of samples."""
     if "trajectory" not in words(result, "analyses"):
         raise InputError(
             "only a trajectory can be animated, and this result has none; add [trajectory] to the "
@@ -83,7 +83,7 @@ def render(figure: Figure, parts: list[Part], samples: int, most: int) -> Iterat
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # type: ignore[no-untyped-call]
     background = canvas.copy_from_bbox(figure.bbox)  # type: ignore[no-untyped-call]
-    # A whole stride keeps the motion even, which rounding to the nearest sample would not.
+    # Frames are a whole number of samples apart, since uneven gaps would make the motion jerk.
     stride = max(-(-(samples - 1) // most), 1)
     for sample in range(0, samples, stride)[:most]:
         canvas.restore_region(background)  # type: ignore[no-untyped-call]

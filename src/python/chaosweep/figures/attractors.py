@@ -24,7 +24,7 @@ def attractor_categories(data: xr.Dataset) -> dict[int, Category]:
     if count == 0:
         return {}
     fractions = np.nan_to_num(_by_slice(data, "attractor_fraction"))
-    # While the safe colours suffice, an attractor keeps its colour from slice to slice.
+    # While there are enough colour-blind-safe colours, an attractor has one in all slices.
     by_size = np.argsort(-fractions.sum(axis=0), kind="stable")
     ranks = np.arange(count) if count <= len(palette.DISTINCT) else np.argsort(by_size)
     kinds, periods = _by_slice(data, "attractor_kind"), _by_slice(data, "attractor_period")

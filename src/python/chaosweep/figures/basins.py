@@ -25,11 +25,11 @@ _MOST_RINGED_POINTS = 64
 
 
 def basin_panels(data: xr.Dataset, options: Options) -> list[Panel]:
-    starts = [name for name in selection.sweep_axes(data) if selection.sets_start(data, name)]
-    axes = selection.choose_axes(data, options, 2, preferred=starts)
+    initial = selection.initial_axes(data)
+    axes = selection.choose_axes(data, options, 2, preferred=initial)
     data = selection.middle_slice(data, axes)
     if "direction" in data.dims:
-        # Basins come from their own starts, so both directions hold the same map.
+        # [basins] ignores `follow`, so both directions hold the same map.
         data = data.isel(direction=0, drop=True)
     field = basin_field(data)
     (panel,) = field_panels(data, field, options, axes)
@@ -40,7 +40,7 @@ def basin_panels(data: xr.Dataset, options: Options) -> list[Panel]:
 
 
 def basin_and_fraction_panels(data: xr.Dataset, options: Options) -> list[Panel]:
-    """The basins, and for scattered starts, which are drawn to estimate them, their shares."""
+    """The basins and, for scattered initial conditions, each attractor's share of them."""
     shares = "point" in data.dims and _slice_axes(data) and data.sizes.get("attractor")
     if not shares or selection.choose_axes(data, options, 2) != ["point"]:
         return basin_panels(data, options)
@@ -48,15 +48,15 @@ def basin_and_fraction_panels(data: xr.Dataset, options: Options) -> list[Panel]
 
 
 def fraction_panels(data: xr.Dataset, options: Options) -> list[Panel]:
-    """Each attractor's share of the starts, along an axis that changes the equations."""
+    """Each attractor's share of the initial conditions, along a parameter of the equations."""
     slices = _slice_axes(data)
     if not slices or not data.sizes.get("attractor"):
         raise InputError(
             "attractor_fraction is drawn along a swept parameter, and needs an attractor; "
             "the legend of the basins gives the shares of one slice"
         )
-    starts = [name for name in data["status"].dims if name not in slices]
-    data = data.isel(dict.fromkeys(starts, 0), drop=True)
+    initial = [name for name in data["status"].dims if name not in slices]
+    data = data.isel(dict.fromkeys(initial, 0), drop=True)
     (x,) = selection.choose_axes(data, options, 1)
     data = selection.middle_slice(data, [x])
     members = [

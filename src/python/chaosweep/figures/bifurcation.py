@@ -23,7 +23,7 @@ def has_sections(data: xr.Dataset) -> bool:
 
 
 def diagram_axis(data: xr.Dataset, options: Options) -> str | None:
-    """The axis of the diagram; None where the sweep is over starts alone, or over points."""
+    """The axis of the diagram; None for a sweep of initial conditions alone, or of points."""
     axes = [name for name in selection.sweep_axes(data) if name != "point"]
     if options.x in axes:
         return options.x
@@ -31,14 +31,14 @@ def diagram_axis(data: xr.Dataset, options: Options) -> str | None:
     last = list(table(data, "sweep"))[-1:]
     if followed and last and last[0] in axes:
         return last[0]
-    parameters = [name for name in axes if not selection.sets_start(data, name)]
+    parameters = [name for name in axes if not selection.sets_initial_condition(data, name)]
     return max(parameters, key=lambda name: data.sizes[name], default=None)
 
 
 def bifurcation_panels(
     data: xr.Dataset, options: Options, states: Sequence[str] = ()
 ) -> list[Panel]:
-    """The usual panels, of the given states or of those that show the most."""
+    """The usual panels, of the given states or of the most informative ones."""
     x = diagram_axis(data, options)
     thinned: tuple[str, ...] = ()
     if has_sections(data) and (varied := _scattered_parameter(data, options)):
@@ -46,19 +46,19 @@ def bifurcation_panels(
         each = data[f"section_{states[0]}"].size // data.sizes["point"]
         data, thinned = selection.thin_points(data, max(_MOST_SORTED_VALUES // each, 2))
         data = selection.line_up(data, x, [f"section_{state}" for state in states])
-    scattered = "point" in data.dims and not selection.sets_start(data, "point")
+    scattered = "point" in data.dims and not selection.sets_initial_condition(data, "point")
     if not has_sections(data) or (scattered and x is None and not states):
         names = measures.main_variables(data, "bifurcation")
         if table(data, "bifurcation").get("max_period") == 0:
             names = [name for name in names if name != "period"]
         return [panel for name in names for panel in measures.variable_panels(data, name, options)]
 
-    starts = [name for name in selection.sweep_axes(data) if selection.sets_start(data, name)]
+    initial = selection.initial_axes(data)
     if x is None:
         plane = list(states[:2]) or _section_plane(data)
         draw = partial(draw_section, data=data, states=plane, options=options)
         return [Panel(draw, 0.85, notes=slice_values(data))]
-    data = selection.middle_slice(data, [x, *starts])
+    data = selection.middle_slice(data, [x, *initial])
     overlaid = data["status"].size // data.sizes[x] // data.sizes.get("direction", 1)
     notes = slice_values(data) + thinned + (f"{overlaid} starts overlaid",) * (overlaid > 4)
     return [
@@ -72,7 +72,7 @@ def _scattered_parameter(data: xr.Dataset, options: Options) -> str | None:
     names = selection.point_names(data) if "point" in data.dims else []
     if options.x in names:
         return options.x
-    parameters = [name for name in names if not selection.sets_start(data, name)]
+    parameters = [name for name in names if not selection.sets_initial_condition(data, name)]
     return parameters[0] if len(parameters) == 1 and not diagram_axis(data, options) else None
 
 

@@ -101,7 +101,7 @@ def reduce_field(data: xr.Dataset, field: Field, bins: Sequence[Bins]) -> Reduce
         low[where], high[where] = _fold(np.fmin, values, steps), _fold(np.fmax, values, steps)
         mean[where] = _mean(values, steps, geometric=field.scale == "log")
 
-    # A few failures among a million cells must not vanish between the samples.
+    # A rare kind of failure may be in no bin's middle cell. It then takes the bins that hold it.
     for code in counts:
         if code < palette.VALUE and not (codes == code).any():
             codes[rarest == code] = code

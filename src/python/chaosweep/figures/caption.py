@@ -9,7 +9,7 @@ from chaosweep.figures.selection import point_names
 from chaosweep.result import table, words
 
 _DEFAULT_FORCING = "cos(omega_f*t)"
-_MOST_STATED_STARTS = 4
+_MOST_INITIAL_VALUES = 4
 
 
 def title(data: xr.Dataset, options: Options) -> str:
@@ -19,7 +19,7 @@ def title(data: xr.Dataset, options: Options) -> str:
 
 
 def fixed_values(data: xr.Dataset) -> list[str]:
-    """The constant parameters, a forcing that was swapped, and the start where it is plain."""
+    """The constant parameters, a forcing that is not the default, and a short initial condition."""
     swept = {*table(data, "sweep"), *point_names(data)}
     pieces = []
     for name, value in table(data, "parameters").items():
@@ -28,15 +28,15 @@ def fixed_values(data: xr.Dataset) -> list[str]:
             pieces.append(text.assignment(data, name, value))
 
     initial = table(data, "initial")
-    starts = {name: initial.get(name, 0) for name in words(data, "states") if name not in swept}
+    values = {name: initial.get(name, 0) for name in words(data, "states") if name not in swept}
     if "t" not in swept and constant(initial.get("t", 0)) != 0:
-        starts["t"] = initial["t"]
+        values["t"] = initial["t"]
     stated = [
         text.assignment(data, name, value)
-        for name, value in starts.items()
+        for name, value in values.items()
         if constant(value) is not None
     ]
-    if 0 < len(stated) <= _MOST_STATED_STARTS:
+    if 0 < len(stated) <= _MOST_INITIAL_VALUES:
         pieces += [f"from {stated[0]}", *stated[1:]]
     if data.attrs.get("partial"):
         pieces.append("partial result")

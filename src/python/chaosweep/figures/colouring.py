@@ -24,7 +24,7 @@ _DARKEST_SHADE = 0.5
 _LEAST_SHADED_RATIO = 4
 # This share of the cells at each end may leave the scale, so that outliers do not flatten it.
 _OUTLIERS = 0.002
-# Of a diverging scale: less than one step of its colours.
+# A diverging scale drops a sign whose values reach less than this share of it: one colour step.
 _NEGLIGIBLE = 1 / 256
 
 

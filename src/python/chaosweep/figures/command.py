@@ -21,7 +21,7 @@ from chaosweep.figures.style import paper_style
 from chaosweep.result import open_result
 
 _PRINT_DPI, _VIDEO_DPI = 300, 120
-# Along one side. The arrays behind a larger image would take gigabytes.
+# In pixels along one side. The arrays behind a larger image would take gigabytes.
 _MOST_PIXELS = 10_000
 _INTERRUPTED = 130
 
@@ -56,7 +56,7 @@ def _collected_warnings() -> Iterator[list[str]]:
     finally:
         logger.removeHandler(log)
     messages += [str(warning.message) for warning in raised]
-    # Later lines advise an update of matplotlib.
+    # Only the first line is kept: the others advise an update of matplotlib.
     messages += [record.getMessage().strip().partition("\n")[0] for record in log.buffer]
 
 
@@ -96,7 +96,7 @@ def _write_figure(request: argparse.Namespace) -> Path:
         try:
             _draw(text.relabelled(data, options.labels), path, options, request)
         except OSError as error:
-            # Values are read as they are drawn, and a failure to write is an OutputError by now.
+            # This is a failure to read: values are read lazily, and writing raises OutputError.
             raise InputError(f"{request.result} is damaged: {error}") from error
     return path
 

@@ -37,7 +37,7 @@ class Member:
     dashes: str = "-"
     # Above 1 for a curve that later ones may cover exactly.
     weight: float = 1
-    # False where an earlier member has the same closed forms.
+    # False where an earlier member has the same theoretical curves.
     with_theory: bool = True
 
 
@@ -119,7 +119,7 @@ def _draw_measured(
 ) -> Line2D:
     colour = theme.ink() if field.shaded_by else member.colour
     few = len(bins.centres) <= _MOST_MARKED_POINTS
-    # Times and periods jump between neighbours, so a line between them would be an invention.
+    # Times and periods are discontinuous, so neighbouring points are not joined by a line.
     dots = field.scale in ("log", "period") or (few and bool(field.theories))
     known = np.pad(np.isfinite(reduced.mean), 1)
     alone = known[1:-1] & ~known[:-2] & ~known[2:]

@@ -1,4 +1,4 @@
-"""Counts of points in pixels, turned into ink."""
+"""Density images: points are counted in each pixel, and the counts set its darkness."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -74,8 +74,8 @@ def draw_diagram(ax: Axes, data: xr.Dataset, x: str, state: str, options: Option
     decoration.legend(ax, entries)
 
 
-def coloured_starts(data: xr.Dataset, x: str) -> str | None:
-    """The one short axis of starts beside `x`, whose values then get a colour each."""
+def coloured_axis(data: xr.Dataset, x: str) -> str | None:
+    """The axis of initial conditions beside `x`, if there is one with few enough to colour."""
     others = [name for name in selection.sweep_axes(data) if name != x]
     few = len(others) == 1 and data.sizes[others[0]] <= _MOST_COLOURED_STARTS
     return others[0] if few and "direction" not in data.dims else None
@@ -87,14 +87,14 @@ def _set_view(ax: Axes, across: Range, up: Range) -> None:
 
 
 def _layers(data: xr.Dataset, x: str) -> list[Member]:
-    """The branches that get colours of their own: the two directions, or a few starts."""
+    """The branches with their own colours: the two directions, or a few initial conditions."""
     inks = theme.safe_lines()
     if "direction" in data.dims:
         return [
             Member(part, f"followed {text.plain(part['direction'].item())}", colour)
             for part, colour in zip(selection.directions(data), inks, strict=False)
         ]
-    if (name := coloured_starts(data, x)) is None:
+    if (name := coloured_axis(data, x)) is None:
         return [Member(data, colour=theme.ink())]
     return [
         Member(data.isel({name: at}), text.member_label(data, name, float(value)), colour)
@@ -103,14 +103,14 @@ def _layers(data: xr.Dataset, x: str) -> list[Member]:
 
 
 def _ink(counts: Reals, totals: Reals, dot_height: int, dot_width: int) -> Reals:
-    """Ink by each column's own density, so that the number of samples does not set the tone."""
+    """Darkness from the density within each column, whatever the number of samples."""
     covered = density.spread(density.spread(counts, dot_height, 0), dot_width, 1)
     even = np.maximum(density.spread(totals, dot_width, 0), 1) * dot_height / len(counts)
     return density.ink(covered / even)
 
 
 def _draw_failures(ax: Axes, data: xr.Dataset, variable: str, bins: Bins) -> list[decoration.Entry]:
-    """Tint the columns with failed orbits: fully, or at the foot if some orbits there are sound."""
+    """Tint the columns with failed orbits: fully if all failed, or else only at the bottom."""
     last = data.isel(sample=-1)
     field = real_field(last, variable, "")
     others = [str(name) for name in last["status"].dims if name != bins.name]

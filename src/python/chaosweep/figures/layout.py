@@ -89,7 +89,7 @@ def _finish(figure: Figure, panel: Panel, ax: Axes) -> Axes:
     if panel.three_d:
         # The layout engine misjudges the margins of 3-D axes, so it is shown flat ones.
         box = ax.get_position()
-        # Only its letter is left of the place that was held.
+        # The placeholder stays, invisible, to carry the panel's letter.
         ax.set_axis_off()
         margin = _LABEL_ROOM / figure.get_figwidth()
         left, right = max(box.x0 - margin, margin / 2), box.x1 - margin / 2

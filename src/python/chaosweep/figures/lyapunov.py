@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from chaosweep.figures import decoration, selection, text, theme
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.curves import Member, draw_curves
-from chaosweep.figures.diagram import coloured_starts
+from chaosweep.figures.diagram import coloured_axis
 from chaosweep.figures.fields import Field, field_of
 from chaosweep.figures.options import Options
 from chaosweep.figures.panels import Panel, curve_panel, field_panels
@@ -22,11 +22,11 @@ def exponent_panels(data: xr.Dataset, options: Options) -> list[Panel]:
 
 
 def panel_below_diagram(data: xr.Dataset, x: str, options: Options) -> Panel:
-    """The exponent along a diagram's axis, for each of the starts that the diagram colours."""
+    """The exponent along a diagram's axis, for each initial condition that has a colour there."""
     data, field = _one_exponent(data)
-    starts = [name for name in selection.sweep_axes(data) if selection.sets_start(data, name)]
-    data = selection.middle_slice(data, [x, *starts])
-    family = coloured_starts(data, x)
+    initial = selection.initial_axes(data)
+    data = selection.middle_slice(data, [x, *initial])
+    family = coloured_axis(data, x)
     data = selection.middle_slice(data, [x, family or x])
     return replace(curve_panel(data, field, x, family, options, theme.safe_lines()), aspect=0.3)
 

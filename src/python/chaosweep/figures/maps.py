@@ -16,7 +16,8 @@ from chaosweep.figures.selection import crop, point_names
 
 # More markers than this only hide one another.
 MOST_MARKERS = 200_000
-# Of the empty axes, once the colour bar and legend have their room. No bin may fall between pixels.
+# The share of the axes' size that is left beside the colour bar and the legend. Bins are counted
+# for that size, so that each gets at least one pixel.
 _SHARE_LEFT = 0.82
 
 

@@ -42,7 +42,7 @@ def add_part(ax: Axes, points: Callable[[int], Reals], **style: Any) -> Part:
 
 
 def build_mechanism(ax: Axes, data: xr.Dataset) -> list[Part]:
-    """Set the stage for one orbit and its twin; returns the parts from back to front."""
+    """Set up the axes for an orbit and its twin; returns the moving parts, back to front."""
     if "body_position" not in data:
         return _build_point(ax, data)
     parts: list[Part] = []

@@ -47,7 +47,7 @@ class Options:
             raise InputError(f"x and y are both '{self.x}'")
 
     def after_first(self, *, strip: bool) -> "Options":
-        """A range of values belongs to the first panel, or to the only one that is shown.
+        """The options of later panels: `clim` and a range of values apply only to the first.
 
         The vertical axis holds values on a strip. Otherwise it is swept, and all panels share it.
         """

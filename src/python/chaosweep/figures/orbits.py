@@ -78,8 +78,8 @@ def choose_family(data: xr.Dataset, options: Options) -> Family:
     """Every orbit of a small sweep; of a large one, a sample along its longest axis."""
     data = selection.crop(one_direction(data), "time", options.xlim)
     axes = selection.sweep_axes(data)
-    starts_only = all(selection.sets_start(data, name) for name in axes)
-    if data["status"].size > (2 * _MOST_ORBITS if starts_only else len(theme.lines())):
+    same_equations = all(selection.sets_initial_condition(data, name) for name in axes)
+    if data["status"].size > (2 * _MOST_ORBITS if same_equations else len(theme.lines())):
         axes = selection.choose_axes(data, options, 1)
         data = selection.middle_slice(data, axes)
     notes = slice_values(data)

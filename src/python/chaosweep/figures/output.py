@@ -32,7 +32,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def job_text(data: xr.Dataset) -> str:
-    """The job for a figure's metadata. One whose points are cut is refused if it is run."""
+    """The job for a figure's metadata. A long table of points is left out."""
     job = str(data.attrs["job"])
     head, points, rest = job.partition("\n[points]\n")
     if len(rest) > _LONGEST_POINTS:

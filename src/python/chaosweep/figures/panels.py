@@ -1,4 +1,4 @@
-"""A panel is one pair of axes, planned but not yet drawn. Here a field gets the ones it suits."""
+"""A panel is a pair of axes that is not yet drawn. This module plans a field's panels."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,12 +25,13 @@ class Panel:
     draw: Callable[[Axes], None]
     # Height over width.
     aspect: float
-    # The name along a strip: strips are stacked, and share that axis. None for a box.
+    # The horizontal axis of a "strip": a wide panel that is stacked with others on that axis.
+    # None for a "box": a nearly square panel, such as a map.
     along: str | None = None
     # The slice that the panel shows.
     notes: tuple[str, ...] = ()
     three_d: bool = False
-    # The legend that the panel needs where the one that usually carries it is left out.
+    # The legend to draw if this panel comes first, because --panel left out the one that has it.
     key: Sequence[Entry] = ()
 
 

@@ -42,7 +42,7 @@ def draw_portrait(
     first = members[0].data
     angles = [decoration.is_angle(first, f"trajectory_{name}") for name in names]
     curves = [[member.data[f"{prefix}_{name}"].values for name in names] for member in members]
-    # An angle that goes over the top is folded onto the cylinder; a swing about pi is left whole.
+    # An angle that rotates is wrapped to one turn. One that oscillates about pi is not.
     folded = angles[0] and any(
         np.fmax.reduce(x) - np.fmin.reduce(x) > 2 * math.pi for x, _ in curves
     )

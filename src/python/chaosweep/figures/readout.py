@@ -14,7 +14,7 @@ _DIGITS = 9
 
 
 def field_rows(data: xr.Dataset, field: Field) -> list[Row]:
-    """A field's value or category at the one point of the data, then its closed forms."""
+    """A field's value or category at the one point of the data, then its theoretical values."""
     codes, values = field.read(data)
     code = int(codes)
     if code == palette.VALUE:

@@ -1,4 +1,4 @@
-"""The Poincaré section: the section points of one orbit or of many starts, in the plane."""
+"""The Poincaré section: the section points of one orbit or of many, in the plane."""
 
 import math
 
@@ -19,7 +19,7 @@ _MOST_COLOURED_ORBITS = 200
 
 
 def draw_section(ax: Axes, data: xr.Dataset, states: list[str], options: Options) -> None:
-    """Draw two states against each other, or one against its own value a return earlier."""
+    """Draw two states against each other, or the return map of one state."""
     first, second = f"section_{states[0]}", f"section_{states[-1]}"
     labels = [text.axis_label(data, state) for state in (states[0], states[-1])]
     across, up = data, data
@@ -74,7 +74,7 @@ def _draw_density(
 
 
 def _outcomes(data: xr.Dataset, variable: str) -> list[decoration.Entry]:
-    """The orbits that left no points, and the period of a single orbit."""
+    """Legend entries for the orbits that failed, and for the period of a single orbit."""
     last = data.isel(sample=-1)
     field = real_field(last, variable, "")
     counts = count_codes(np.zeros(0, np.int64))

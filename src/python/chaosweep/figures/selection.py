@@ -56,11 +56,15 @@ def line_up(data: xr.Dataset, name: str, variables: Iterable[str | None]) -> xr.
     return line if name == "point" else line.swap_dims(point=name)
 
 
-def sets_start(data: xr.Dataset, name: str) -> bool:
-    """Whether an axis changes only where orbits start, and not the equations."""
+def sets_initial_condition(data: xr.Dataset, name: str) -> bool:
+    """Whether an axis changes only the initial condition, and not the equations."""
     if name == "point":
-        return all(sets_start(data, varied) for varied in point_names(data))
+        return all(sets_initial_condition(data, varied) for varied in point_names(data))
     return data[name].attrs.get("sets") == "start" or name in words(data, "states")
+
+
+def initial_axes(data: xr.Dataset) -> list[str]:
+    return [name for name in sweep_axes(data) if sets_initial_condition(data, name)]
 
 
 def select(data: xr.Dataset, options: Options) -> xr.Dataset:

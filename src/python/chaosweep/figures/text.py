@@ -17,7 +17,7 @@ from chaosweep.result import table, words
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NO_UNITS = ("", "1")
-# No font has them, and an SVG may not hold them.
+# Control characters have no glyphs, and are not allowed in an SVG.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
 _OWN_LABELS = "figure_labels"
 
@@ -76,7 +76,7 @@ def sweep_label(data: xr.Dataset, name: str) -> str:
 
 
 def theory_label(data: xr.Dataset, variable: str, what: str | None = None) -> str:
-    """The name of a closed form, which always says so if it is an approximation."""
+    """The label of a formula from [theory], which states any approximation that it makes."""
     name = what or plain(variable.removeprefix("theory_").replace("_", " "))
     approximation = data[variable].attrs.get("approximation")
     if approximation is None:
@@ -117,7 +117,7 @@ def assignment(data: xr.Dataset, name: str, value: float | str) -> str:
 
 
 def member_label(data: xr.Dataset, name: str, value: float) -> str:
-    """What sets one curve of a family apart: a parameter's value, or its start."""
+    """The legend label of one curve of a family: a parameter's value, or an initial value."""
     return "from " * (name in words(data, "states")) + assignment(data, name, value)
 
 

@@ -34,7 +34,7 @@ def is_dark() -> bool:
 
 
 def ink(strength: float = 1) -> str:
-    """The colour of plain data, or a share of it on the paper."""
+    """The foreground colour, or a mix of that share of it with the background."""
     full = np.full(3, 14 / 15 if is_dark() else 1 / 15)
     return _hex(strength * full + (1 - strength) * np.array(to_rgb(paper())))
 
@@ -61,17 +61,17 @@ def line(index: int) -> str:
 
 
 def adapted(colour: str) -> str:
-    """A colour that was chosen for white paper, as far from this paper in lightness."""
+    """A colour chosen for a white page, changed to have the same contrast with this page."""
     if not is_dark():
         return colour
     hue, lightness, saturation = colorsys.rgb_to_hls(*to_rgb(colour))
-    # A cream would turn to a strong brown, and is meant to pass for bare paper.
+    # A near-white is meant to look like the background, and would turn to a strong brown.
     pale = lightness > _PALE
     return to_hex(colorsys.hls_to_rgb(hue, 1 - 0.9 * lightness, saturation / (1 + 2 * pale)))
 
 
 def rising(cmap: Colormap) -> Colormap:
-    """A colour map, turned so that its top stands out from the paper."""
+    """A colour map, reversed if need be so that its high end contrasts with the background."""
     low, high = (colorsys.rgb_to_yiq(*cmap(end)[:3])[0] for end in (0.0, 1.0))
     return cmap if (high > low) == is_dark() else cmap.reversed()
 

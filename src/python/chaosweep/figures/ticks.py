@@ -12,7 +12,7 @@ from matplotlib.ticker import AutoLocator, ScalarFormatter
 _FINEST = 12
 _MOST_INTERVALS = 6
 _FEWEST_TICKS = 3
-# In ems: what matplotlib allows for any label on a horizontal axis, a digit, and a label in pi.
+# Widths in ems: matplotlib's allowance for a horizontal tick label, a digit, and a multiple of pi.
 _ALLOWANCE, _DIGIT, _PI_LABEL = 3, 0.65, 4
 
 

@@ -19,7 +19,7 @@ from chaosweep.figures.animation import Frame
 from chaosweep.figures.output import replacing
 from chaosweep.figures.palette import Reals
 
-# Their shades and the greys fill the 256 colours of a GIF.
+# The shades of this many line colours, with the greys, fill the 256 colours of a GIF.
 _MOST_GIF_INKS = 8
 
 
