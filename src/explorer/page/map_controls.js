@@ -177,7 +177,7 @@ export class MapControls {
     this.options.clear();
     const parts = [...tablesRead(view.kind), "integrator"].flatMap((table) => {
       const keys = Object.entries(opening.tables[table]).filter(
-        ([key]) => key !== "keep" || view.kind === "diagram",
+        ([key]) => `${table}.${key}` !== "bifurcation.keep" || view.kind === "diagram",
       );
       const rows = keys.map(([key, help]) => {
         const id = `${table}.${key}`;
