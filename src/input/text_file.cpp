@@ -1,7 +1,9 @@
 #include "input/text_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <optional>
 #include <system_error>
 
 #include <fmt/format.h>
@@ -13,34 +15,13 @@
 namespace chaosweep {
 namespace {
 
-bool is_utf8(std::string_view text) {
-  for (std::size_t position = 0; position < text.size();) {
-    const std::size_t start = position;
-    if (static_cast<unsigned char>(text[position]) < 0x80) {
-      ++position;
-    } else if (next_code_point(text, position) == bad_code_point && position == start + 1) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// The encoding of `bytes`, or null for UTF-8.
-const char* guess_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || (bytes.size() >= 2 && bytes[0] != 0 && bytes[1] == 0)) {
-    return "UTF-16LE";
-  }
-  if (bytes.starts_with("\xFE\xFF") || (bytes.size() >= 2 && bytes[0] == 0 && bytes[1] != 0)) {
-    return "UTF-16BE";
-  }
-  return is_utf8(bytes) ? nullptr : "CP1252";
-}
-
-bool convert_to_utf8(std::string& bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
+/// Returns nothing if the bytes are not valid in the encoding `from`.
+std::optional<std::string> convert_text(std::string& bytes, const char* from, const char* to) {
+  iconv_t converter = iconv_open(to, from);
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    return false;
+    return std::nullopt;
   }
+  // One byte of Windows-1252 can become three.
   std::string text(3 * bytes.size(), '\0');
   char* in = bytes.data();
   char* out = text.data();
@@ -49,11 +30,26 @@ bool convert_to_utf8(std::string& bytes, const char* encoding) {
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
   text.resize(text.size() - out_left);
-  bytes = std::move(text);
-  return in_left == 0;
+  return in_left == 0 ? std::optional(std::move(text)) : std::nullopt;
 }
 
-void make_line_ends_plain(std::string& text) {
+/// Returns nothing unless the bytes are UTF-16, UTF-8 or Windows-1252.
+std::optional<std::string> to_utf8(std::string bytes) {
+  // UTF-16 begins with a byte-order mark, or with a character that has a zero byte.
+  const std::size_t zero = bytes.substr(0, 2).find('\0');
+  if (bytes.starts_with("\xFF\xFE") || zero == 1) {
+    return convert_text(bytes, "UTF-16LE", "UTF-8");
+  }
+  if (bytes.starts_with("\xFE\xFF") || zero == 0) {
+    return convert_text(bytes, "UTF-16BE", "UTF-8");
+  }
+  // From UTF-8 to UTF-8, glibc would let code points beyond Unicode pass.
+  const bool is_utf8 = std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; }) ||
+                       convert_text(bytes, "UTF-8", "UTF-16LE");
+  return is_utf8 ? std::move(bytes) : convert_text(bytes, "CP1252", "UTF-8");
+}
+
+void normalize_line_ends(std::string& text) {
   std::size_t kept = std::min(text.find('\r'), text.size());
   for (std::size_t i = kept; i < text.size(); ++i) {
     // Python's csv module on Windows ends rows in \r\r\n.
@@ -65,8 +61,8 @@ void make_line_ends_plain(std::string& text) {
   text.resize(kept);
 }
 
-/// Names the files that are most often given in place of text.
-void check_kind(std::string_view bytes, const Where& where) {
+/// Gives a specific message for the binary formats that are most often mistaken for text.
+void refuse_binary_formats(std::string_view bytes, const Where& where) {
   if (bytes.starts_with("\x89HDF")) {
     refuse(where, "this is an HDF5 file, not text; `chaosweep info --job` prints a result's job");
   }
@@ -96,7 +92,7 @@ std::string read_text(const std::filesystem::path& path, const SizeLimit& limit)
   std::size_t mib = limit.mib;
   while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
     bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    check_kind(bytes, where);
+    refuse_binary_formats(bytes, where);
     if (bytes.size() > mib << 20U && mib < limit.extended_mib &&
         bytes.find(limit.extended_by) != std::string::npos) {
       mib = limit.extended_mib;
@@ -112,23 +108,22 @@ std::string read_text(const std::filesystem::path& path, const SizeLimit& limit)
 }
 
 std::string decode_text(std::string bytes, const std::string& source) {
-  const char* encoding = guess_encoding(bytes);
-  if ((encoding != nullptr && !convert_to_utf8(bytes, encoding)) ||
-      bytes.find('\0') != std::string::npos) {
+  std::optional<std::string> text = to_utf8(std::move(bytes));
+  if (!text || text->find('\0') != std::string::npos) {
     refuse({source}, "this is not a text file; save it as plain text in UTF-8");
   }
   constexpr std::string_view order_mark = "\xEF\xBB\xBF";
   std::size_t start = 0;
-  while (std::string_view(bytes).substr(start).starts_with(order_mark)) {
+  while (std::string_view(*text).substr(start).starts_with(order_mark)) {
     start += order_mark.size();
   }
-  bytes.erase(0, start);
+  text->erase(0, start);
   // DOS's mark for the end of a file.
-  if (bytes.ends_with('\x1A')) {
-    bytes.pop_back();
+  if (text->ends_with('\x1A')) {
+    text->pop_back();
   }
-  make_line_ends_plain(bytes);
-  return bytes;
+  normalize_line_ends(*text);
+  return std::move(*text);
 }
 
 }  // namespace chaosweep
