@@ -1,12 +1,14 @@
-// cpp-httplib's server, with a bound on what it reads before any handler sees the request. Only
-// server.cpp includes this.
+// Before cpp-httplib had CPPHTTPLIB_HEADER_MAX_COUNT, it read any number of headers, of any length,
+// before it called a handler. Anyone who can reach the port could so fill the server's memory
+// without the token. Those versions have no setting or public hook that runs before the headers are
+// read, so their function that serves a connection is overridden here.
 #pragma once
 
 #include <array>
 #include <chrono>
 
 #include <httplib.h>
-#include <poll.h>
+#include <unistd.h>
 
 #include "explorer/limits.hpp"
 
@@ -14,7 +16,6 @@ namespace chaosweep::explorer {
 
 #ifdef CPPHTTPLIB_HEADER_MAX_COUNT
 
-/// These versions bound the headers themselves.
 using BoundedServer = httplib::Server;
 
 #else
@@ -23,17 +24,17 @@ using BoundedServer = httplib::Server;
 #pragma clang diagnostic ignored "-Winconsistent-missing-override"
 #endif
 
-/// A connection that can no longer be read after so many bytes, or so much time.
+/// A connection on which reading fails after `most_read_kib` or `read_time_limit`. The library has
+/// already given the socket its timeouts for a single read or write.
 class BoundedStream final : public httplib::Stream {
  public:
-  /// `listener` becomes negative when the server stops.
-  BoundedStream(int connection, const std::atomic<int>& listener)
-      : connection_(connection), listener_(listener) {}
+  explicit BoundedStream(int connection) : connection_(connection) {}
 
   ssize_t read(char* bytes, std::size_t size) override {
     if (held_.empty()) {
       const ssize_t count =
-          wait_readable() ? recv(connection_, block_.data(), block_.size(), 0) : -1;
+          is_readable() ? TEMP_FAILURE_RETRY(recv(connection_, block_.data(), block_.size(), 0))
+                        : -1;
       if (count <= 0) {
         return count;
       }
@@ -45,40 +46,30 @@ class BoundedStream final : public httplib::Stream {
     return static_cast<ssize_t>(count);
   }
 
-  /// The library has given the socket its timeout for writing.
   ssize_t write(const char* bytes, std::size_t size) override {
     return send(connection_, bytes, size, MSG_NOSIGNAL);
   }
 
-  bool is_readable() const override { return !held_.empty() || wait_readable(); }
+  bool is_readable() const override {
+    return received_ < (most_read_kib << 10U) && std::chrono::steady_clock::now() < deadline_;
+  }
   void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   int socket() const override { return connection_; }
 
   // Only some versions declare these four.
   bool is_writable() const { return true; }  // NOLINT(modernize-use-override)
-  bool wait_readable() const {
-    constexpr int glance_ms = 50;
-    pollfd watched{connection_, POLLIN, 0};
-    while (listener_ >= 0 && received_ < (most_read_kib << 10U) &&
-           std::chrono::steady_clock::now() < deadline_) {
-      if (poll(&watched, 1, glance_ms) > 0) {
-        return true;
-      }
-    }
-    return false;
-  }
+  bool wait_readable() const { return is_readable(); }
   bool wait_writable() const { return true; }
   time_t duration() const { return 0; }
 
  private:
   int connection_;
-  const std::atomic<int>& listener_;
   std::chrono::steady_clock::time_point deadline_ =
       std::chrono::steady_clock::now() + read_time_limit;
   std::size_t received_ = 0;
   std::array<char, 4096> block_{};
-  std::string_view held_;
+  std::string_view held_;  ///< Received, and not yet read by the library.
 };
 
 class BoundedServer final : public httplib::Server {
@@ -94,7 +85,7 @@ class BoundedServer final : public httplib::Server {
   }
 
   bool process_and_close_socket(int connection) override {
-    BoundedStream stream(connection, svr_sock_);
+    BoundedStream stream(connection);
     const bool answered = answer_one(*this, stream);
     shutdown(connection, SHUT_RDWR);
     close(connection);

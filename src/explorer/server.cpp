@@ -192,6 +192,7 @@ void configure(httplib::Server& server, Site& site) {
   // With one request a connection, the unread body of a refused one cannot pass for the next.
   server.set_keep_alive_max_count(1);
   server.set_keep_alive_timeout(2);
+  server.set_read_timeout(5);
   server.set_write_timeout(30);
   server.set_payload_max_length(most_request_kib << 10U);
   server.set_default_headers(

@@ -124,6 +124,14 @@ def test_endless_headers_are_cut_off(explorer, header):
     assert is_up(explorer)
 
 
+def test_a_client_that_stalls_is_cut_off(explorer):
+    address = ("127.0.0.1", explorer.port)
+    with socket.create_connection(address, timeout=120) as stalled:
+        stalled.sendall(b"GET / HTTP/1.1\r\n")
+        assert stalled.recv(4096).startswith(b"HTTP/1.1 400")
+    assert is_up(explorer)
+
+
 def test_requests_at_once_are_capped_and_dropped_ones_end(start_explorer):
     with start_explorer() as explorer:
         busy = [explorer.post("map", ENDLESS) for _ in range(8)]
