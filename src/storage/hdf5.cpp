@@ -104,7 +104,23 @@ std::vector<hsize_t> shape_of(hid_t dataset) {
   return sizes;
 }
 
-void check_chunks(hid_t dataset, hid_t selection) {
+std::vector<std::string> names_in(hid_t file) {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/,
+                          void* out) -> herr_t {
+    static_cast<std::vector<std::string>*>(out)->emplace_back(name);
+    return 0;
+  };
+  check(H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names));
+  return names;
+}
+
+bool has_checksums(hid_t dataset) {
+  return H5Pget_filter_by_id2(Handle(H5Dget_create_plist(dataset)), H5Z_FILTER_FLETCHER32, nullptr,
+                              nullptr, nullptr, 0, nullptr, nullptr) >= 0;
+}
+
+void check_chunks(hid_t dataset, hid_t selection, bool check_filters) {
   const Handle properties(H5Dget_create_plist(dataset));
   if (H5Pget_layout(properties) != H5D_CHUNKED) {
     return;
@@ -120,13 +136,15 @@ void check_chunks(hid_t dataset, hid_t selection) {
     first[d] -= first[d] % chunk[d];
     unpacked *= chunk[d];
   }
+  const hsize_t checksum_bytes = has_checksums(dataset) ? 4 : 0;
   std::vector<hsize_t> corner = first;
   for (bool more = true; more;) {
     constexpr hsize_t packing_overhead = 1024;
     hsize_t size = 0;
-    const bool sound = H5Dget_chunk_storage_size(dataset, corner.data(), &size) >= 0 && size > 0 &&
-                       size <= 2 * unpacked + packing_overhead;
-    if (!sound || (size < unpacked && skips_filters(dataset, corner, size))) {
+    const bool sound = H5Dget_chunk_storage_size(dataset, corner.data(), &size) >= 0 &&
+                       size > checksum_bytes && size <= 2 * unpacked + packing_overhead;
+    if (!sound || (check_filters && size < unpacked && skips_filters(dataset, corner, size))) {
+      // chaosweep/result.py looks for this wording.
       throw RunError("its index of chunks is broken");
     }
     more = false;

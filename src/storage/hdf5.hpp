@@ -39,12 +39,21 @@ Handle native_type(Type type);
 Handle make_space(const std::vector<hsize_t>& sizes);
 std::vector<hsize_t> shape_of(hid_t dataset);
 
-/// Throws a RunError if the index of chunks, which has no checksum, is broken where `selection`
-/// needs it. The library reads a lost chunk as zeros, and reads past one that it fails to unpack.
-void check_chunks(hid_t dataset, hid_t selection);
+/// The names of the objects in the root group.
+std::vector<std::string> names_in(hid_t file);
 
-/// Calls `transfer` for each block that a run of a dataset's values in row-major order falls into,
-/// with the block in memory, the block in the file, and the values before it in the run.
+/// Whether the dataset's chunks have Fletcher32 checksums.
+bool has_checksums(hid_t dataset);
+
+/// Throws a RunError if a chunk that `selection` touches is missing from the index of chunks, or
+/// has an impossible size there. The index has no checksum, and HDF5 reads a missing chunk as
+/// zeros. With `check_filters` it also reads the compressed chunks, to find any that the index
+/// marks as uncompressed; HDF5 would read past their end.
+void check_chunks(hid_t dataset, hid_t selection, bool check_filters);
+
+/// Splits the values `first` to `first + count - 1`, in row-major order, into hyperslabs. Calls
+/// `transfer` for each, with its dataspaces in memory and in the file, and the number of values
+/// in the hyperslabs before it.
 void for_each_block(hid_t dataset, hsize_t first, hsize_t count,
                     const std::function<void(hid_t memory, hid_t file, hsize_t done)>& transfer);
 

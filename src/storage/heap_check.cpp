@@ -28,6 +28,7 @@ struct Head {
 
 void require(bool sound) {
   if (!sound) {
+    // chaosweep/result.py looks for this wording.
     throw RunError("its heap of strings is broken");
   }
 }
@@ -60,8 +61,7 @@ std::size_t element_size(hid_t type) {
   return of_objects ? sizeof(hobj_ref_t) : 0;
 }
 
-template <class Info>
-herr_t collect_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* names) {
+herr_t collect_name(hid_t /*owner*/, const char* name, const H5A_info_t* /*info*/, void* names) {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
   return 0;
 }
@@ -158,9 +158,7 @@ class Heaps {
 void check_heaps(hid_t file) {
   Heaps heaps(file);
   heaps.check_attributes(Handle(H5Gopen2(file, "/", H5P_DEFAULT)));
-  std::vector<std::string> names;
-  check(H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names));
-  for (const std::string& name : names) {
+  for (const std::string& name : names_in(file)) {
     const Handle object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
     heaps.check_attributes(object);
     if (H5Iget_type(object) == H5I_DATASET) {

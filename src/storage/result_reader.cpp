@@ -14,7 +14,23 @@ namespace chaosweep {
 using hdf5::check;
 using hdf5::Handle;
 
+namespace {
+
+/// The size of a dataset of numbers that has checksums, and 0 for any other object.
+std::int64_t checksummed_values(hid_t object) {
+  if (H5Iget_type(object) != H5I_DATASET || !hdf5::has_checksums(object)) {
+    return 0;
+  }
+  const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(object)));
+  return kind == H5T_FLOAT || kind == H5T_INTEGER
+             ? check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(object))))
+             : 0;
+}
+
+}  // namespace
+
 struct ResultReader::State {
+  /// Turns a failure of HDF5 into an InputError that names the file.
   template <class Action>
   auto guarded(Action action) const {
     try {
@@ -25,7 +41,7 @@ struct ResultReader::State {
     }
   }
 
-  /// Leaves `out` alone if there is no such attribute.
+  /// Leaves `out` unchanged if there is no such attribute.
   void read_attribute(const std::string& owner, const std::string& attribute_name, Type type,
                       void* out) const {
     guarded([&] {
@@ -43,6 +59,7 @@ struct ResultReader::State {
 
   std::string name;
   Handle file = {};
+  std::vector<std::pair<std::string, std::int64_t>> checksummed = {};  ///< Names and sizes.
 };
 
 ResultReader::ResultReader(const std::filesystem::path& path)
@@ -55,16 +72,21 @@ ResultReader::ResultReader(const std::filesystem::path& path)
   state_->guarded([&] {
     const Handle access = hdf5::file_access();
     state_->file = Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+    // Python relies on these checks too, so they come first, whatever the file turns out to be.
+    hdf5::check_heaps(state_->file);
+    for (const std::string& name : hdf5::names_in(state_->file)) {
+      const Handle object(H5Oopen(state_->file, name.c_str(), H5P_DEFAULT));
+      if (const std::int64_t count = checksummed_values(object); count > 0) {
+        hdf5::check_chunks(object, Handle(H5Dget_space(object)), false);
+        state_->checksummed.emplace_back(name, count);
+      }
+    }
   });
   if (number("format_version") > result_format) {
     refuse({state_->name},
            "its format_version is that of a later version of chaosweep; use that one");
   }
-  const bool ours = number("format_version") >= 1;
-  if (ours) {
-    state_->guarded([&] { hdf5::check_heaps(state_->file); });
-  }
-  if (!ours || text("job").empty()) {
+  if (number("format_version") < 1 || text("job").empty()) {
     refuse({state_->name}, "this is an HDF5 file, but not a result of chaosweep");
   }
 }
@@ -160,12 +182,16 @@ void ResultReader::read(const std::string& variable, Type type, std::int64_t fir
                         std::span<std::byte> out) const {
   state_->guarded([&] {
     const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
-    hdf5::for_each_block(dataset, first, out.size() / size_of(type),
-                         [&](hid_t memory, hid_t file, hsize_t done) {
-                           hdf5::check_chunks(dataset, file);
-                           check(H5Dread(dataset, hdf5::native_type(type), memory, file,
-                                         H5P_DEFAULT, out.data() + done * size_of(type)));
-                         });
+    hdf5::for_each_block(
+        dataset, first, out.size() / size_of(type), [&](hid_t memory, hid_t file, hsize_t done) {
+          hdf5::check_chunks(dataset, file, true);
+          try {
+            check(H5Dread(dataset, hdf5::native_type(type), memory, file, H5P_DEFAULT,
+                          out.data() + done * size_of(type)));
+          } catch (const RunError& error) {
+            throw RunError("the values of " + quote(variable) + " cannot be read: " + error.what());
+          }
+        });
   });
 }
 
@@ -176,6 +202,20 @@ std::vector<double> ResultReader::read_all(const std::string& variable) const {
   }));
   read(variable, Type::real, 0, std::as_writable_bytes(std::span(values)));
   return values;
+}
+
+void ResultReader::verify_checksums(const std::atomic<bool>& stop) const {
+  constexpr std::int64_t block = 1 << 20;
+  for (const auto& [name, count] : state_->checksummed) {
+    std::vector<double> values(std::min(block, count));
+    for (std::int64_t first = 0; first < count; first += block) {
+      if (stop) {
+        throw Cancelled();
+      }
+      read(name, Type::real, first,
+           std::as_writable_bytes(std::span(values).first(std::min(block, count - first))));
+    }
+  }
 }
 
 }  // namespace chaosweep

@@ -1,6 +1,7 @@
 // Reads a result file. Whatever is wrong with the file is an InputError.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 
@@ -38,6 +39,10 @@ class ResultReader {
   void read(const std::string& variable, Type type, std::int64_t first,
             std::span<std::byte> out) const;
   std::vector<double> read_all(const std::string& variable) const;
+
+  /// Reads every value that has a checksum, so that damage anywhere is found. Throws Cancelled
+  /// once `stop` is set.
+  void verify_checksums(const std::atomic<bool>& stop) const;
 
  private:
   struct State;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <numeric>
 
 #include <hdf5_hl.h>
 
@@ -19,7 +20,8 @@ using hdf5::Handle;
 
 constexpr unsigned creation_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
-constexpr hsize_t chunk_values = hsize_t{1} << 18U;
+/// To read one value, HDF5 reads and checks its whole chunk, so chunks are fairly small.
+constexpr std::size_t chunk_bytes = std::size_t{1} << 18U;
 
 void write_attribute(hid_t owner, const std::string& name, Type type,
                      const std::vector<hsize_t>& shape, const void* data) {
@@ -40,23 +42,43 @@ void write_attribute(hid_t owner, const Attribute& attribute) {
   }
 }
 
-/// Labels shrink a hundredfold. Chaotic reals hardly shrink at all, and would cost more time to
-/// compress than to compute.
+/// The shape of a chunk of at most `room` values that are consecutive in row-major order.
+std::vector<hsize_t> chunk_shape(const std::vector<hsize_t>& shape, hsize_t room) {
+  std::vector<hsize_t> chunk(shape.size(), 1);
+  for (std::size_t d = shape.size(); d-- > 0 && room > 0; room /= shape[d]) {
+    chunk[d] = std::min(room, shape[d]);
+    // The last chunk along a dimension is stored at full size. Keep that padding within 2%.
+    while (chunk[d] - 1 - (shape[d] - 1) % chunk[d] > shape[d] / 50) {
+      --chunk[d];
+    }
+    room = chunk[d] < shape[d] ? 0 : room;
+  }
+  return chunk;
+}
+
+/// Gives every number a checksum. Strings lie in a heap, for which HDF5 has none.
 Handle dataset_properties(Type type, const std::vector<hsize_t>& shape) {
   Handle properties(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_obj_track_times(properties, false));
   check(H5Pset_attr_creation_order(properties, creation_order));
-  std::vector<hsize_t> chunk = shape;
-  hsize_t size = 1;
-  for (std::size_t d = shape.size(); d-- > 0 && size > 0; size *= chunk[d]) {
-    chunk[d] = std::min(std::max<hsize_t>(chunk_values / size, 1), shape[d]);
+  const hsize_t count = std::reduce(shape.begin(), shape.end(), hsize_t{1}, std::multiplies());
+  if (type == Type::text || count == 0) {
+    return properties;
   }
+  if (shape.empty()) {
+    // A scalar can have no filter. This stores it in the dataset's header, which has a checksum.
+    check(H5Pset_layout(properties, H5D_COMPACT));
+    return properties;
+  }
+  const std::vector<hsize_t> chunk = chunk_shape(shape, chunk_bytes / size_of(type));
+  check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
+  // Integer labels compress about a hundredfold. Reals from chaotic orbits hardly compress at all,
+  // and would take longer to compress than to compute.
   constexpr hsize_t worth_compressing = 4096;
-  if ((type == Type::integer || type == Type::flag) && size >= worth_compressing &&
-      H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
-    check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
+  if (type != Type::real && count >= worth_compressing && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) {
     check(H5Pset_deflate(properties, 1));
   }
+  check(H5Pset_fletcher32(properties));
   return properties;
 }
 
@@ -112,9 +134,12 @@ struct ResultWriter::State {
     std::ranges::transform(variable.extents, std::back_inserter(shape), &Extent::size);
     const Handle names(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_char_encoding(names, H5T_CSET_UTF8));
+    // Chunks are filled one after another, so a larger cache would only take memory.
+    const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+    check(H5Pset_chunk_cache(access, H5D_CHUNK_CACHE_NSLOTS_DEFAULT, chunk_bytes, 1));
     const hid_t dataset = datasets[variable.name] = Handle(H5Dcreate2(
         file, variable.name.c_str(), hdf5::native_type(variable.type), hdf5::make_space(shape),
-        names, dataset_properties(variable.type, shape), H5P_DEFAULT));
+        names, dataset_properties(variable.type, shape), access));
     for (const Attribute& attribute : variable.attributes) {
       write_attribute(dataset, attribute);
     }

@@ -90,10 +90,12 @@ TEST_F(DamagedResult, WithAnySizeInItsHeapChangedIsRefused) {
 
 TEST_F(DamagedResult, WithItsIndexOfChunksChangedIsRefusedOrReadRight) {
   constexpr std::size_t three_entries = 180;
+  // The statuses are written last, after the two axes.
+  const std::size_t index = sound.rfind("TREE");
   int count = 0;
   for (std::size_t i = 0; i < three_entries; ++i) {
     SCOPED_TRACE(i);
-    count += refused(flipped(sound.find("TREE") + i, i % 4 == 0 ? 0 : i % 8), true) ? 1 : 0;
+    count += refused(flipped(index + i, i % 4 == 0 ? 0 : i % 8), true) ? 1 : 0;
   }
   EXPECT_GT(count, 60);
 }

@@ -1,6 +1,9 @@
 """Opening a result file, and reading what it says about itself."""
 
 import os
+import re
+import signal
+import subprocess
 import sys
 import zlib
 from functools import lru_cache
@@ -9,9 +12,11 @@ from typing import Any
 
 import h5py
 import xarray as xr
+from xarray.backends import BackendArray
+from xarray.core import indexing
 
-from chaosweep.errors import InputError, quote
-from chaosweep.probe import probe
+from chaosweep.errors import InputError, RunError, quote
+from chaosweep.program import find_program
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -35,7 +40,8 @@ _REQUIRED_VARIABLES = {
 def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
     """Open a result lazily: values are read from the file when they are used.
 
-    Raises InputError if the file is missing, damaged or not a result of chaosweep.
+    Raises InputError if the file is missing, damaged or not a result of chaosweep. Reading a
+    damaged value later raises it too.
     """
     file = Path(path).expanduser()
     if not file.exists():
@@ -44,12 +50,12 @@ def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
         raise InputError(f"{file}: no such file{advice}")
     if file.is_dir():
         raise InputError(f"{file} is a folder, not a result file")
-    probe(file)
+    _check_structure(file)
     try:
-        # h5netcdf prints a traceback of its own when it is the first to meet a damaged root.
+        # Read the root group with h5py first: h5netcdf prints a traceback if it is damaged.
         with h5py.File(file) as root:
             dict(root.attrs)
-        # Times are the model's own, and labels must stay integers: nothing is decoded.
+        # Decode nothing: times are not dates, and labels must stay integers.
         data = xr.open_dataset(
             file,
             engine="h5netcdf",
@@ -68,7 +74,59 @@ def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
     except InputError as error:
         data.close()
         raise InputError(f"{file}: {error}") from error
+    for name, variable in data.variables.items():
+        if name not in data.indexes:
+            values = _StoredValues(variable.copy(deep=False), file, str(name))
+            lazy: Any = indexing.LazilyIndexedArray(values)
+            variable.data = indexing.CopyOnWriteArray(lazy)
     return data
+
+
+def _check_structure(file: Path) -> None:
+    """Let the program check the parts of the file that HDF5 trusts without a checksum.
+
+    Damage there can make h5py loop for ever or crash. Any other complaint of the program is
+    ignored, since xarray reads some files that the program does not.
+    """
+    try:
+        # Given the file's name, `info` could describe an unfinished run beside it instead.
+        with file.open("rb") as stream:
+            done = subprocess.run(
+                [find_program(), "info", "--job", "/dev/stdin"],
+                stdin=stream,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                check=False,
+            )
+    except (OSError, RunError):
+        return  # A sound file must still open where the program cannot run.
+    if found := re.search(rb"its [a-z ]+ is broken$", done.stderr):
+        raise InputError(f"{file} is damaged: {found[0].decode()}")
+    if -done.returncode in (signal.SIGSEGV, signal.SIGABRT):
+        raise InputError(f"{file} is damaged: the HDF5 library cannot get through it")
+
+
+class _StoredValues(BackendArray):
+    """A variable's values, read on demand. A wrong checksum raises InputError, not OSError."""
+
+    def __init__(self, variable: xr.Variable, file: Path, name: str) -> None:
+        self.variable, self.file, self.name = variable, file, name
+        self.shape, self.dtype = variable.shape, variable.dtype
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        support = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> Any:
+        try:
+            return self.variable[key].to_numpy()
+        except OSError as error:
+            if error.errno:
+                raise  # The operating system's error, which says nothing about the file's content.
+            raise InputError(
+                f"{self.file} is damaged: the values of {quote(self.name)} cannot be read, "
+                "or do not match their checksum"
+            ) from error
 
 
 def check(data: xr.Dataset) -> None:
@@ -90,7 +148,7 @@ def check(data: xr.Dataset) -> None:
 
 
 def mark_order(data: xr.Dataset) -> None:
-    """Note the order of each axis, for `is_reordered`."""
+    """Record a checksum of each axis's values, so that `is_reordered` can see a change."""
     for name in data.indexes:
         data.variables[name].encoding["chaosweep_order"] = _checksum(data.variables[name])
 
