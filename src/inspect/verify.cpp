@@ -135,6 +135,7 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
     throw InputError("this file was written by `" + result.text("derived_by") +
                      "`; verify the result of a run");
   }
+  result.verify_checksums(monitor.stop);
   Job job = result.job();
   std::vector<std::int64_t> points = job.problem->grid.sample(options.points, options.seed);
   std::erase_if(points, [&](std::int64_t point) {
