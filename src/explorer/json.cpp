@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int most_depth = 16;
-/// Finding a key takes time in proportion to their number.
+/// Keys are found by linear search, so parsing takes time quadratic in their number.
 constexpr int most_keys = 5000;
 
 Value value_from(const Json& json, const std::string& path) {

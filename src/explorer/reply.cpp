@@ -8,7 +8,8 @@
 namespace chaosweep::explorer {
 namespace {
 
-/// Only a write shows that the page has dropped a request, so this is how long stale work goes on.
+/// The longest time between writes. Only a failed write shows that the page has dropped a request,
+/// so this is also the delay before such work is cancelled.
 constexpr std::chrono::milliseconds heartbeat{20};
 
 std::string name_of(Type type) {
@@ -72,11 +73,11 @@ void Reply::stream(const Task& task, const Write& write) {
     ended = reply.ended_;
     const std::string bytes = std::exchange(reply.unsent_, {});
     lock.unlock();
-    const bool heard = write(bytes.empty() ? std::string_view("\n") : bytes);
-    if (!heard || late()) {
+    const bool connected = write(bytes.empty() ? std::string_view("\n") : bytes);
+    if (!connected || late()) {
       reply.monitor.stop = true;
     }
-    ended = ended || !heard;
+    ended = ended || !connected;
   }
 }
 

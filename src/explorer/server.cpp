@@ -21,7 +21,8 @@ using httplib::Response;
 using Routing = httplib::Server::HandlerResponse;
 
 constexpr const char* loopback = "127.0.0.1";
-/// More than `most_requests`, so that some are always free to refuse the next.
+/// Threads that serve connections. More than `most_requests`, so that one is free to refuse a
+/// further request.
 constexpr std::size_t connections = 32;
 
 std::string random_token() {
@@ -36,7 +37,7 @@ std::string random_token() {
   return token;
 }
 
-/// In a time that does not tell how much of a guess was right.
+/// Compares in constant time, so that the timing does not reveal how much of a guess was right.
 bool is_token(std::string_view guess, std::string_view token) {
   std::size_t difference = guess.size() ^ token.size();
   for (std::size_t i = 0; i < std::min(guess.size(), token.size()); ++i) {
@@ -45,7 +46,7 @@ bool is_token(std::string_view guess, std::string_view token) {
   return difference == 0;
 }
 
-/// Any port will do, since a tunnel may have another at its near end.
+/// Any port is accepted, since the local end of an SSH tunnel may use a different one.
 bool is_loopback(std::string_view host) {
   const std::size_t end = host.find_last_not_of("0123456789");
   if (end != std::string_view::npos && host[end] == ':') {
@@ -54,36 +55,36 @@ bool is_loopback(std::string_view host) {
   return host == loopback || host == "localhost" || host == "[::1]";
 }
 
-void turn_away(Response& response, int status, const std::string& cause) {
+void send_error(Response& response, int status, const std::string& cause) {
   response.status = status;
   response.set_content(print_json(object({{"error", {cause}}})) + "\n", "application/json");
 }
 
-/// Before the body is read. Old versions of the library bound neither a body in chunks, nor one of
-/// unknown length, nor one that they inflate.
-Routing screen(const Request& request, Response& response) {
+/// Runs before the body is read. Refuses a body that is chunked, compressed or of unknown length,
+/// because old versions of cpp-httplib do not apply their size limit to those.
+Routing screen_request(const Request& request, Response& response) {
   // The library would otherwise cut replies into ranges, and spend longer compressing them than
   // they take to send. It has no other switch for either.
   auto& own = const_cast<Request&>(request);
   own.ranges.clear();
   own.headers.erase("Accept-Encoding");
   if (request.method != "GET" && request.method != "POST") {
-    turn_away(response, 405, "the explorer takes only GET and POST");
+    send_error(response, 405, "the explorer takes only GET and POST");
   } else if (request.has_header("Transfer-Encoding") || request.has_header("Content-Encoding") ||
              (request.method == "POST" && !request.has_header("Content-Length"))) {
-    turn_away(response, 411, "a request must state its Content-Length, and not be encoded");
+    send_error(response, 411, "a request must state its Content-Length, and not be encoded");
   } else {
     return Routing::Unhandled;
   }
   return Routing::Handled;
 }
 
-/// Gives a cause to the refusals that the library makes itself.
-Routing explain(const Request& /*request*/, Response& response) {
+/// Adds a message to the error responses that the library generates itself.
+Routing explain_error(const Request& /*request*/, Response& response) {
   if (!response.body.empty()) {
     return Routing::Unhandled;
   }
-  turn_away(
+  send_error(
       response, response.status,
       response.status == 413
           ? fmt::format("the request is larger than the limit of {} KiB", most_request_kib)
@@ -107,13 +108,14 @@ class Site {
         request.path == "/" ? request.get_param_value("token") : request.path.substr(1, slash - 1);
     const std::string name = request.path.substr(std::min(slash + 1, request.path.size()));
     if (request.get_header_value_count("Host") != 1 || !is_loopback(host)) {
-      turn_away(response, 403, "the Host must be 127.0.0.1 or localhost");
+      send_error(response, 403, "the Host must be 127.0.0.1 or localhost");
     } else if (request.has_header("Origin") &&
                request.get_header_value("Origin") != "http://" + host) {
-      turn_away(response, 403, "the Origin must be the explorer's own page");
+      send_error(response, 403, "the Origin must be the explorer's own page");
     } else if (!is_token(guess, token_)) {
-      turn_away(response, 403,
-                "the token is missing or wrong; open the address that `chaosweep explore` printed");
+      send_error(
+          response, 403,
+          "the token is missing or wrong; open the address that `chaosweep explore` printed");
     } else if (request.method == "POST") {
       answer_request(name, request.body, response);
     } else {
@@ -148,8 +150,8 @@ class Site {
     const bool room = ++requests_ <= most_requests;
     const std::shared_ptr<std::atomic<int>> place(&requests_, [](auto* count) { --*count; });
     if (!room) {
-      turn_away(response, 429,
-                fmt::format("the explorer is at its limit of {} requests at once", most_requests));
+      send_error(response, 429,
+                 fmt::format("the explorer is at its limit of {} requests at once", most_requests));
       return;
     }
     try {
@@ -158,26 +160,26 @@ class Site {
           [this, place, task = api_.accept(name, body)](
               std::size_t /*offset*/, httplib::DataSink& sink) { return stream(task, sink); });
     } catch (const InputError& error) {
-      turn_away(response, 400, error.what());
+      send_error(response, 400, error.what());
     } catch (const std::exception& error) {
-      turn_away(response, 500, error.what());
+      send_error(response, 500, error.what());
     }
   }
 
-  /// The library calls this outside its own `try`. Returns whether the whole reply was sent.
+  /// Must not throw: the library does not catch exceptions here. Returns whether all was sent.
   bool stream(const Task& task, httplib::DataSink& sink) const {
-    bool heard = true;
+    bool connected = true;
     try {
       Reply::stream(task, [&](std::string_view bytes) {
-        return heard = !monitor_.stop && sink.write(bytes.data(), bytes.size());
+        return connected = !monitor_.stop && sink.write(bytes.data(), bytes.size());
       });
     } catch (const std::exception&) {
       return false;
     }
-    if (heard) {
+    if (connected) {
       sink.done();
     }
-    return heard;
+    return connected;
   }
 
   Api api_;
@@ -189,7 +191,8 @@ class Site {
 void configure(httplib::Server& server, Site& site) {
   server.new_task_queue = [] { return new httplib::ThreadPool(connections); };
   server.set_tcp_nodelay(true);
-  // With one request a connection, the unread body of a refused one cannot pass for the next.
+  // One request per connection, so that the unread body of a refused request is never parsed as
+  // another request.
   server.set_keep_alive_max_count(1);
   server.set_keep_alive_timeout(2);
   server.set_read_timeout(5);
@@ -202,8 +205,8 @@ void configure(httplib::Server& server, Site& site) {
        {"X-Content-Type-Options", "nosniff"},
        {"Referrer-Policy", "same-origin"},
        {"Cache-Control", "no-store"}});
-  server.set_pre_routing_handler(screen);
-  server.set_error_handler(httplib::Server::HandlerWithResponse(explain));
+  server.set_pre_routing_handler(screen_request);
+  server.set_error_handler(httplib::Server::HandlerWithResponse(explain_error));
   const httplib::Server::Handler handle = [&](const Request& request, Response& response) {
     site.handle(request, response);
   };
@@ -230,7 +233,8 @@ void serve(const ServerOptions& options, const Announce& announce, const Monitor
     throw RunError(fmt::format("cannot listen on port {} of {}: {}; choose another with --port",
                                options.port, loopback, std::generic_category().message(errno)));
   }
-  // Its backlog of 5 is less than a browser opens at once, and a dropped connection costs a second.
+  // The library's backlog is 5. A browser opens more connections than that at once, and retries a
+  // dropped one only after a second.
   listen(listener, SOMAXCONN);
   announce(fmt::format("http://{}:{}/?token={}", loopback, port, site.token()), port);
   const std::jthread watcher([&](const std::stop_token& ended) {

@@ -147,7 +147,7 @@ Expr operator/(double a, Expr b) {
   return b.graph().number(a) / b;
 }
 
-// A sum of many terms is a deep graph, so the walk keeps a stack of its own.
+// Uses an explicit stack: a sum of many terms is a deep graph, and recursion could overflow.
 std::vector<Expr> walk(std::span<const Expr> roots, const std::function<bool(Expr)>& opaque) {
   std::vector<Expr> order;
   std::unordered_set<int> seen;

@@ -27,7 +27,7 @@ T elliptic_k(T modulus) {
   return std::numbers::pi_v<T> / (a + b);
 }
 
-/// The operations that IEEE arithmetic fixes.
+/// The operations whose results IEEE 754 defines exactly, and which so agree on every machine.
 template <class T>
 T compute_exactly(Op op, T a, T b, T c) {
   // clang-format off

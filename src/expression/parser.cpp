@@ -28,7 +28,7 @@ const std::map<std::string, Op, std::less<>>& functions() {
   return table;
 }
 
-/// A token as short messages show it.
+/// A token's text, shortened for a message.
 std::string shown(const Token& token) {
   constexpr std::size_t most = 30;
   return excerpt(token.text.substr(0, most)) + (token.text.size() > most ? "..." : "") +
@@ -81,7 +81,7 @@ class Parser {
     }
   }
 
-  /// Powers bind more tightly than a sign, and from the right.
+  /// A power binds more tightly than a unary sign, and is right-associative.
   Expr factor() {
     if (depth_++ > max_nesting) {
       source_.refuse(fmt::format("nesting is deeper than the limit of {}", max_nesting));
@@ -125,7 +125,7 @@ class Parser {
     return primed(name(token.text), token);
   }
 
-  /// x(t), for a name that changes with time. Any other call is of an unknown function.
+  /// Reads x(t) as x, if x depends on time. Any other call is refused as an unknown function.
   Expr of_time(const Token& token) {
     const std::span<const Token> call = tokens_.subspan(next_);
     if (call.size() < 3 || call[1].text != "t" || call[1].primes > 0 || !call[2].is(")") ||

@@ -16,14 +16,14 @@ struct Spelling {
   std::string_view plain;
 };
 
-// Longer spellings come before those that they begin with.
+// The first match is taken, so a spelling must come before any that is a prefix of it.
 constexpr auto symbols = std::to_array<Spelling>(
     {{"**", "^"}, {".*", "*"}, {"./", "/"}, {".^", "^"}, {"<=", "<="}, {">=", ">="}, {"==", "="},
      {"−", "-"},  {"–", "-"},  {"·", "*"},  {"⋅", "*"},  {"×", "*"},   {"∗", "*"},   {"÷", "/"},
      {"≤", "<="}, {"≥", ">="}, {"+", "+"},  {"-", "-"},  {"*", "*"},   {"/", "/"},   {"^", "^"},
      {"(", "("},  {")", ")"},  {",", ","},  {"=", "="},  {"<", "<"},   {">", ">"},   {";", ";"}});
 
-/// Letters that Unicode has with their dots in one piece.
+/// Precomposed Unicode letters with one or two dots above (Newton's notation for derivatives).
 constexpr auto dotted = std::to_array<Spelling>(
     {{"ẋ", "x'"}, {"ẍ", "x''"}, {"ẏ", "y'"}, {"ÿ", "y''"}, {"ż", "z'"}, {"ṙ", "r'"}, {"ṗ", "p'"}});
 

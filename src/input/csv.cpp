@@ -14,7 +14,7 @@
 namespace chaosweep {
 namespace {
 
-/// The places of the columns to read.
+/// The indices of the columns to read.
 std::vector<std::size_t> choose_columns(const Row& header, const Where& where,
                                         const std::vector<std::string>& wanted) {
   if (header.cells.size() > max_cells) {
@@ -46,7 +46,7 @@ std::vector<std::size_t> choose_columns(const Row& header, const Where& where,
   return places;
 }
 
-/// Refuses a row whose cells may stand under the wrong names, or under none.
+/// Refuses a row whose cells may not line up with the header's names.
 void check_shape(const Row& row, const Header& header, const Where& first, bool reads_all) {
   const std::vector<std::string_view>& names = header.row.cells;
   if (row.cells.size() > names.size() ||
@@ -67,7 +67,7 @@ void check_shape(const Row& row, const Header& header, const Where& first, bool 
   }
 }
 
-std::string why_no_number(std::string_view cell, std::string_view name, char decimal) {
+std::string why_not_a_number(std::string_view cell, std::string_view name, char decimal) {
   if (cell.empty()) {
     return "this row has no value for " + quote(name);
   }
@@ -82,7 +82,7 @@ struct CsvColumn {
   std::string_view name;
   std::size_t place;
   bool has_numbers = false;
-  std::optional<Value> complaint = {};  ///< About its first cell that is no number.
+  std::optional<Value> first_error = {};  ///< The message for its first cell that is not a number.
 };
 
 /// Appends the cell's number, and refuses a column that has both numbers and something else.
@@ -93,14 +93,14 @@ void read_cell(CsvColumn& column, const Row& row, DecimalMarks& marks, const Whe
   if (number) {
     out.push_back(*number);
     column.has_numbers = true;
-  } else if (!column.complaint) {
-    column.complaint = {why_no_number(cell, column.name, options.decimal),
-                        place_of(first, row.line)};
+  } else if (!column.first_error) {
+    column.first_error = {why_not_a_number(cell, column.name, options.decimal),
+                          place_of(first, row.line)};
   }
   const bool wanted = column.has_numbers || !options.columns.empty();
-  if (column.complaint && wanted) {
-    refuse(column.complaint->where,
-           *column.complaint->as<std::string>() +
+  if (column.first_error && wanted) {
+    refuse(column.first_error->where,
+           *column.first_error->as<std::string>() +
                "; mend or remove the row, or list only the other columns in `columns`");
   }
 }
@@ -139,12 +139,12 @@ CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& 
     refuse(table.header, "there are no rows of numbers under a header that names the columns");
   }
   for (const CsvColumn& column : columns) {
-    if (!column.complaint) {
+    if (!column.first_error) {
       table.names.emplace_back(column.name);
     } else if (table.numbers.empty()) {
-      refuse(column.complaint->where, *column.complaint->as<std::string>());
+      refuse(column.first_error->where, *column.first_error->as<std::string>());
     } else {
-      table.left_out.push_back({std::string(column.name), *column.complaint});
+      table.left_out.push_back({std::string(column.name), *column.first_error});
     }
   }
   marks.check(header->separator);

@@ -10,9 +10,9 @@
 namespace chaosweep {
 namespace {
 
-/// In the order in which they are taken when several fit, as all do for a single column.
+/// In order of preference. Several can fit equally well; for a single column all do.
 constexpr std::string_view separators = "\t;,| ";
-/// The header is looked for this far into the text.
+/// The search for the header ends after this many rows or bytes.
 constexpr std::size_t head_rows = 200;
 constexpr std::size_t head_bytes = std::size_t{1} << 18U;
 
@@ -30,13 +30,14 @@ bool is_like_a_name(std::string_view cell) {
   });
 }
 
-/// A ruled line, or a fence of Markdown.
-bool is_rule(std::string_view cell) {
+/// Whether the cell is empty, part of a line such as -----, or a Markdown code fence.
+bool is_ruled_line(std::string_view cell) {
   return cell.empty() || cell.starts_with("```") ||
          (cell.size() >= 3 && cell.find_first_not_of("-=:+|") == std::string_view::npos);
 }
 
-/// What a spreadsheet puts in place of a number, such as #N/A, #DIV/0! or ####, is no comment.
+/// A comment begins with # or %. A spreadsheet's error value, such as #N/A, #DIV/0! or ####, is not
+/// a comment.
 bool begins_comment(std::string_view text, char separator) {
   if (!text.starts_with('#')) {
     return text.starts_with('%');
@@ -50,40 +51,40 @@ bool begins_comment(std::string_view text, char separator) {
 }
 
 /// What programs print for a value that is missing. A row of these is data, not a header.
-bool is_gap(std::string_view cell) {
-  constexpr auto gaps =
+bool is_missing_value(std::string_view cell) {
+  constexpr auto spellings =
       std::to_array<std::string_view>({"nan", "NaN", "NAN", "NA", "N/A", "n/a", "#N/A", "inf",
                                        "Inf", "-inf", "-Inf", "null", "NULL", "None"});
-  return std::ranges::find(gaps, cell) != gaps.end();
+  return std::ranges::find(spellings, cell) != spellings.end();
 }
 
-struct Tally {
+struct CountedRow {
   Row row;
   std::ptrdiff_t numbers;
   std::ptrdiff_t others;  ///< Cells that are neither numbers nor empty.
 };
 
-std::vector<Tally> read_head(std::string_view text, char separator) {
-  std::vector<Tally> head;
+std::vector<CountedRow> read_head(std::string_view text, char separator) {
+  std::vector<CountedRow> head;
   Rows rows(text.substr(0, head_bytes), separator);
   for (Row row; head.size() < head_rows && rows.next(row);) {
     const auto numbers = std::ranges::count_if(
-        row.cells, [](std::string_view cell) { return is_number(cell) || is_gap(cell); });
+        row.cells, [](std::string_view cell) { return is_number(cell) || is_missing_value(cell); });
     const auto empty = std::ranges::count(row.cells, std::string_view());
     head.push_back({row, numbers, std::ssize(row.cells) - numbers - empty});
   }
   return head;
 }
 
-/// How well the first row serves as the header of those below: the numbers under it in the best
-/// row, then the fewest other cells there, then its own names.
-using Fit = std::array<std::ptrdiff_t, 3>;
+/// How well a row fits as the header of the rows below it. Compared in this order: the most numbers
+/// under it in any one row; the fewest other cells in that row; the most names in the header.
+using HeaderScore = std::array<std::ptrdiff_t, 3>;
 
-Fit fit_of(std::span<const Tally> rows) {
+HeaderScore score_header(std::span<const CountedRow> rows) {
   const Row& header = rows[0].row;
   const auto words = std::ranges::count_if(header.cells, is_like_a_name);
-  Fit best{0, 0, words};
-  for (const Tally& below : rows.subspan(1)) {
+  HeaderScore best{0, 0, words};
+  for (const CountedRow& below : rows.subspan(1)) {
     if (below.row.comment && !header.comment) {
       continue;
     }
@@ -96,8 +97,9 @@ Fit fit_of(std::span<const Tally> rows) {
   return best;
 }
 
-/// Whether the names are one row higher, over a row of units. That row is then refused as such.
-bool heads_units(const Tally& above, const Tally& row) {
+/// Whether `row` holds units, and `above` is the real header. The units are then read as data, and
+/// refused with a message.
+bool is_header_over_units(const CountedRow& above, const CountedRow& row) {
   const std::vector<std::string_view>& cells = row.row.cells;
   return above.numbers == 0 && above.row.cells.size() == cells.size() && cells.size() > 1 &&
          std::ranges::all_of(above.row.cells, is_like_a_name) &&
@@ -109,7 +111,7 @@ bool heads_units(const Tally& above, const Tally& row) {
 bool Rows::next(Row& row) {
   while (!rest_.empty()) {
     read_row(row);
-    if (!std::ranges::all_of(row.cells, is_rule)) {
+    if (!std::ranges::all_of(row.cells, is_ruled_line)) {
       return true;
     }
   }
@@ -123,7 +125,7 @@ void Rows::read_row(Row& row) {
   row.comment = begins_comment(rest_, separator_);
   const std::string_view whole = rest_;
   if (row.comment) {
-    // A quote in a comment must not reach into the rows below.
+    // Read only this line, so that an unmatched quote in a comment cannot swallow later rows.
     rest_ = rest_.substr(1, rest_.find('\n'));
   }
   for (bool more = true; more;) {
@@ -176,15 +178,15 @@ bool Rows::ends_cell(char c) const {
 
 std::optional<Header> find_header(std::string_view text) {
   std::optional<Header> header;
-  Fit best{-1, 0, 0};
+  HeaderScore best{-1, 0, 0};
   for (const char separator : separators) {
-    const std::vector<Tally> head = read_head(text, separator);
+    const std::vector<CountedRow> head = read_head(text, separator);
     for (std::size_t i = 0; i < head.size() && (head[i].others > 0 || head[i].row.comment); ++i) {
-      const Fit fit = fit_of(std::span(head).subspan(i));
+      const HeaderScore fit = score_header(std::span(head).subspan(i));
       if (head[i].numbers == 0 && fit > best) {
         best = fit;
-        header =
-            Header{separator, head[i > 0 && heads_units(head[i - 1], head[i]) ? i - 1 : i].row};
+        header = Header{separator,
+                        head[i > 0 && is_header_over_units(head[i - 1], head[i]) ? i - 1 : i].row};
       }
     }
   }

@@ -37,7 +37,7 @@ void DecimalMarks::check(char separator) const {
            fmt::format("{} and {} have different decimal marks; write all numbers alike",
                        quote(earlier.cell), quote(later.cell)));
   }
-  // Semicolons are the separator where the decimal mark is a comma.
+  // Spreadsheets separate cells by semicolons in the locales that have a decimal comma.
   const bool point_is_likely = point_.certain || (!comma_.certain && separator != ';');
   for (const auto& [mark, likely] :
        {std::pair{comma_, comma_.certain.has_value()}, std::pair{point_, point_is_likely}}) {

@@ -27,7 +27,7 @@ std::string_view take_sign(std::string_view& text) {
   return !take(text, "+") && (take(text, "-") || take(text, "−") || take(text, "–")) ? "-" : "";
 }
 
-/// Moves past the groups of three digits that follow the first, and appends them.
+/// Consumes the groups of three digits after thousands separators, and appends them to `plain`.
 bool take_thousands(std::string_view& text, char decimal, std::string& plain) {
   for (const char* mark : {decimal == '.' ? "," : ".", " ", "\u00A0", "\u202F", "'", "’"}) {
     if (!text.starts_with(mark)) {
@@ -69,7 +69,7 @@ std::optional<double> read_number(std::string_view text, char decimal) {
     plain += '.';
     plain += take_digits(text);
   }
-  // Fortran prints a D.
+  // Fortran writes the exponent with a D.
   if (take(text, "e") || take(text, "E") || take(text, "d") || take(text, "D")) {
     plain += 'e';
     plain += take_sign(text);

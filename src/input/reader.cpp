@@ -67,7 +67,7 @@ std::int64_t count_of(const Value& value, const std::string& name, std::int64_t 
   if (*size < static_cast<double>(least)) {
     refuse(value.where, fmt::format("{} must be at least {}, not {}", name, least, *size));
   }
-  // Past 2^53 a real has lost digits.
+  // Above 2^53 a double cannot hold every integer.
   const double limit = std::min(static_cast<double>(most), whole != nullptr ? 0x1p63 : 0x1p53);
   if (*size > limit) {
     refuse(value.where, fmt::format("{} is {}, more than the limit of {}", name, *size,
@@ -140,7 +140,8 @@ bool Reader::flag(std::string_view key, bool fallback) {
   return *find(key)->as<bool>();
 }
 
-/// Two jobs that differ only in the order of such keys are the same job.
+/// Puts the keys in their declared order, so that the order of writing does not change the stored
+/// job.
 void Reader::sort_keys() {
   std::ranges::sort(table_.entries(), {}, [&](const Entry& entry) {
     return std::ranges::find(keys_, entry.key) - keys_.begin();

@@ -13,7 +13,7 @@ char lower(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-/// Edits, with swaps of neighbours, that turn one into the other. Letter case is free.
+/// The Damerau-Levenshtein distance (optimal string alignment). A change of case costs nothing.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::array<std::vector<std::size_t>, 3> rows;
   rows.fill(std::vector<std::size_t>(b.size() + 1));

@@ -41,7 +41,7 @@ Value convert(const toml::node& node, const std::string& source, bool with_lines
     }
     value.data = std::move(items);
   } else if (const auto* text = node.as_string()) {
-    // TOML drops a line end that follows the opening quotes; `where` is that of the first letter.
+    // TOML drops a line break right after the opening quotes, so the text begins one line later.
     const int spanned = static_cast<int>(node.source().end.line) - line;
     value.where.line += with_lines && spanned > std::ranges::count(text->get(), '\n') ? 1 : 0;
     value.data = text->get();
@@ -61,10 +61,10 @@ Value convert(const toml::node& node, const std::string& source, bool with_lines
 }
 
 std::optional<Value> try_value(std::string_view text, const std::string& source) {
-  const std::string mended = mend_toml("value = " + std::string(text));
-  check_nesting(mended, source);
+  const std::string repaired = repair_toml("value = " + std::string(text));
+  check_nesting(repaired, source);
   try {
-    const toml::table table = toml::parse(mended);
+    const toml::table table = toml::parse(repaired);
     if (table.size() == 1 && !table["value"].is_date() && !table["value"].is_time()) {
       return convert(*table.get("value"), source, false);
     }
@@ -75,10 +75,10 @@ std::optional<Value> try_value(std::string_view text, const std::string& source)
 }
 
 Value parse_whole(std::string_view text, const std::string& source) {
-  const std::string mended = mend_toml(text);
-  check_nesting(mended, source);
+  const std::string repaired = repair_toml(text);
+  check_nesting(repaired, source);
   try {
-    Value document = convert(toml::parse(mended), source, true);
+    Value document = convert(toml::parse(repaired), source, true);
     document.where.line = 0;
     return document;
   } catch (const toml::parse_error& error) {
@@ -86,14 +86,15 @@ Value parse_whole(std::string_view text, const std::string& source) {
     const std::vector<std::string_view> lines = split(text, '\n');
     const std::string_view line = lines[std::clamp<std::size_t>(at.line, 1, lines.size()) - 1];
     const std::string_view shown = trim(line);
-    refuse({source, static_cast<int>(at.line)},
-           fmt::format("this is not valid TOML: {}{}\n  {}{}",
-                       excerpt(error.description().substr(0, 100)), advice(line, at.column - 1),
-                       excerpt(shown.substr(0, 100)), shown.size() > 100 ? "..." : ""));
+    refuse(
+        {source, static_cast<int>(at.line)},
+        fmt::format("this is not valid TOML: {}{}\n  {}{}",
+                    excerpt(error.description().substr(0, 100)), syntax_advice(line, at.column - 1),
+                    excerpt(shown.substr(0, 100)), shown.size() > 100 ? "..." : ""));
   }
 }
 
-/// The text of the points in a job that is larger than a job file may be; else empty.
+/// The embedded CSV of [points], if the job is larger than `max_job_mib`; otherwise empty.
 std::string_view long_csv(std::string_view text) {
   const std::size_t opening = text.find(fmt::format("\n{}\n", csv_opening));
   if (text.size() <= max_job_mib << 20U || opening == std::string_view::npos) {
@@ -105,7 +106,7 @@ std::string_view long_csv(std::string_view text) {
 
 }  // namespace
 
-// The TOML parser would take seconds over a long table of points, so it gets none of it.
+// toml++ would take seconds to parse a long embedded CSV, so that is cut out and put back after.
 Value parse_toml(std::string_view text, const std::string& source) {
   const std::string_view csv = long_csv(text);
   if (csv.empty()) {

@@ -1,4 +1,4 @@
-// toml++ sorts keys when it prints, and a job's order of axes and states has meaning.
+// toml++'s own printer sorts the keys, but the order of a job's axes and states must be kept.
 #include <algorithm>
 
 #include <fmt/format.h>

@@ -34,7 +34,7 @@ bool has_decimal_comma(std::string_view value) {
   return comma != std::string_view::npos && comma > 0 && digit(comma - 1) && digit(comma + 1);
 }
 
-/// What stands for the character outside strings; the character itself if it is ordinary.
+/// The ASCII replacement for a typographic space or minus sign. Other characters are unchanged.
 std::string_view plain_form(char32_t code, std::string_view written) {
   if (code == 0xA0 || (code >= 0x2000 && code <= 0x200A) || code == 0x202F || code == 0x3000) {
     return " ";
@@ -45,7 +45,7 @@ std::string_view plain_form(char32_t code, std::string_view written) {
   return code == U'−' || code == U'–' ? "-" : written;
 }
 
-std::string mend_word(std::string_view word, std::string_view after) {
+std::string repair_word(std::string_view word, std::string_view after) {
   const auto foreign = [](unsigned char c) { return c > 0x7F; };
   after.remove_prefix(std::min(after.find_first_not_of(" \t"), after.size()));
   if (after.starts_with('=') || after.starts_with('.')) {
@@ -57,8 +57,8 @@ std::string mend_word(std::string_view word, std::string_view after) {
   return std::string(word);
 }
 
-/// Mends a stretch of text that holds no string or comment.
-void mend_bare(std::string_view written, std::string& result) {
+/// Repairs text that contains no string or comment, and appends it to `result`.
+void repair_unquoted(std::string_view written, std::string& result) {
   std::string text;
   for (std::size_t i = 0; i < written.size();) {
     const std::size_t start = i;
@@ -75,8 +75,8 @@ void mend_bare(std::string_view written, std::string& result) {
       ++i;
     }
     if (i > start) {
-      result += mend_word(std::string_view(text).substr(start, i - start),
-                          std::string_view(text).substr(i));
+      result += repair_word(std::string_view(text).substr(start, i - start),
+                            std::string_view(text).substr(i));
       continue;
     }
     const bool after_word = i > 0 && in_word(text[i - 1]);
@@ -99,7 +99,7 @@ bool is_fence(std::string_view text, std::size_t i) {
 
 }  // namespace
 
-std::string mend_toml(std::string_view text) {
+std::string repair_toml(std::string_view text) {
   std::string result;
   for (std::size_t i = 0; i < text.size();) {
     const std::size_t start = i;
@@ -111,13 +111,13 @@ std::string mend_toml(std::string_view text) {
     } else {
       i = std::min(text.find_first_of("\"'#\n", i), text.size());
       i += i < text.size() && text[i] == '\n' ? 1 : 0;
-      mend_bare(text.substr(start, i - start), result);
+      repair_unquoted(text.substr(start, i - start), result);
     }
   }
   return result;
 }
 
-// Brackets and dotted keys both nest.
+// Each bracket, and each dot in a key, adds one level.
 void check_nesting(std::string_view text, const std::string& source) {
   std::vector<int> outer;
   int depth = 0;
@@ -146,7 +146,7 @@ void check_nesting(std::string_view text, const std::string& source) {
   }
 }
 
-std::string advice(std::string_view line, std::size_t column) {
+std::string syntax_advice(std::string_view line, std::size_t column) {
   for (const std::string_view curly : {"“", "”", "‘", "’", "„"}) {
     if (line.find(curly) != std::string_view::npos) {
       return "; curly quotes must be typed as straight ones (\")";

@@ -1,4 +1,4 @@
-// What people type that is not quite TOML: mended where its meaning is plain, else explained.
+// Common mistakes in TOML. Those with an obvious meaning are repaired, and others are explained.
 #pragma once
 
 #include <string>
@@ -6,15 +6,15 @@
 
 namespace chaosweep {
 
-/// Outside strings and comments: puts quotes around keys with Greek letters, makes typographic
-/// spaces and minus signs plain, lowers True and False, completes .5 and 5., and blanks a Markdown
-/// fence. Every line keeps its number.
-std::string mend_toml(std::string_view text);
+/// Outside strings and comments: quotes keys with non-ASCII letters, replaces typographic spaces
+/// and minus signs, puts True and False in lower case, adds the 0 to .5 and 5., and removes
+/// Markdown code fences. Line numbers do not change.
+std::string repair_toml(std::string_view text);
 
-/// Refuses nesting past the limit, which the parser would follow by recursion.
+/// Refuses nesting deeper than `max_nesting`, which could overflow the recursive parser's stack.
 void check_nesting(std::string_view text, const std::string& source);
 
-/// Advice on the slips that people make most, from the line that failed and the column in it.
-std::string advice(std::string_view line, std::size_t column);
+/// A hint to append to a syntax error at this column of the line, or "" if there is none.
+std::string syntax_advice(std::string_view line, std::size_t column);
 
 }  // namespace chaosweep

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// A merge writes all the time, so a file that has lain still for this long has lost its process.
+/// A merge writes continuously, so if its file has not changed for this long, the process is dead.
 constexpr std::chrono::minutes abandoned_after(10);
 
 std::string host_prefix() {

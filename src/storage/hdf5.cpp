@@ -8,7 +8,7 @@
 namespace chaosweep::hdf5 {
 namespace {
 
-/// The innermost message, cut down to the system's own where it quotes one.
+/// The innermost message on HDF5's error stack. If it quotes the operating system, only that quote.
 std::string last_error() {
   std::string cause;
   const auto take = [](unsigned depth, const H5E_error2_t* error, void* out) -> herr_t {
@@ -26,8 +26,8 @@ std::string last_error() {
   return cause.empty() ? "HDF5 failed" : cause;
 }
 
-/// Whether the index says that a chunk is stored as it is. Asking for that alone would walk the
-/// whole index.
+/// Whether the index says that a filter was skipped for this chunk. This reads the chunk, because
+/// H5Dget_chunk_info_by_coord would search the whole index.
 bool skips_filters(hid_t dataset, const std::vector<hsize_t>& corner, std::size_t size) {
   std::vector<std::byte> stored(size);
   std::uint32_t skipped = 0;
@@ -71,7 +71,7 @@ Handle file_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_fapl_sec2(access));
-  // Cluster file systems often refuse locks, and no file is written once it has its name.
+  // Cluster file systems often refuse locks. None is needed, since a finished result never changes.
   check(H5Pset_file_locking(access, false, true));
   constexpr std::size_t slots = 521;
   constexpr std::size_t chunk_cache_bytes = std::size_t{8} << 20U;
@@ -168,7 +168,7 @@ void for_each_block(hid_t dataset, hsize_t first, hsize_t count,
     std::vector<hsize_t> block(shape.size(), 1);
     hsize_t rest = first + done;
     hsize_t size = 1;
-    bool whole = true;  // The block spans all later dimensions.
+    bool whole = true;  // Whether the hyperslab spans all later dimensions.
     for (std::size_t d = shape.size(); d-- > 0; rest /= shape[d]) {
       corner[d] = rest % shape[d];
       block[d] = whole ? std::clamp<hsize_t>((count - done) / size, 1, shape[d] - corner[d]) : 1;

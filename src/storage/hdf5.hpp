@@ -14,6 +14,7 @@ namespace chaosweep::hdf5 {
 /// Throws a RunError with the cause if `result` is negative, and else returns it.
 hid_t check(hid_t result);
 
+/// Owns an HDF5 identifier.
 class Handle {
  public:
   Handle() = default;
@@ -24,7 +25,7 @@ class Handle {
 
   operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
 
-  /// On a full disk, closing may be the first thing to fail.
+  /// Unlike the destructor, this reports failure. A full disk may not be noticed before closing.
   void close();
 
  private:
@@ -35,7 +36,7 @@ class Handle {
 Handle file_access();
 
 Handle native_type(Type type);
-/// A scalar if there are no sizes.
+/// A dataspace of this shape; a scalar one if `sizes` is empty.
 Handle make_space(const std::vector<hsize_t>& sizes);
 std::vector<hsize_t> shape_of(hid_t dataset);
 

@@ -13,15 +13,16 @@
 namespace chaosweep::hdf5 {
 namespace {
 
-/// A variable-length value as the file holds it.
+/// A variable-length value as stored in the file: a reference to an object in a global heap.
 struct [[gnu::packed]] Reference {
   std::uint32_t length;
   std::uint64_t heap;
   std::uint32_t object;
 };
 
-/// The head of a heap, and of each object in it. An object's label begins with its number.
-struct Head {
+/// The header of a heap or of an object in it. `label` begins with the heap's signature, or with
+/// the object's index.
+struct Header {
   std::array<unsigned char, 8> label;
   std::uint64_t size;
 };
@@ -33,7 +34,8 @@ void require(bool sound) {
   }
 }
 
-/// A type to which variable-length values convert by staying the references that they are.
+/// An opaque type with a conversion that does nothing. Reading a variable-length value as this type
+/// gives its raw Reference, and HDF5 does not touch the heap.
 hid_t reference_type() {
   static const hid_t type = [] {
     const hid_t opaque = check(H5Tcreate(H5T_OPAQUE, sizeof(Reference)));
@@ -68,7 +70,7 @@ herr_t collect_name(hid_t /*owner*/, const char* name, const H5A_info_t* /*info*
 
 class Heaps {
  public:
-  /// Reads through the library's own descriptor, since a merge may give the name to another file.
+  /// Uses HDF5's file descriptor and not the path, since a merge may replace the file at any time.
   explicit Heaps(hid_t file) {
     void* descriptor = nullptr;
     check(H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor));
@@ -118,24 +120,24 @@ class Heaps {
     }
   }
 
-  Head read_head(std::uint64_t offset) const {
-    Head head{};
+  Header read_header(std::uint64_t offset) const {
+    Header head{};
     require(offset < size_ &&
             pread(descriptor_, &head, sizeof head, static_cast<off_t>(offset)) == sizeof head);
     return head;
   }
 
-  /// The size of each object. They must fill the heap exactly.
+  /// The size of each object in the heap, by index. The objects must fill the heap exactly.
   Sizes read_heap(std::uint64_t start) const {
-    constexpr std::uint64_t least_size = 4096;
-    const Head heap = read_head(start);
-    require(std::memcmp(heap.label.data(), "GCOL\1", 5) == 0 && heap.size >= least_size &&
+    constexpr std::uint64_t minimum_size = 4096;
+    const Header heap = read_header(start);
+    require(std::memcmp(heap.label.data(), "GCOL\1", 5) == 0 && heap.size >= minimum_size &&
             heap.size <= size_ - start);
     Sizes sizes;
-    for (std::uint64_t used = sizeof heap; used + sizeof(Head) <= heap.size;) {
-      const Head object = read_head(start + used);
+    for (std::uint64_t used = sizeof heap; used + sizeof(Header) <= heap.size;) {
+      const Header object = read_header(start + used);
       const std::uint32_t number = object.label[0] + 256U * object.label[1];
-      // Number 0 is the free space, whose size counts its head.
+      // Object 0 is the free space. Its size includes its header.
       if (number == 0) {
         require(object.size == heap.size - used);
         break;

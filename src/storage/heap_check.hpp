@@ -6,8 +6,8 @@
 
 namespace chaosweep::hdf5 {
 
-/// Follows each reference to a heap from the root group and its datasets, without letting the
-/// library do so. Throws a RunError unless all of them are sound.
+/// Checks each reference to a heap in the root group and its datasets, by reading the heap directly
+/// and not through HDF5. Throws a RunError if any is invalid.
 void check_heaps(hid_t file);
 
 }  // namespace chaosweep::hdf5

@@ -11,8 +11,8 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds sync_interval(3);
 constexpr std::size_t large_payload = 1U << 18U;
 
-constexpr std::int64_t first_piece = -(std::int64_t{1} << 60);
-constexpr std::int64_t first_block = -(std::int64_t{1} << 61);
+constexpr std::int64_t first_preparation_task = -(std::int64_t{1} << 60);
+constexpr std::int64_t first_checkpoint = -(std::int64_t{1} << 61);
 
 File create_in(const fs::path& folder) {
   std::error_code error;
@@ -35,16 +35,16 @@ std::int64_t preparation_number(std::size_t analysis) {
 }
 
 std::int64_t piece_number(std::size_t analysis, std::int64_t piece) {
-  return first_piece - static_cast<std::int64_t>(analysis) * max_points - piece;
+  return first_preparation_task - static_cast<std::int64_t>(analysis) * max_points - piece;
 }
 
 std::int64_t block_number(std::size_t analysis, std::int64_t tile) {
-  return first_block - static_cast<std::int64_t>(analysis) * max_points - tile;
+  return first_checkpoint - static_cast<std::int64_t>(analysis) * max_points - tile;
 }
 
 std::optional<std::int64_t> tile_of(std::int64_t number) {
-  if (number <= first_block) {
-    return (first_block - number) % max_points;
+  if (number <= first_checkpoint) {
+    return (first_checkpoint - number) % max_points;
   }
   return number >= 0 ? std::optional(number) : std::nullopt;
 }
@@ -67,7 +67,7 @@ void JournalWriter::append(std::int64_t number, std::span<const std::byte> paylo
   if (std::chrono::steady_clock::now() - synced_ > sync_interval) {
     sync();
   } else if (named_ && payload.size() >= large_payload) {
-    // The run is long enough to be synced, and the next sync then has little to wait for.
+    // The run has lasted until a first sync, so expect another. Writing back now shortens it.
     file_.start_sync();
   }
 }

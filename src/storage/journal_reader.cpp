@@ -16,7 +16,8 @@ fs::path mark_of(fs::path journal) {
   return journal.replace_extension(mark_suffix);
 }
 
-/// Opening is the costly part on a cluster's file system, and a merge takes the journals in turn.
+/// How many journals to keep open. A merge alternates between them, and opening a file is slow on a
+/// cluster's file system.
 std::size_t most_open() {
   rlimit limit{};
   return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur / 2 : 0;
@@ -149,7 +150,7 @@ void Journals::for_each(const std::function<void(std::int64_t, double)>& use) co
       seconds += place->offset != 0 ? place->seconds : 0;
       copies += place->offset != 0 ? 1 : 0;
     }
-    // The records of a tile are copies, and the blocks of one are its parts.
+    // Records of one tile are duplicates, so their times are averaged. Those of checkpoints add up.
     if (copies > 0) {
       use(number, number >= 0 ? seconds / copies : seconds);
     }
@@ -165,7 +166,7 @@ void Journals::mark_damaged() const {
 }
 
 void Journals::remove_all() {
-  // On NFS an open file keeps a name, and so its folder.
+  // Close them first: NFS only renames a removed file that is open, and the folder would remain.
   open_.clear();
   std::error_code ignored;
   for (const fs::path& path : files_in(folder_)) {

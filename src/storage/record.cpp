@@ -24,10 +24,10 @@ constexpr std::size_t longest_inline_job = std::size_t{1} << 16U;
 constexpr std::int64_t job_number = -(std::int64_t{1} << 59);
 
 std::uint64_t checksum(const Frame& frame) {
-  return XXH3_64bits(&frame, offsetof(Frame, own_sum));
+  return XXH3_64bits(&frame, offsetof(Frame, frame_checksum));
 }
 
-bool is_sane(const JournalHeader& header) {
+bool is_valid(const JournalHeader& header) {
   return header.points > 0 && header.points <= max_points && header.tile_size > 0 &&
          header.tile_size <= max_points && header.shards >= 0 && header.shards <= most_shards &&
          header.shard >= -1 && header.shard < header.shards && header.threads > 0;
@@ -38,7 +38,7 @@ bool is_sane(const JournalHeader& header) {
 void write(File& file, std::int64_t number, std::span<const std::byte> payload,
            std::chrono::nanoseconds cost) {
   Frame frame{number, payload.size(), cost.count(), XXH3_64bits(payload.data(), payload.size()), 0};
-  frame.own_sum = checksum(frame);
+  frame.frame_checksum = checksum(frame);
   file.append(std::as_bytes(std::span(&frame, 1)));
   file.append(payload);
 }
@@ -65,7 +65,7 @@ std::optional<Frame> read_frame(const File& file, std::uint64_t offset, std::uin
   Frame frame{};
   const bool sound = offset + sizeof frame <= size &&
                      file.read(offset, std::as_writable_bytes(std::span(&frame, 1))) &&
-                     frame.own_sum == checksum(frame) &&
+                     frame.frame_checksum == checksum(frame) &&
                      frame.length <= size - offset - sizeof frame;
   return sound ? std::optional(frame) : std::nullopt;
 }
@@ -74,7 +74,7 @@ std::optional<Bytes> read_payload(const File& file, std::uint64_t offset) {
   const std::optional<Frame> frame = read_frame(file, offset, file.size());
   Bytes payload(frame ? frame->length : 0);
   const bool sound = frame && file.read(offset + sizeof(Frame), payload) &&
-                     XXH3_64bits(payload.data(), payload.size()) == frame->payload_sum;
+                     XXH3_64bits(payload.data(), payload.size()) == frame->payload_checksum;
   return sound ? std::optional(std::move(payload)) : std::nullopt;
 }
 
@@ -91,7 +91,7 @@ std::optional<JournalHeader> read_header(const std::filesystem::path& path,
       throw InputError(path.string() +
                        " was written by a later version of chaosweep; use that one");
     }
-    // Every number here is whole, and a real may not fit the integer that it is read as.
+    // All numbers in a header are integers. Converting a real to one could overflow.
     if (std::any_of(json.begin(), json.end(),
                     [](const nlohmann::json& value) { return value.is_number_float(); })) {
       return std::nullopt;
@@ -109,7 +109,7 @@ std::optional<JournalHeader> read_header(const std::filesystem::path& path,
     } else {
       return std::nullopt;
     }
-    return is_sane(header) ? std::optional(header) : std::nullopt;
+    return is_valid(header) ? std::optional(header) : std::nullopt;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }

@@ -119,7 +119,7 @@ const char* program_version() {
 }
 
 struct ResultWriter::State {
-  /// Gives each failure the result's name.
+  /// Adds the result's path to the message of any failure.
   template <class Action>
   void guarded(Action action) const {
     try {
@@ -150,14 +150,14 @@ struct ResultWriter::State {
     for (unsigned d = 0; d < shape.size(); ++d) {
       check(H5DSattach_scale(dataset, datasets.at(variable.extents[d].name), d));
     }
-    // On an integer variable this would make readers turn it into reals.
+    // Only on reals: xarray converts an integer variable with a _FillValue to floating point.
     if (const double fill = std::numeric_limits<double>::quiet_NaN(); variable.type == Type::real) {
       write_attribute(dataset, "_FillValue", Type::real, {1}, &fill);
     }
     return dataset;
   }
 
-  /// An axis may be too long to hold in memory.
+  /// Writes a coordinate in batches, since an axis may be too long to hold in memory.
   void add_computed(const Variable& variable, const std::function<double(std::int64_t)>& value) {
     Stream stream{create(variable), Type::real};
     const std::int64_t size = variable.width();
@@ -176,7 +176,7 @@ struct ResultWriter::State {
 
   void append(Stream& stream, std::span<const std::byte> values) {
     stream.append(values);
-    // The disk then works while the merge does, and the last sync has little to wait for.
+    // Start writing back to the disk during the merge, so that the final sync is short.
     if ((unsynced += values.size()) > 16 * buffer_bytes) {
       temporary.start_sync();
       unsynced = 0;
