@@ -1,5 +1,5 @@
-// JSON as the values that job files are made of, so that a job from the page is a job like any
-// other.
+// Converts between JSON and the Value type that job files are read into, so that the same code
+// handles a job from the page and a job from a file.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +10,8 @@
 
 namespace chaosweep::explorer {
 
-/// Reads an object. Each value's place is the path of its keys, such as "model.equations", and a
-/// text counts its own lines.
+/// Parses a JSON object. Each value's location is the path of its keys, such as "model.equations".
+/// Line numbers count from the beginning of each string.
 Value parse_json(std::string_view text);
 
 /// On one line. A number that is not finite becomes null.

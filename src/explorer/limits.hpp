@@ -1,4 +1,4 @@
-// What the explorer refuses. docs/explorer.md lists these too.
+// The explorer's limits. docs/explorer.md lists these too.
 #pragma once
 
 #include <chrono>
@@ -8,8 +8,8 @@
 namespace chaosweep::explorer {
 
 inline constexpr std::size_t most_request_kib = 256;
-/// Of headers and body together. A body that is too large is still read this far, so that its
-/// sender gets to hear the refusal.
+/// Headers and body together. A body that is too large is still read up to this size, so that the
+/// client receives the error and not a reset connection.
 inline constexpr std::size_t most_read_kib = 1024;
 inline constexpr std::chrono::seconds read_time_limit{10};
 inline constexpr int most_requests = 8;  ///< Being answered at one time.
@@ -17,7 +17,7 @@ inline constexpr std::size_t most_states = 64;
 
 inline constexpr std::int64_t most_map_points = std::int64_t{1} << 20;
 inline constexpr std::int64_t most_map_mib = 256;
-/// Summed over a map's orbits: periods of the drive, or else units of time.
+/// Summed over a map's orbits: drive periods, or units of time if there is no drive.
 inline constexpr double most_map_span = 2e10;
 inline constexpr std::chrono::seconds map_time_limit{600};
 

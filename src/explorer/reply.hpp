@@ -1,5 +1,5 @@
 // A reply is a stream of frames. Each is a line of JSON, and then the bytes of the arrays that its
-// key `arrays` lists. An empty line says only that the work goes on.
+// key `arrays` lists. An empty line is a heartbeat, sent while the work continues.
 #pragma once
 
 #include <chrono>
@@ -23,7 +23,7 @@ Array reals(std::string name, std::span<const double> values);
 
 class Reply;
 
-/// What an accepted request asks for.
+/// The work that answers a valid request.
 struct Task {
   std::function<void(Reply&)> work;
   std::chrono::seconds time_limit;
@@ -34,10 +34,10 @@ Task answer(Value frame);
 
 class Reply {
  public:
-  /// Returns false once nobody reads any more.
+  /// Returns false once the client has disconnected or the server is stopping.
   using Write = std::function<bool(std::string_view)>;
 
-  /// Runs a task, and writes its frames as they come. Its failure is a last frame with the key
+  /// Runs a task, and writes its frames as they come. If it fails, the last frame has the key
   /// `error`. The task is cancelled when a write fails, or when its time is up.
   static void stream(const Task& task, const Write& write);
 

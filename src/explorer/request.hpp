@@ -1,4 +1,4 @@
-// What the page sends, checked.
+// Reads and validates the fields of the page's requests.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace chaosweep::explorer {
 
-/// The value of a key, or a refusal.
+/// The value of a key. Throws an InputError if it is missing.
 const Value& required(const Value& request, const std::string& key);
 /// The texts listed under a key, which may be absent.
 std::vector<std::string> texts_of(const Value& request, const std::string& key);
@@ -19,7 +19,7 @@ std::vector<double> numbers_of(const Value& value, std::size_t count);
 /// refused.
 Value document_of(const Value& request);
 
-/// The same for the tables of a model alone, with the built-in that they name written out.
+/// The same for a request that holds only a model. A built-in model is expanded into its tables.
 Value model_document_of(const Value& request);
 
 /// Refuses a model that is too large to explore.

@@ -8,16 +8,16 @@
 namespace chaosweep::explorer {
 
 struct ServerOptions {
-  std::filesystem::path job;  ///< The first view, if not empty.
-  int port = 0;               ///< 0 for any that is free.
+  std::filesystem::path job;  ///< The job to show at first; may be empty.
+  int port = 0;               ///< 0 for any free port.
   int threads = 1;
   Engine engine = {};
 };
 
-/// Is told the page's address, token included, once the server listens.
+/// Called once the server is listening, with the page's address including the token.
 using Announce = std::function<void(const std::string& address, int port)>;
 
-/// Returns when the monitor says stop.
+/// Serves until `monitor.stop` is set.
 void serve(const ServerOptions& options, const Announce& announce, const Monitor& monitor);
 
 }  // namespace chaosweep::explorer

@@ -1,20 +1,21 @@
-// Derivatives of expressions. Those of jumps count as 0.
+// Symbolic derivatives. The step functions `sign` and `floor` have the derivative 0 everywhere.
 #pragma once
 
 #include "expression/graph.hpp"
 
 namespace chaosweep {
 
-/// The derivative of a function's value by its operand `i`.
+/// The partial derivative of a node with respect to its operand `i`.
 Expr partial(Expr node, int i);
 
-/// The change of each root when each leaf changes by `seed(leaf)`; a null seed is 0.
+/// Forward mode: the directional derivative of each root, where `seed(leaf)` is the derivative of
+/// that leaf. A null seed means 0.
 std::vector<Expr> differentiate(std::span<const Expr> roots, const std::function<Expr(Expr)>& seed);
 
-/// The derivative by one leaf.
+/// The partial derivative with respect to one leaf.
 Expr derivative(Expr root, Expr leaf);
 
-/// The derivative along the orbits of x' = rates.
+/// The total time derivative along the orbits of x' = rates.
 Expr time_derivative(Expr root, std::span<const Expr> rates);
 
 }  // namespace chaosweep

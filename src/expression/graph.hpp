@@ -1,5 +1,5 @@
-// Expressions as a graph in which equal parts are one node. A graph only grows, and is not safe
-// to share between threads; a Formula made from it is.
+// Expressions as a directed acyclic graph in which equal subexpressions share one node. Nodes are
+// never removed. A Graph is not thread-safe, but a Formula made from it is.
 #pragma once
 
 #include <array>
@@ -35,11 +35,11 @@ class Expr {
   int index() const { return static_cast<int>(value()); }
   bool is(double number) const { return op() == Op::number && value() == number; }
 
-  /// Whether a leaf of this kind is among the node's ancestors.
+  /// Whether the expression contains a leaf of this kind.
   bool uses(Op leaf) const;
-  /// Whether it changes during a step.
+  /// Whether its value can change within an integration step.
   bool varies() const { return uses(Op::state) || uses(Op::time) || uses(Op::unknown); }
-  /// Whether it is the same all along an orbit.
+  /// Whether its value is constant along an orbit.
   bool is_constant() const { return !varies() && !uses(Op::turns) && !uses(Op::discrete); }
 
  private:
@@ -51,7 +51,7 @@ class Graph {
  public:
   Expr number(double value);
   Expr leaf(Op op, int index = 0);
-  /// Folds numbers, drops identities such as x * 1, and turns whole powers into products.
+  /// Folds constants, simplifies identities such as x * 1, and turns integer powers into products.
   Expr make(Op op, Expr a, Expr b = {}, Expr c = {});
 
  private:
@@ -83,16 +83,16 @@ Expr operator-(double a, Expr b);
 Expr operator*(double a, Expr b);
 Expr operator/(double a, Expr b);
 
-/// The nodes that the roots are made of, each after its operands. The walk does not look inside
-/// a node for which `opaque` holds.
+/// All nodes that the roots depend on, in topological order: each comes after its operands. The
+/// operands of a node for which `opaque` is true are not visited.
 std::vector<Expr> walk(std::span<const Expr> roots, const std::function<bool(Expr)>& opaque = {});
 
 /// Rebuilds the roots from the leaves up. `rule` gets each node and its copy with rebuilt
-/// operands, and returns what stands for it.
+/// operands, and returns its replacement.
 std::vector<Expr> rewrite(std::span<const Expr> roots,
                           const std::function<Expr(Expr original, Expr rebuilt)>& rule);
 
-/// Replaces each leaf of one kind by the expression with its index.
+/// Replaces each leaf of the kind `leaf` by `replacements[i]`, where i is the index of that leaf.
 Expr substitute(Expr root, Op leaf, std::span<const Expr> replacements);
 
 }  // namespace chaosweep

@@ -1,4 +1,4 @@
-// Ranges of values, to tell whether a function's argument can reach a branch point.
+// Interval arithmetic, to tell whether a function's argument can reach a branch point.
 #pragma once
 
 #include <limits>
@@ -7,7 +7,7 @@
 
 namespace chaosweep {
 
-/// Holds every value that an expression can take, up to rounding. By default, all reals.
+/// Encloses every value that an expression can take, up to rounding. By default, all reals.
 struct Interval {
   Interval() = default;
   explicit Interval(double value) : low(value), high(value) {}

@@ -1,4 +1,4 @@
-// The characters of expressions, in the forms that papers print.
+// Character classes for the tokenizer, including the Unicode forms in text copied from papers.
 #pragma once
 
 #include <string>
@@ -11,10 +11,12 @@ bool is_letter(char32_t c);
 bool continues_name(char32_t c);
 bool is_space(char32_t c);
 
-/// A dot or two above a name count as primes.
+/// The order of derivative that a character denotes: a prime, a double prime, or combining dots
+/// above a name. 0 for any other character.
 int primes_in(char32_t c);
 
-/// The name with ordinary letters for the italic ones of a PDF file, and mu for the micro sign.
+/// Replaces mathematical italic letters, as copied from a PDF file, by ordinary ones, and the micro
+/// sign by the Greek mu.
 std::string plain_letters(std::string_view name);
 
 }  // namespace chaosweep

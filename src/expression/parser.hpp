@@ -1,4 +1,4 @@
-// Tokens to expressions.
+// Parses tokens into expressions.
 #pragma once
 
 #include <functional>
@@ -12,11 +12,12 @@ namespace chaosweep {
 /// What the names in an expression mean.
 struct Vocabulary {
   Graph& graph;
-  /// The name's value, or a refusal.
+  /// The name's value. Throws an InputError if the name is not allowed here.
   std::function<Expr(const std::string& name, const Source&)> look_up;
-  /// The time derivative of an expression, or a refusal.
+  /// The time derivative of an expression. Throws an InputError if that is not allowed here.
   std::function<Expr(Expr, const Source&)> prime;
-  /// An exponent as a number, if it is whole and the same at every point.
+  /// Replaces an exponent by its value if that is an integer and the same at every point of the
+  /// sweep. Returns any other exponent unchanged.
   std::function<Expr(Expr)> exponent;
   bool allows_ellipk = false;
 };
@@ -38,7 +39,7 @@ struct Comparison {
 Comparison parse_comparison(std::span<const Token> tokens, const Source& source,
                             const Vocabulary& words);
 
-/// Names that an expression gives a meaning of its own, such as `t` and `pi`.
+/// Whether the name has a built-in meaning, such as `t` and `pi`.
 bool is_reserved(std::string_view name);
 bool is_function(std::string_view name);
 

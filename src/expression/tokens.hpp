@@ -1,4 +1,4 @@
-// The words of an expression, typed plainly or pasted from a paper.
+// The tokenizer for expressions, typed in ASCII or pasted from a paper.
 #pragma once
 
 #include <string>
@@ -13,19 +13,19 @@ struct Token {
   enum class Kind : std::uint8_t { number, name, symbol };
 
   Kind kind;
-  std::string text;  ///< A symbol is in its plain form: "^" for "**", "-" for a minus sign.
+  std::string text;  ///< Symbols are normalised: "^" for "**", "-" for a minus sign.
   double value = 0;
-  int primes = 0;  ///< After a name or a closing bracket.
+  int primes = 0;  ///< The number of primes after a name or a closing bracket.
 
   bool is(std::string_view symbol) const { return kind == Kind::symbol && text == symbol; }
 };
 
-/// An expression's text with its place, for messages.
+/// An expression's text with its location, for messages.
 struct Source {
   std::string_view text;
   Where where;
 
-  /// Refuses the expression, quoting it.
+  /// Throws an InputError that quotes the expression.
   [[noreturn]] void refuse(const std::string& cause) const;
 };
 

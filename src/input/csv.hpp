@@ -9,24 +9,24 @@
 
 namespace chaosweep {
 
-/// `print_csv` takes at most 25 bytes a number, so what it prints can always be read again.
+/// `print_csv` writes at most 25 bytes per number, so its output is always within `max_csv_mib`.
 inline constexpr std::size_t max_csv_cells = 4'000'000;
 inline constexpr std::size_t max_csv_mib = 100;
 
 struct CsvOptions {
-  char decimal = 0;                  ///< '.' or ','; with 0 the numbers must show which it is.
-  std::vector<std::string> columns;  ///< Those to read; if it is empty, all that hold numbers.
+  char decimal = 0;                  ///< '.' or ','; 0 to infer it from the numbers.
+  std::vector<std::string> columns;  ///< The columns to read; if empty, all numeric ones.
 };
 
 struct CsvTable {
   std::vector<std::string> names;
   std::vector<double> numbers;  ///< Row by row.
   Where header;
-  /// Columns without a single number, such as remarks, and why each is none of numbers.
+  /// Columns that were skipped because they hold no numbers, such as remarks, each with the reason.
   std::vector<Entry> left_out = {};
 };
 
-/// `first` is the place of the text's first line. Whatever could be read in two ways is refused.
+/// `first` is the location of the text's first line, for messages. Ambiguous input is refused.
 CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& options);
 
 /// Plain CSV that reads back to the same bits. The names must need no quotes.

@@ -9,18 +9,18 @@
 
 namespace chaosweep {
 
-/// As many as a spreadsheet has.
+/// The most cells in a row, which is the number of columns in an Excel sheet.
 inline constexpr std::size_t max_cells = 16384;
 
 struct Row {
-  /// Without their quotes and outer blanks, up to the last that is not empty. Past `max_cells`,
-  /// only one more is kept.
+  /// Unquoted and trimmed, without trailing empty cells. At most `max_cells` + 1 are kept, which is
+  /// enough to detect a row that is too long.
   std::vector<std::string_view> cells;
   int line = 0;          ///< From 0.
-  bool comment = false;  ///< It began with # or %, which its cells leave out.
+  bool comment = false;  ///< The row began with # or %, which is not part of any cell.
 };
 
-/// The place of a row's `line` in a text that begins at `first`.
+/// The location of a row's `line` in a text that begins at `first`.
 inline Where place_of(const Where& first, int line) {
   return {first.source, first.line > 0 ? first.line + line : 0};
 }
@@ -49,8 +49,8 @@ struct Header {
   Row row;
 };
 
-/// The row of words that stands over the most numbers, under any usual separator. What is above it
-/// is a title, and is never a row of numbers alone.
+/// Tries each usual separator, and returns the row of names that has the most numbers under it.
+/// Rows above it are ignored as a title. The search ends at the first row that holds only numbers.
 std::optional<Header> find_header(std::string_view text);
 
 }  // namespace chaosweep

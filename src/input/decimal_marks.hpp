@@ -1,4 +1,4 @@
-// Whether a table's numbers have a decimal point or a comma, judged from all of them.
+// Infers from all of a table's cells whether its decimal mark is a point or a comma.
 #pragma once
 
 #include <optional>
@@ -10,13 +10,14 @@ namespace chaosweep {
 
 class DecimalMarks {
  public:
-  /// `first` is the place of the table's first line, and `decimal` is its mark, or 0 if unknown.
+  /// `first` is the location of the table's first line. `decimal` is '.', ',' or 0 if unknown.
   DecimalMarks(const Where& first, char decimal) : first_(first), decimal_(decimal) {}
 
-  /// The cell's number, if it is one. A mark that could be either counts as the decimal one.
+  /// The cell's number, if it is one. An ambiguous mark, as in 1,234, is read as the decimal mark.
   std::optional<double> read(std::string_view cell, int line);
 
-  /// Refuses a table whose marks `read` may have mistaken.
+  /// Call after the last cell. Refuses a table with mixed marks, or with an ambiguous number that
+  /// no other cell resolves.
   void check(char separator) const;
 
  private:

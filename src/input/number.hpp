@@ -6,8 +6,8 @@
 
 namespace chaosweep {
 
-/// The finite number that the whole text spells, if `decimal` ('.' or ',') is its decimal mark.
-/// Thousands may be set apart by the other mark, a space or an apostrophe.
+/// Parses the whole text as a finite number, with `decimal` ('.' or ',') as the decimal mark.
+/// Thousands may be separated by the other mark, a space or an apostrophe.
 std::optional<double> read_number(std::string_view text, char decimal = '.');
 
 }  // namespace chaosweep

@@ -1,5 +1,5 @@
 // Typed access to a table's keys. Defaults are written into the table as they are used, so that
-// the stored job is the job that ran.
+// the job stored in a result has every value that the run used.
 #pragma once
 
 #include <cstdint>
@@ -28,17 +28,18 @@ const std::string& text_of(const Value& value, std::string_view name);
 /// A list; a single value counts as a list of one.
 Value::Array list_of(const Value& value);
 
+/// An integer from `least` to `most`, inclusive. It may be written as a real or in quotes.
 std::int64_t count_of(const Value& value, const std::string& name, std::int64_t least,
                       std::int64_t most);
 
 class Reader {
  public:
-  /// `name` is the table as messages call it, such as "[basins]".
+  /// `name` is the name of the table in messages, such as "[basins]".
   Reader(Value& table, std::string name, std::span<const Key> keys);
 
   const Where& where() const { return table_.where; }
   const std::string& name() const { return name_; }
-  /// The key as messages call it.
+  /// The name of a key in messages, such as "`duration` in [basins]".
   std::string name(std::string_view key) const;
 
   const Value* find(std::string_view key) const { return table_.find(key); }
@@ -49,7 +50,7 @@ class Reader {
 
   std::int64_t count(std::string_view key, std::int64_t fallback, std::int64_t least,
                      std::int64_t most);
-  /// The place in `choices` of the key's value. The first is the default.
+  /// The index of the key's value in `choices`. The first choice is the default.
   std::size_t choice(std::string_view key, const std::vector<std::string>& choices);
   bool flag(std::string_view key, bool fallback);
 

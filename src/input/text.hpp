@@ -1,4 +1,4 @@
-// Text in UTF-8, and the pieces of it that messages quote.
+// Helpers for UTF-8 text and for error messages.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ inline constexpr char32_t bad_code_point = 0xFFFD;
 /// Decodes the code point at `position` and moves past it. A bad byte gives `bad_code_point`.
 char32_t next_code_point(std::string_view text, std::size_t& position);
 
-/// The start of the input, on one line and free of control characters.
+/// The beginning of the text, safe to print: control characters and line breaks become spaces.
 std::string excerpt(std::string_view text, std::size_t most_characters = 160);
 
 /// The same, between backticks.

@@ -12,7 +12,7 @@ namespace chaosweep {
 inline constexpr int max_nesting = 200;
 inline constexpr std::size_t max_job_mib = 1;
 
-/// How a stored job begins the text of its points, which has a limit of its own.
+/// Begins the CSV of [points] in a stored job. That CSV does not count towards `max_job_mib`.
 inline constexpr std::string_view csv_opening = "csv = '''";
 
 Value parse_toml(std::string_view text, const std::string& source);
@@ -25,7 +25,7 @@ void apply_setting(Value& document, std::string_view setting);
 
 std::string print_toml(const Value& document);
 
-/// One value as it would stand after an equals sign.
+/// One value in TOML syntax, as on the right of `key = `.
 std::string print_value(const Value& value);
 
 }  // namespace chaosweep

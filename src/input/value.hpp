@@ -9,9 +9,10 @@
 
 namespace chaosweep {
 
+/// A location in the input, for messages.
 struct Where {
   std::string source;
-  int line = 0;  ///< From 1; 0 where there is none.
+  int line = 0;  ///< From 1; 0 if unknown.
 };
 
 /// Throws an InputError that begins with the file and the line.

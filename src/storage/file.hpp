@@ -1,4 +1,4 @@
-// A file descriptor whose every failure is an error that names the file and the cause.
+// File operations. Every failure throws a RunError that names the file and the cause.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +12,12 @@ namespace chaosweep {
 
 class File {
  public:
-  /// Empty if the file is gone.
+  /// Opens for reading. Returns nothing if the file does not exist.
   static std::optional<File> open(const std::filesystem::path& path);
-  /// A new file, named `prefix`, then something that no other process uses, then `suffix`.
+  /// A new file, named `prefix`, then a unique random part, then `suffix`.
   static File create_unique(const std::filesystem::path& prefix, const std::string& suffix);
-  /// A new file in `folder`, named for this process, so that `remove_abandoned` can judge it.
+  /// A new file in `folder`. Its name has the host and the process id, from which
+  /// `remove_abandoned` can tell whether its writer is still running.
   static File create_temporary(const std::filesystem::path& folder);
 
   File(File&& other) noexcept;
@@ -25,10 +26,10 @@ class File {
 
   const std::filesystem::path& path() const { return path_; }
   std::uint64_t size() const;
-  /// False if the file ends first.
+  /// Returns false if the file ends before `out` is full.
   bool read(std::uint64_t offset, std::span<std::byte> out) const;
   void append(std::span<const std::byte> bytes);
-  /// Asks for what has been written to go to the disk, without waiting.
+  /// Starts writing cached data to the disk, without waiting.
   void start_sync() const;
   void sync() const;
 
@@ -43,19 +44,19 @@ class File {
 
 inline constexpr std::string_view temporary_suffix = ".unfinished";
 
-/// What a folder holds; nothing if it is gone.
+/// The entries of a folder; none if it does not exist.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 
 /// Removes the temporary files that killed processes have left in a folder.
 void remove_abandoned(const std::filesystem::path& folder);
 
-/// Puts the names of a folder's files on the disk.
+/// Calls fsync on a folder, so that the names of its files survive a crash.
 void sync_folder(const std::filesystem::path& folder);
 
-/// Writes a small file, which appears whole or not at all.
+/// Writes a small file atomically.
 void write_text(const std::filesystem::path& path, std::string_view text);
 
-/// Makes a finished file take the place of `target` in one step, once it is safely on the disk.
+/// Syncs `finished` to the disk, and then renames it atomically to `target`.
 void replace_file(const std::filesystem::path& finished, const std::filesystem::path& target);
 
 }  // namespace chaosweep

@@ -1,8 +1,8 @@
-// Finished work, kept safe until the result is written. Each process appends checksummed records
+// Journals keep finished work until the result is written. Each process appends checksummed records
 // to a journal of its own in OUT.h5.parts, and nothing is ever rewritten, so there are no locks.
 //
-// A journal is a magic word and then records. A record is five little-endian 64-bit words (its
-// number, the payload's length, the nanoseconds that it took, the payload's XXH3, and the XXH3 of
+// A journal is a magic string followed by records. A record is five little-endian 64-bit words (its
+// number, the payload's length, the nanoseconds of its work, the payload's XXH3, and the XXH3 of
 // those four) and the payload. The first record is the header, in JSON.
 #pragma once
 
@@ -19,7 +19,8 @@ namespace chaosweep {
 
 inline constexpr int journal_format = 1;
 
-/// Goes up with every change that alters a bit of a result, since tiles must not be mixed then.
+/// Raise this with every change that alters any bit of a result, so that tiles computed before and
+/// after the change are never merged.
 inline constexpr int numerics_version = 2;
 
 inline constexpr int most_shards = 1'000'000;
@@ -32,7 +33,8 @@ struct Shard {
   bool takes(std::int64_t tile) const { return count == 0 || tile % count == index; }
 };
 
-/// A job that lists its points can be many megabytes, and a thousand headers share one copy.
+/// An immutable string whose copies share memory. A job that lists its points can be many
+/// megabytes, and every journal's header holds it.
 class SharedText {
  public:
   SharedText(std::string text = {})  // NOLINT(google-explicit-constructor)
@@ -56,26 +58,27 @@ struct JournalHeader {
   std::string layout;
   std::int64_t points = 0;
   std::int64_t tile_size = 1;
-  int shards = 0;  ///< How many its run was cut into; 0 for none.
-  int shard = -1;  ///< Which of them it is; -1 if it may hold any tile.
+  int shards = 0;  ///< The number of shards in the run; 0 if it is not sharded.
+  int shard = -1;  ///< This journal's shard; -1 if it may hold any tile.
   int threads = 1;
-  bool replaces = false;   ///< Its run was allowed to replace another result.
+  bool replaces = false;   ///< The run had --force, and may replace another result.
   std::int64_t began = 0;  ///< In milliseconds since 1970.
 
   std::int64_t tiles() const { return (points - 1) / tile_size + 1; }
-  /// Whether the tiles of the two belong in one result.
+  /// Whether the tiles of both journals belong to the same result.
   bool matches(const JournalHeader& other) const;
 };
 
-// Tiles have the numbers from 0, and these are the numbers of the other records.
+// Record numbers. A tile's record has the tile's number, from 0. Other records have negative ones.
 
-/// All that an analysis has prepared. Journals of numerics 1 have this in place of the pieces.
+/// An analysis's whole preparation. Journals of numerics version 1 have this one record in place of
+/// one for each preparation task.
 std::int64_t preparation_number(std::size_t analysis);
-/// One piece of what an analysis prepares.
+/// The result of one preparation task.
 std::int64_t piece_number(std::size_t analysis, std::int64_t piece);
-/// Every block that an analysis has saved of a tile in progress.
+/// The checkpoints of an unfinished tile. All those of one analysis and tile share this number.
 std::int64_t block_number(std::size_t analysis, std::int64_t tile);
-/// The tile that a record is, or is a block of.
+/// The tile to which a tile's record or a checkpoint belongs; nothing for other records.
 std::optional<std::int64_t> tile_of(std::int64_t number);
 
 std::filesystem::path parts_folder(const std::filesystem::path& result);
@@ -84,7 +87,8 @@ class JournalWriter {
  public:
   JournalWriter(const std::filesystem::path& folder, JournalHeader header);
 
-  /// Syncs every few seconds.
+  /// Also syncs the file, if the last sync was a few seconds ago. `cost` is the time that the work
+  /// took.
   void append(std::int64_t number, std::span<const std::byte> payload,
               std::chrono::nanoseconds cost = {});
   void sync();
@@ -92,54 +96,55 @@ class JournalWriter {
 
  private:
   File file_;
-  bool named_ = false;  ///< Its name is on the disk too.
+  bool named_ = false;  ///< Whether its folder has been synced.
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
 };
 
-/// All that a folder of journals holds. Each is read up to its first bad record.
+/// Reads a folder of journals. Each is read up to its first damaged frame.
 class Journals {
  public:
   struct Journal {
     std::filesystem::path path;
     JournalHeader header;
-    bool marked = false;     ///< As damaged.
-    bool has_tiles = false;  ///< Known once it is indexed.
+    bool marked = false;     ///< `mark_damaged` has left a marker file for it.
+    bool has_tiles = false;  ///< Set by `index`.
   };
 
   /// Reads the headers only.
   explicit Journals(std::filesystem::path folder);
 
-  /// Those with a sound header, the oldest first.
+  /// The journals with a valid header, the oldest first.
   const std::vector<Journal>& all() const { return journals_; }
 
-  /// Finds the records of the journals that match `header`, but of the tiles only those that `only`
-  /// takes. Payloads are checked where `verify` says so, and in journals that have been marked as
-  /// damaged; `read` checks the others.
+  /// Indexes the records of the journals that match `header`, skipping tiles outside the shard
+  /// `only`. A payload's checksum is tested now if `verify` is true for its record number, or if
+  /// its journal is marked as damaged. Otherwise it is tested by `read`.
   void index(const JournalHeader& header, const std::function<bool(std::int64_t)>& verify,
              const Shard& only = {});
-  /// Finds only what analyses have prepared, which a journal holds before its tiles.
+  /// Indexes only the preparation records, which come before a journal's tiles.
   void index_preparations(const JournalHeader& header);
 
   bool has(std::int64_t number) const;
-  /// The record's payload, from any journal that has it undamaged. If none has, it is forgotten.
+  /// The record's payload, from any journal that has it undamaged. If every copy is damaged,
+  /// `has` is false from then on.
   std::optional<Bytes> read(std::int64_t number);
   /// The payloads of all undamaged records with this number.
   std::vector<Bytes> read_all(std::int64_t number);
 
   /// Calls `use` once for each number found, in rising order, with the seconds that its work took.
   void for_each(const std::function<void(std::int64_t number, double seconds)>& use) const;
-  /// The size of the journals that match.
+  /// The total size of the journals that were indexed.
   std::uint64_t bytes() const { return bytes_; }
 
-  /// Leaves a mark beside each journal in which a payload was found damaged, so that those who do
-  /// not read every payload still know what is missing.
+  /// Creates a marker file beside each journal in which a damaged payload was found. Commands that
+  /// normally skip payloads then check that journal, and so know which tiles are missing.
   void mark_damaged() const;
 
   /// Removes every journal and unfinished result, and the folder if that is all it held.
   void remove_all();
 
  private:
-  /// There may be millions.
+  /// The location of a record. It is kept small, since there may be millions.
   struct Place {
     std::int64_t number;
     std::uint64_t offset;  ///< 0 once it is known to be damaged.
@@ -147,7 +152,7 @@ class Journals {
     float seconds;
   };
 
-  /// Without a `shard` that wants its tiles, a journal is read up to the first.
+  /// A journal is read only up to its first tile if `shard` is null or shares no tiles with it.
   void scan_all(const JournalHeader& header, const std::function<bool(std::int64_t)>& verify,
                 const Shard* shard);
   void scan(std::size_t journal, std::int64_t tiles,
@@ -156,7 +161,7 @@ class Journals {
 
   std::filesystem::path folder_;
   std::vector<Journal> journals_;
-  std::vector<Place> places_;  ///< In the order of their numbers.
+  std::vector<Place> places_;  ///< Sorted by record number.
   std::map<std::size_t, File> open_;
   std::set<std::size_t> damaged_;
   std::uint64_t bytes_ = 0;

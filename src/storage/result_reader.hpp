@@ -1,4 +1,4 @@
-// Reads a result file. Whatever is wrong with the file is an InputError.
+// Reads a result file. Any problem with the file throws an InputError.
 #pragma once
 
 #include <atomic>
@@ -35,7 +35,7 @@ class ResultReader {
   /// The values of a variable that holds text; empty if it holds numbers.
   std::vector<std::string> words(const std::string& variable) const;
 
-  /// Reads values from number `first` on, in row-major order, as the given type.
+  /// Reads values from index `first` on, in row-major order, as the given type.
   void read(const std::string& variable, Type type, std::int64_t first,
             std::span<std::byte> out) const;
   std::vector<double> read_all(const std::string& variable) const;

@@ -1,4 +1,4 @@
-// Writes a result: HDF5 that is also netCDF-4. It gets its name only once it is whole.
+// Writes a result: HDF5 that is also netCDF-4. It is a temporary file until `finish` renames it.
 #pragma once
 
 #include <atomic>
@@ -15,8 +15,8 @@ const char* program_version();
 
 class ResultWriter {
  public:
-  /// The file grows in `scratch`, a folder on the same disk as `target`. Once `stop` is set, a long
-  /// coordinate throws Cancelled.
+  /// The temporary file is in `scratch`, a folder on the same file system as `target`. Writing a
+  /// coordinate throws Cancelled once `stop` is set.
   ResultWriter(std::filesystem::path target, const std::filesystem::path& scratch,
                const std::atomic<bool>* stop = nullptr);
   ResultWriter(const ResultWriter&) = delete;
@@ -30,7 +30,7 @@ class ResultWriter {
   /// The grid's coordinates, and the layout's tables, attributes and variables.
   void add(const Problem& problem, const Layout& layout);
 
-  /// Appends values to the layout's variable with this number.
+  /// Appends values to the layout's variable with this index.
   void append(std::size_t variable, std::span<const std::byte> values);
 
   void finish();
