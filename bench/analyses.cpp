@@ -32,7 +32,7 @@ void measure(benchmark::State& state, const std::string& text, int threads) {
   const ScratchFolder folder(std::filesystem::temp_directory_path());
   const RunOptions options{
       .result = folder.path() / "result.h5", .threads = threads, .force = true};
-  Job job = parse_job(text, "");
+  CheckedJob job = parse_job(text, "");
   Monitor monitor;
   const Sweep compiled_beforehand(job, options.engine, monitor);
   std::chrono::duration<double> wall{};
@@ -52,15 +52,16 @@ void measure(benchmark::State& state, const std::string& text, int threads) {
       wall.count() * threads / (static_cast<double>(monitor.nanoseconds) * 1e-9);
   state.counters["useful"] =
       static_cast<double>(monitor.useful_steps) / static_cast<double>(monitor.lane_steps);
-  if (job.parts[0].name == "basins") {
+  if (job.analyses[0].name == "basins") {
     const std::vector<double> times = ResultReader(options.result).read_all("capture_time");
-    state.counters["capture_periods"] =
-        std::accumulate(times.begin(), times.end(), 0.0) / points / job.problem->start(0).period;
+    state.counters["capture_periods"] = std::accumulate(times.begin(), times.end(), 0.0) / points /
+                                        job.problem->initial_condition(0).clock.period();
     // Steps past a capture, and the survey's, count too.
     Monitor one_period;
-    Orbits orbits = launch_all(compiled_beforehand.solver(0), {{job.problem->start(0)}, {}});
-    orbits.plan({.from = 1000, .in_periods = true});
-    compiled_beforehand.solver(0).flow.run(orbits, one_period);
+    Orbits orbits =
+        compiled_beforehand.integrator(0).launch(std::array{job.problem->initial_condition(0)});
+    orbits.plan({.from = 1000, .unit = TimeUnit::periods});
+    compiled_beforehand.integrator(0).flow.run(orbits, one_period);
     state.counters["periods"] = {static_cast<double>(monitor.useful_steps) / points /
                                      (static_cast<double>(one_period.useful_steps) / 1000),
                                  benchmark::Counter::kAvgIterations};

@@ -41,13 +41,13 @@ Advance adaptive(const Controlled& prototype) {
   };
 }
 
-Point orbit_end(const Advance& advance, const Start& start, double periods) {
+Point orbit_end(const Advance& advance, const InitialCondition& start, double periods) {
   Point x{start.state[0], start.state[1]};
   double step = 0.1;
   for (int n = 0; n < periods; ++n) {
     // Odeint's error is relative to each state, so an angle must not be left to grow.
     x[0] = n == 0 ? x[0] : std::remainder(x[0], 2 * std::numbers::pi);
-    advance({start.parameters[0]}, x, start.period, step);
+    advance({start.parameters[0]}, x, start.clock.period(), step);
   }
   return x;
 }
@@ -64,7 +64,7 @@ void measure(benchmark::State& state, const Advance& advance, bool parallel) {
   }
   report_cost(state, static_cast<double>(work.starts().size()) / stride * work.length);
   std::vector<std::vector<double>> results;
-  for (const Start& probe : work.probes()) {
+  for (const InitialCondition& probe : work.probes()) {
     const Point end = orbit_end(advance, probe, 1);
     results.emplace_back(end.begin(), end.end());
   }

@@ -52,21 +52,21 @@ void lorenz_rk4(benchmark::State& state) {
   // Four evaluations of 6 operations, and 7 for each of the 3 states to combine them.
   constexpr double step_operations = 4 * 6 + 3 * 7;
   constexpr int steps = 1000;
-  const Job job = parse_job(
+  const CheckedJob job = parse_job(
       "model.name = 'lorenz'\ninitial = { x = 10, y = 10, z = 10 }\n"
       "sweep.rho = { from = 0, to = 21, points = 768000 }\n[trajectory]",
       "");
-  const System& system = *job.parts[0].analysis->system;
+  const System& system = job.analyses[0]->plan().system;
   const std::unique_ptr<Flow> flow =
-      Engine().compile({system, {.method = method_named("rk4"), .step = 1e-3}}, at_once);
+      Engine().compile({system, {.method = method_named("rk4"), .step = {1e-3}}}, at_once);
   Monitor monitor;
   Orbits orbits;
-  Start start;
+  InitialCondition start;
   for ([[maybe_unused]] const auto iteration : state) {
     for (std::int64_t first = 0; first < systems; first += at_once) {
       orbits.clear();
       for (std::int64_t point = first; point < first + at_once; ++point) {
-        job.problem->start(point, start);
+        job.problem->initial_condition(point, start);
         flow->launch(orbits, start, Limits(flow->settings()), 0);
       }
       orbits.plan({.from = 1});

@@ -44,13 +44,13 @@ const std::vector<Definition>& definitions() {
   return all;
 }
 
-Orbits advance(const Flow& flow, const std::vector<Start>& starts, Segment segment,
+Orbits advance(const Flow& flow, const std::vector<InitialCondition>& starts, Segment segment,
                Monitor& monitor) {
   Orbits orbits;
-  for (const Start& start : starts) {
+  for (const InitialCondition& start : starts) {
     flow.launch(orbits, start, Limits(flow.settings()), 0);
   }
-  segment.in_periods = flow.system().driven;
+  segment.unit = flow.system().driven ? TimeUnit::periods : TimeUnit::time;
   segment.watch = Watch::exits;
   orbits.plan(segment);
   flow.run(orbits, monitor);
@@ -62,7 +62,7 @@ Orbits advance(const Flow& flow, const std::vector<Start>& starts, Segment segme
 Workload::Workload(std::string label, const std::string& job, double timed_length)
     : name(std::move(label)), length(timed_length), job_(parse_job(job, name)) {
   for (std::int64_t point = 0; point < job_.problem->grid.size(); ++point) {
-    starts_.push_back(job_.problem->start(point));
+    starts_.push_back(job_.problem->initial_condition(point));
   }
   probes_ = starts_;
   if (!has_exits()) {
@@ -130,19 +130,19 @@ const Workload& workload(const std::string& name) {
 }
 
 std::string export_workload(const Workload& workload) {
-  const auto states = [](const std::vector<Start>& starts) {
+  const auto states = [](const std::vector<InitialCondition>& starts) {
     std::vector<std::vector<double>> all;
-    std::ranges::transform(starts, std::back_inserter(all), &Start::state);
+    std::ranges::transform(starts, std::back_inserter(all), &InitialCondition::state);
     return all;
   };
   std::vector<double> swept;
-  for (const Start& start : workload.starts()) {
+  for (const InitialCondition& start : workload.starts()) {
     swept.push_back(start.parameters[0]);
   }
   return fmt::format(
       R"({{"length": {}, "period": {}, "horizon": {}, "swept": {}, "starts": {}, "probes": {}, "answers": {}}})",
-      workload.length, workload.starts()[0].period, exit_horizon, swept, states(workload.starts()),
-      states(workload.probes()), workload.answers());
+      workload.length, workload.starts()[0].clock.period(), exit_horizon, swept,
+      states(workload.starts()), states(workload.probes()), workload.answers());
 }
 
 }  // namespace chaosweep::bench

@@ -14,11 +14,11 @@ class Workload {
   /// `job` has one analysis, whose system is the one timed.
   Workload(std::string label, const std::string& job, double length);
 
-  const System& system() const { return *job_.parts[0].analysis->system; }
+  const System& system() const { return job_.analyses[0]->plan().system; }
   /// The orbits that are timed, for `length` periods or units of time.
-  const std::vector<Start>& starts() const { return starts_; }
+  const std::vector<InitialCondition>& starts() const { return starts_; }
   /// Those whose error is measured, and what a reference in long double makes of them.
-  const std::vector<Start>& probes() const { return probes_; }
+  const std::vector<InitialCondition>& probes() const { return probes_; }
   const std::vector<std::vector<double>>& answers() const { return answers_; }
   bool has_exits() const { return !system().events.empty(); }
 
@@ -32,9 +32,9 @@ class Workload {
   const double length;
 
  private:
-  Job job_;
-  std::vector<Start> starts_;
-  std::vector<Start> probes_;
+  CheckedJob job_;
+  std::vector<InitialCondition> starts_;
+  std::vector<InitialCondition> probes_;
   std::vector<std::vector<double>> answers_;
 };
 

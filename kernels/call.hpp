@@ -13,6 +13,9 @@ enum class Status : unsigned char {
   not_computed = 255,
 };
 
+/// Periods are those of the orbit's drive.
+enum class TimeUnit : unsigned char { time, periods };
+
 enum class Watch : unsigned char {
   time,     ///< Stop at `from`, and then every `spacing`.
   surface,  ///< Stop at each crossing after `from`, or once `spacing` has passed without one.
@@ -26,8 +29,8 @@ struct Segment {
   double until = __builtin_inf();  ///< Ends a leg that watches the surface.
   int stops = 1;
   Watch watch = Watch::time;
-  bool in_periods = false;     ///< The unit of `from`, `spacing` and `until`.
-  bool outlasts_wait = false;  ///< Go on after a wait in vain for the surface.
+  TimeUnit unit = TimeUnit::time;  ///< Of `from`, `spacing` and `until`.
+  bool outlasts_wait = false;      ///< Go on after a wait in vain for the surface.
 };
 
 /// An orbit at a step's end. Its variables and constants lie in arrays beside it.

@@ -11,16 +11,22 @@ struct SplitTime {
   double phase;
 };
 
+/// The time that one of the segment's units takes.
+inline double unit_time(const Orbit& orbit) {
+  return orbit.segment.unit == TimeUnit::periods ? orbit.period : 1;
+}
+
 inline SplitTime split_time(const Orbit& orbit, double when) {
   constexpr double most_periods = 0x1p52;
-  const double count = orbit.segment.in_periods ? when : when / orbit.period;
+  const bool in_periods = orbit.segment.unit == TimeUnit::periods;
+  const double count = in_periods ? when : when / orbit.period;
   if (!(count < most_periods)) {
     return {most_periods, orbit.period};
   }
   auto whole = static_cast<double>(static_cast<long long>(count));
   whole -= whole >= count ? 1 : 0;
-  const double phase = orbit.segment.in_periods ? (when - whole) * orbit.period
-                                                : __builtin_fma(-whole, orbit.period, when);
+  const double phase =
+      in_periods ? (when - whole) * orbit.period : __builtin_fma(-whole, orbit.period, when);
   return {whole, phase < orbit.period ? phase : orbit.period};
 }
 
@@ -49,7 +55,7 @@ inline double horizon(const Orbit& orbit) {
   const double last = segment.watch == Watch::surface
                           ? next_deadline(orbit)
                           : segment.from + segment.spacing * (segment.stops - 1);
-  return segment.in_periods ? last * orbit.period : last;
+  return last * unit_time(orbit);
 }
 
 /// Notes a deadline that has come, and says whether it is a stop to record.

@@ -64,7 +64,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endforeach()
 endif()
 
-add_layer(analysis USES flow LIBRARIES Eigen3::Eigen)
+add_layer(dynamics USES flow LIBRARIES Eigen3::Eigen)
+add_layer(analysis USES dynamics)
 add_layer(job USES analysis)
 
 add_layer(storage USES job LIBRARIES hdf5::hdf5_hl HDF5::HDF5 nlohmann_json::nlohmann_json PkgConfig::xxhash)

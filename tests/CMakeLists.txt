@@ -8,7 +8,7 @@ target_compile_definitions(chaosweep-tests PRIVATE CHAOSWEEP_SOURCE_DIR="${PROJE
 target_link_libraries(chaosweep-tests PRIVATE chaosweep_sweep chaosweep::chaosweep GTest::gtest_main fmt::fmt)
 # The tests spend their time in the libraries, so optimising them would only slow the build.
 target_compile_options(chaosweep-tests PRIVATE -O0)
-# The public headers and the inner ones cannot meet: both have a `Job`.
+# It must see the public headers alone, as a user's program does.
 set_source_files_properties(api/api_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 gtest_discover_tests(chaosweep-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 

@@ -175,7 +175,7 @@ class LaneStep {
       reached = crossing;
       if (records_crossings(orbit_)) {
         const double time = record(crossing, side_ > 0 ? mark_rise : mark_fall);
-        const double stop = orbit_.segment.in_periods ? time / orbit_.period : time;
+        const double stop = time / unit_time(orbit_);
         orbit_.last_stop = stop > orbit_.last_stop ? stop : orbit_.last_stop;
       }
       crossing = time_to_crossing(scanner);

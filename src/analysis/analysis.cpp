@@ -5,27 +5,35 @@
 
 namespace chaosweep {
 
-Tile::Tile(const std::vector<Variable>& variables, std::vector<std::int64_t> numbers)
-    : points(std::move(numbers)), status(points.size(), Status::not_computed) {
-  for (const Variable& variable : variables) {
-    columns.emplace_back(variable, points.size());
-  }
-}
-
-Recording Recording::of(double duration, bool in_periods) {
+Recording Recording::of(Duration duration) {
   constexpr double least_intervals = 2000;
   constexpr double most_intervals = 1e6;
-  const double units = std::ceil(duration);
+  const double units = std::ceil(duration.amount);
   const double per_unit =
-      std::max(std::min(in_periods ? 64.0 : 20.0, std::floor(most_intervals / units)),
+      std::max(std::min(duration.in_periods() ? 64.0 : 20.0, std::floor(most_intervals / units)),
                std::ceil(least_intervals / units));
-  return {duration, in_periods,
-          static_cast<std::int64_t>(std::min(units * per_unit, most_intervals)) + 1};
+  return {duration, static_cast<std::int64_t>(std::min(units * per_unit, most_intervals)) + 1};
 }
 
-Recording Analysis::recording(const Start& start) const {
-  return start.period > 0 ? Recording::of(std::ceil(span(start) / start.period * (1 - 1e-14)), true)
-                          : Recording::of(span(start), false);
+Recording Analysis::recording(const InitialCondition& initial) const {
+  const Clock& clock = initial.clock;
+  const Duration length{span(initial)};
+  return Recording::of(clock.driven() ? clock.ticks(clock.ticks_covering(length)) : length);
+}
+
+bool Analysis::agree(const Tile& a, const Tile& b, std::size_t row) const {
+  for (std::size_t c = 0; c < variables_.size(); ++c) {
+    const Output<double> reals{c};
+    const Output<std::int32_t> integers{c};
+    const bool same = variables_[c].type == Type::real
+                          ? std::ranges::equal(a.values(reals, row), b.values(reals, row),
+                                               [](double x, double y) { return near(x, y); })
+                          : std::ranges::equal(a.values(integers, row), b.values(integers, row));
+    if (!same) {
+      return false;
+    }
+  }
+  return true;
 }
 
 Verdict Analysis::judge(const Tile& stored, std::span<const Tile> references,
@@ -37,32 +45,15 @@ Verdict Analysis::judge(const Tile& stored, std::span<const Tile> references,
   return like_first(stored) ? Verdict::agrees : Verdict::differs;
 }
 
+std::int64_t preparation_tasks(const Analysis& analysis) {
+  return analysis.preparation() != nullptr ? analysis.preparation()->tasks() : 0;
+}
+
 bool near(double a, double b, double tolerance) {
   if (!std::isfinite(a) || !std::isfinite(b)) {
     return a == b || (std::isnan(a) && std::isnan(b));
   }
   return std::abs(a - b) <= tolerance * std::max({1.0, std::abs(a), std::abs(b)});
-}
-
-Orbits launch_all(const Solver& solver, const Batch& batch) {
-  Orbits orbits;
-  for (std::size_t i = 0; i < batch.starts.size(); ++i) {
-    solver.flow.launch(orbits, batch.starts[i], Limits(solver.flow.settings()), i);
-  }
-  return orbits;
-}
-
-Segment even_stops(const Start& start, double from, double length, int stops) {
-  return {.from = from,
-          .spacing = stops > 1 ? length / (stops - 1) : 0,
-          .stops = stops,
-          .in_periods = start.period > 0};
-}
-
-Inputs<double> inputs_at(const System& system, const Start& start, Sample sample) {
-  const double* variables = sample.variables();
-  return {start.parameters.data(), variables, start.time + sample.time(),
-          variables + system.states(), variables + system.first_discrete()};
 }
 
 }  // namespace chaosweep

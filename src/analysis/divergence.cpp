@@ -1,7 +1,6 @@
 // [divergence]: when an orbit and its twin have parted.
 #include "analysis/first_exit.hpp"
 #include "analysis/kinds.hpp"
-#include "analysis/offsets.hpp"
 #include "model/twins.hpp"
 
 namespace chaosweep {
@@ -16,39 +15,60 @@ constexpr auto divergence_keys = std::to_array<Key>({
 
 class Divergence final : public FirstExit {
  public:
-  explicit Divergence(const AnalysisInput& input) : FirstExit(input) {
-    Reader& table = input.table;
-    const Model& model = problem.model;
-    const Offsets offsets =
-        read_offsets(input.problem, table.get("offset", {1e-5}), table.name("offset"));
-    Value::Array displaced;
-    for (std::size_t i = 0; i < model.states.size(); ++i) {
-      if (!offsets.by_state[i].is(0)) {
-        displaced.push_back({model.states[i], table.where()});
+  struct Options {
+    static Options read(OptionReader& table) {
+      const Model& model = table.model();
+      Options options{table.duration(whole_value(1000)), table.offsets({1e-5})};
+      Value::Array displaced;
+      for (std::size_t i = 0; i < model.states.size(); ++i) {
+        if (!options.offsets.by_state[i].is(0)) {
+          displaced.push_back({model.states[i], table.where()});
+        }
       }
+      const Value measure = table.get("measure", {displaced});
+      options.threshold = table.positive("threshold", whole_value(1)).expression;
+      for (const Value& name : list_of(measure)) {
+        options.measured.push_back(model.state_index(text_of(name, table.name("measure")),
+                                                     name.where, table.name("measure")));
+      }
+      if (options.measured.empty()) {
+        refuse(measure.where, "`measure` is empty; it needs at least one state");
+      }
+      return options;
     }
-    const Value measure = table.get("measure", {displaced});
-    const Expr threshold =
-        input.problem.positive(table.get("threshold", whole_value(1)), table.name("threshold"))
-            .expression;
 
-    System twins = with_twin(System(problem), offsets.by_state);
-    Expr squared = twins.graph().number(0);
-    for (const Value& name : list_of(measure)) {
-      const int state = model.state_index(text_of(name, table.name("measure")), name.where,
-                                          table.name("measure"));
-      squared = squared + call(Op::square, twin_gap(twins, state) / threshold);
-    }
-    if (squared.is(0)) {
-      refuse(measure.where, "`measure` is empty; it needs at least one state");
-    }
-    const Comparison parted{squared, ">=", twins.graph().number(1)};
-    watch(std::move(twins), {parted});
-    has_twin = true;
-    offset = offsets.size;
-    variables = {make_variable("divergence_time", Type::real, "divergence time", model.unit_of("t"))
-                     .as(Role::time)};
+    SweptDuration duration;
+    Offsets offsets;
+    Expr threshold = {};
+    std::vector<int> measured = {};  ///< The states that the distance is taken over.
+  };
+
+  Divergence(const Problem& problem, const Options& options)
+      : Divergence(problem, options, with_twin(System(problem), options.offsets.by_state)) {}
+
+ private:
+  Divergence(const Problem& problem, const Options& options, const System& twins)
+      : FirstExit(problem, {.system = twins, .twin = options.offsets.size},
+                  {parted(twins, options)}, options.duration) {
+    time_ = declare<double>(
+        make_variable("divergence_time", Type::real, "divergence time", problem.model.unit_of("t"))
+            .as(Role::time));
   }
+
+  /// The Euclidean distance between the twins has reached the threshold.
+  static Comparison parted(const System& twins, const Options& options) {
+    Expr squared = twins.graph().number(0);
+    for (const int state : options.measured) {
+      squared = squared + call(Op::square, twin_gap(twins, state) / options.threshold);
+    }
+    return {squared, ">=", twins.graph().number(1)};
+  }
+
+  void store(Exit exit, Tile& tile, std::size_t row) const override {
+    tile.at(time_, row) = exit.time;
+  }
+
+  Output<double> time_;
 };
 
 Value::Table quick_divergence(const Problem& problem) {

@@ -12,33 +12,51 @@ constexpr auto escape_keys = std::to_array<Key>({
 
 class Escape final : public FirstExit {
  public:
-  explicit Escape(const AnalysisInput& input) : FirstExit(input) {
-    Model& model = input.problem.model;
-    const Value when = input.table.require("when");
-    std::vector<Comparison> conditions;
-    std::vector<std::string> texts;
-    for (const Value& text : list_of(when)) {
-      const Comparison written = model.scope.comparison(text, input.table.name("when"));
-      if (written.relation == "=" || !written.margin().varies()) {
-        refuse(text.where, "each of `when` must compare a state or the time by <, >, <= or >=");
+  struct Options {
+    static Options read(OptionReader& table) {
+      Options options{table.duration(whole_value(1000))};
+      const Value when = table.require("when");
+      for (const Value& text : list_of(when)) {
+        const Comparison& condition =
+            options.conditions.emplace_back(table.comparison("when", text));
+        if (condition.relation == "=" || !condition.margin().varies()) {
+          refuse(text.where, "each of `when` must compare a state or the time by <, >, <= or >=");
+        }
+        options.texts.push_back(text_of(text, table.name("when")));
       }
-      conditions.push_back(
-          {model.continuous(written.left), written.relation, model.continuous(written.right)});
-      texts.push_back(text_of(text, input.table.name("when")));
+      if (options.conditions.empty()) {
+        refuse(when.where, "`when` is empty; it needs a condition such as \"x > 1\"");
+      }
+      return options;
     }
-    if (conditions.empty()) {
-      refuse(when.where, "`when` is empty; it needs a condition such as \"x > 1\"");
-    }
-    watch(System(problem), std::move(conditions));
-    variables = {
-        make_variable("escape_time", Type::real, "escape time", model.unit_of("t")).as(Role::time),
+
+    SweptDuration duration;
+    std::vector<Comparison> conditions = {};
+    std::vector<std::string> texts = {};
+  };
+
+  Escape(const Problem& problem, const Options& options)
+      : FirstExit(problem, {System(problem)}, options.conditions, options.duration) {
+    time_ = declare<double>(
+        make_variable("escape_time", Type::real, "escape time", problem.model.unit_of("t"))
+            .as(Role::time));
+    exit_ = declare<std::int32_t>(
         make_variable("exit", Type::integer, "index of the condition met, or -1")
             .as(Role::label)
             .titled("exit")
-            .categories(texts)
+            .categories(options.texts)
             .shaded_by("escape_time")
-            .secondary()};
+            .secondary());
   }
+
+ private:
+  void store(Exit exit, Tile& tile, std::size_t row) const override {
+    tile.at(time_, row) = exit.time;
+    tile.at(exit_, row) = exit.condition;
+  }
+
+  Output<double> time_;
+  Output<std::int32_t> exit_;
 };
 
 /// Until an angle goes over the top or, in a model without angles, the first state grows large.

@@ -1,31 +1,34 @@
-// The time at which each orbit first meets one of its system's exit conditions.
+// What [escape] and [divergence] share: the time at which an orbit first meets a condition.
 #pragma once
 
 #include "analysis/analysis.hpp"
 
 namespace chaosweep {
 
-/// Its first variable is the time, infinite if the duration ends first; a second one, if there is
-/// one, is the number of the exit.
 class FirstExit : public Analysis {
  public:
-  void compute(const Solver& solver, Batch& batch, Tile& tile) const override;
-  double span(const Start& start) const override { return duration_.in_time(start); }
-  Recording recording(const Start& start) const override {
-    return Recording::of(duration_.amount.at(start.parameters.data()), duration_.in_periods);
+  void compute(const Integrator& integrator, Batch& batch, Tile& tile) const final;
+  double span(const InitialCondition& initial) const final { return duration_.time(initial); }
+  Recording recording(const InitialCondition& initial) const final {
+    return Recording::of(duration_.at(initial));
   }
-  bool agree(const Tile& a, const Tile& b, std::size_t row) const override;
 
  protected:
-  explicit FirstExit(const AnalysisInput& input);
+  struct Exit {
+    double time;    ///< Infinite if the duration ended first.
+    int condition;  ///< Its number, or -1.
+  };
 
-  /// Sets the system, with these conditions as its exits.
-  void watch(System watched, std::vector<Comparison> conditions);
+  /// Adds the conditions to the plan's system as its exits.
+  FirstExit(const Problem& problem, Plan plan, std::vector<Comparison> conditions,
+            SweptDuration duration);
+
+  virtual void store(Exit exit, Tile& tile, std::size_t row) const = 0;
 
  private:
-  Duration duration_;
   std::vector<Comparison> conditions_;
   Formula margins_;
+  SweptDuration duration_;
 };
 
 }  // namespace chaosweep

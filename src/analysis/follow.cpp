@@ -21,17 +21,7 @@ const Dimension& followed_axis(const Grid& grid) {
 
 }  // namespace
 
-Follow read_follow(Reader& table, const Value& job, Problem& problem) {
-  const Value* diagram = job.find("bifurcation");
-  const Value* shared = diagram != nullptr && diagram->as<Value::Table>() != nullptr
-                            ? diagram->find("follow")
-                            : nullptr;
-  const Where where = table.get("follow", shared != nullptr ? *shared : text_value("none")).where;
-  const auto follow = static_cast<Follow>(table.choice("follow", {"none", "up", "down", "both"}));
-  Grid& grid = problem.grid;
-  if (follow == Follow::none) {
-    return follow;
-  }
+void arrange_lines(Grid& grid, Follow follow, const Where& where) {
   if (grid.dimensions().empty() || !followed_axis(grid).is_axis()) {
     refuse(where, "`follow` goes along the last axis of [sweep], and this job ends in none");
   }
@@ -42,7 +32,6 @@ Follow read_follow(Reader& table, const Value& job, Problem& problem) {
       !grid.add({"direction", 2, {}, {"up", "down"}})) {
     refuse(where, "with both directions the sweep has more than the limit of 2^40 points");
   }
-  return follow;
 }
 
 std::int64_t line_length(const Grid& grid) {
@@ -73,14 +62,15 @@ std::vector<std::vector<std::int64_t>> line_runs(const Grid& grid, Follow follow
   return {first};
 }
 
-void leave_at(Start& start, const double* state, double periods) {
-  std::copy_n(state, start.state.size(), start.state.begin());
-  start.phase += periods - std::floor(start.phase + periods);
+void move_to_end(InitialCondition& initial, const double* state, Duration elapsed) {
+  std::copy_n(state, initial.state.size(), initial.state.begin());
+  const double periods = initial.clock.count(elapsed);
+  initial.phase += periods - std::floor(initial.phase + periods);
 }
 
-void hand_over(const Start& ended, Start& next) {
+void hand_over(const InitialCondition& ended, InitialCondition& next) {
   next.state = ended.state;
-  next.time += ended.phase * next.period;
+  next.time += ended.phase * next.clock.period();
   next.phase = ended.phase;
 }
 

@@ -4,12 +4,25 @@
 #include <cassert>
 
 namespace chaosweep {
+
+/// The built-in analyses, in the order of the help. The source file of each defines NAME_kind().
+#define CHAOSWEEP_ANALYSES(ROW) \
+  ROW(bifurcation)              \
+  ROW(basins)                   \
+  ROW(divergence)               \
+  ROW(escape)                   \
+  ROW(lyapunov)                 \
+  ROW(trajectory)               \
+  ROW(oscillation)
+
+#define CHAOSWEEP_DECLARE(name) AnalysisKind name##_kind();
+CHAOSWEEP_ANALYSES(CHAOSWEEP_DECLARE)
+
 namespace {
 
 std::vector<AnalysisKind>& registered_kinds() {
-  static std::vector<AnalysisKind> kinds{bifurcation_kind(), basins_kind(),   divergence_kind(),
-                                         escape_kind(),      lyapunov_kind(), trajectory_kind(),
-                                         oscillation_kind()};
+#define CHAOSWEEP_CALL(name) name##_kind(),
+  static std::vector<AnalysisKind> kinds{CHAOSWEEP_ANALYSES(CHAOSWEEP_CALL)};
   return kinds;
 }
 

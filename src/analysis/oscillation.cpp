@@ -1,10 +1,8 @@
 // [oscillation]: the amplitude, period and phase of one quantity, from its located extremes.
-#include <algorithm>
-#include <cmath>
-#include <limits>
+#include <array>
 #include <numbers>
-#include <utility>
 
+#include "analysis/extremes.hpp"
 #include "analysis/kinds.hpp"
 #include "expression/derivative.hpp"
 #include "model/switches.hpp"
@@ -14,184 +12,168 @@ namespace {
 
 constexpr auto oscillation_keys = std::to_array<Key>({
     {"of", "a state, an observable or an expression"},
-    {"transient", "time to pass first"},
+    transient_key,
     {"duration", "time to measure over"},
     follow_key,
 });
 
-constexpr int stops_per_round = 128;
+constexpr int extremes_per_segment = 128;
 /// The sum over a period is exact for harmonics below this.
 constexpr int samples_per_period = 64;
 
-struct Extremes {
-  double low = std::numeric_limits<double>::infinity();
-  double high = -std::numeric_limits<double>::infinity();
-  double first_maximum = 0;
-  double last_maximum = 0;
-  int maxima = 0;
-
-  double previous = std::numeric_limits<double>::quiet_NaN();  ///< The last extreme.
-  double unconfirmed = -1;  ///< The time of the last maximum, until a swing shows that it is real.
-
-  /// An orbit at rest jitters by up to `noise`, and those maxima are no cycles.
-  void add(double value, Sample sample, double noise) {
-    low = std::min(low, value);
-    high = std::max(high, value);
-    if (!sample.is_crossing()) {
-      previous = std::isnan(previous) ? value : previous;
-      return;
-    }
-    unconfirmed = sample.is_fall() ? sample.time() : unconfirmed;
-    if (unconfirmed >= 0 && std::abs(value - previous) > noise * std::max(1.0, std::abs(value))) {
-      first_maximum = maxima++ == 0 ? unconfirmed : first_maximum;
-      last_maximum = std::exchange(unconfirmed, -1);
-    }
-    previous = value;
-  }
-};
+/// The equations with a surface on which the quantity's rate is 0.
+System with_extremes(const Problem& problem, Expr quantity) {
+  System system(problem);
+  system.timed_events = quantity.uses(Op::time);
+  system.add_surface(time_derivative(quantity, problem.model.rates), 0);
+  return system;
+}
 
 class Oscillation final : public Analysis {
  public:
-  explicit Oscillation(const AnalysisInput& input) : Analysis(input.problem) {
-    Reader& table = input.table;
-    Model& model = input.problem.model;
-    const Value name = table.get("of", text_value(model.states[0]));
-    const Expr quantity = model.continuous(model.scope.expression(name, table.name("of")));
-    if (!quantity.uses(Op::state)) {
-      refuse(name.where, "`of` in [oscillation] must depend on a state");
+  struct Options {
+    static Options read(OptionReader& table) {
+      const Value of = table.get("of", text_value(table.model().states[0]));
+      const Expr quantity = table.quantity("of", of);
+      if (!quantity.uses(Op::state)) {
+        refuse(of.where, "`of` in [oscillation] must depend on a state");
+      }
+      if (const std::string jump = first_jump(quantity); !jump.empty()) {
+        refuse(of.where, "`of` in [oscillation] jumps, through `" + jump +
+                             "`, so it has no maxima to locate");
+      }
+      return {*of.as<std::string>(), quantity, table.transient(300, 0), table.duration(32, 100),
+              table.follow()};
     }
-    if (const std::string jump = first_jump(quantity); !jump.empty()) {
-      refuse(name.where,
-             "`of` in [oscillation] jumps, through `" + jump + "`, so it has no maxima to locate");
-    }
-    transient_ = input.problem.duration(table.get("transient", problem.default_duration(300, 0)),
-                                        table.name("transient"), true);
-    duration_ = input.problem.duration(table.get("duration", problem.default_duration(32, 100)),
-                                       table.name("duration"));
-    follow = read_follow(table, input.job, input.problem);
-    quantity_ = Formula(quantity);
-    system.emplace(problem);
 
-    system->timed_events = quantity.uses(Op::time);
-    system->add_surface(time_derivative(quantity, model.rates), 0);
-    const std::string& of = *name.as<std::string>();
-    variables = {
+    std::string of;
+    Expr quantity;
+    SweptDuration transient;
+    SweptDuration duration;
+    Follow follow;
+  };
+
+  Oscillation(const Problem& problem, const Options& options)
+      : Analysis(problem, {with_extremes(problem, options.quantity), options.follow}),
+        options_(options),
+        quantity_(options.quantity) {
+    const Model& model = problem.model;
+    const std::string& of = options.of;
+    const Variable amplitude =
         make_variable("amplitude", Type::real, "amplitude of " + of, model.unit_of(of))
             .as(Role::linear)
             .titled("amplitude", of)
-            .theory_suffixes({"amplitude"}),
+            .theory_suffixes({"amplitude"});
+    amplitude_ =
+        declare<double>(model.unit_of(of) == "rad" ? amplitude.with({"angle", 1}) : amplitude);
+    cycle_time_ = declare<double>(
         make_variable("cycle_time", Type::real, "time between maxima of " + of, model.unit_of("t"))
             .as(Role::linear)
             .titled("cycle time")
-            .theory_suffixes({"period", "cycle_time"})};
-    if (model.unit_of(of) == "rad") {
-      variables[0].attributes.push_back({"angle", 1});
-    }
+            .theory_suffixes({"period", "cycle_time"}));
     if (problem.driven()) {
-      variables.push_back(make_variable("phase_lag", Type::real, "phase lag of " + of, "rad")
+      phase_lag_ =
+          declare<double>(make_variable("phase_lag", Type::real, "phase lag of " + of, "rad")
                               .as(Role::linear)
                               .titled("phase lag")
                               .theory_suffixes({"phase_lag"}));
     }
   }
 
-  void compute(const Solver& solver, Batch& batch, Tile& tile) const override {
-    Orbits orbits = launch_all(solver, batch);
+  void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
+    Orbits orbits = integrator.launch(batch.initial);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
-      orbits.plan(i, even_stops(batch.starts[i], transient_.in_returns(batch.starts[i]), 0, 1));
+      orbits.plan(i, one_sample(options_.transient.in_ticks(batch.initial[i])));
     }
-    solver.run(orbits);
+    integrator.run(orbits);
     const std::vector<double> lags =
-        problem.driven() ? phase_lags(solver, batch, orbits) : std::vector<double>();
-    const std::vector<Extremes> extremes = find_extremes(solver, batch, orbits);
+        phase_lag_ ? phase_lags(integrator, batch, orbits) : std::vector<double>();
+    const std::vector<Extremes> extremes = find_extremes(integrator, batch, orbits);
+
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       const std::size_t row = batch.rows[i];
-      const Extremes& found = extremes[i];
       tile.status[row] = orbits.status(i);
       if (orbits.status(i) != Status::ok) {
         continue;
       }
-      tile.columns[0].real(row) = (found.high - found.low) / 2;
-      if (found.maxima > 1) {
-        tile.columns[1].real(row) = (found.last_maximum - found.first_maximum) / (found.maxima - 1);
-      }
-      if (problem.driven()) {
-        tile.columns[2].real(row) = lags[i];
+      tile.at(amplitude_, row) = extremes[i].amplitude();
+      tile.at(cycle_time_, row) = extremes[i].cycle_time();
+      if (phase_lag_) {
+        tile.at(*phase_lag_, row) = lags[i];
       }
     }
   }
 
-  double span(const Start& start) const override {
-    return transient_.in_time(start) + duration_.in_time(start);
+  double span(const InitialCondition& initial) const override {
+    return options_.transient.time(initial) + options_.duration.time(initial);
   }
 
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
-    // The times of a dying swing's last maxima are less sharp than its size.
+    // The times of the last maxima of a decaying oscillation are less accurate than its amplitude.
     constexpr double timing = 1e-3;
-    return near(a.columns[0].real(row), b.columns[0].real(row)) &&
-           near(a.columns[1].real(row), b.columns[1].real(row), timing) &&
-           (!problem.driven() || near(a.columns[2].real(row), b.columns[2].real(row), timing));
+    return near(a.at(amplitude_, row), b.at(amplitude_, row)) &&
+           near(a.at(cycle_time_, row), b.at(cycle_time_, row), timing) &&
+           (!phase_lag_ || near(a.at(*phase_lag_, row), b.at(*phase_lag_, row), timing));
   }
 
  private:
-  double value_at(const Start& start, Sample sample) const {
-    double value = 0;
-    quantity_.evaluate(inputs_at(*system, start, sample), &value);
-    return value;
-  }
-
-  /// The orbits stand at the end of the transient, with their sample of it.
-  std::vector<Extremes> find_extremes(const Solver& solver, Batch& batch, Orbits& orbits) const {
-    // The same for the reference as for the job, so that both count the same maxima.
-    const double noise = std::clamp(100 * solver.flow.accuracy(), 1e-8, 1e-3);
-    std::vector<Extremes> extremes(orbits.size());
+  /// The orbits stand at the end of the transient, and hold a sample of it.
+  std::vector<Extremes> find_extremes(const Integrator& integrator, Batch& batch,
+                                      Orbits& orbits) const {
+    using enum Extremes::Kind;
+    // The lower limit holds for most jobs and for their reference, so both count the same maxima.
+    const double noise = std::clamp(100 * integrator.accuracy(), 1e-8, 1e-3);
+    std::vector<Extremes> extremes(orbits.size(), Extremes(noise));
     for (bool first = true, more = true; more; first = false) {
       more = false;
       for (std::size_t i = 0; i < orbits.size(); ++i) {
-        Start& start = batch.starts[i];
+        InitialCondition& initial = batch.initial[i];
         const int recorded = orbits.recorded(i);
         for (int stop = 0; stop < recorded; ++stop) {
-          extremes[i].add(value_at(start, orbits.sample(i, stop)), orbits.sample(i, stop), noise);
+          const Sample sample = orbits.sample(i, stop);
+          extremes[i].add(
+              !sample.is_crossing() ? end_point : (sample.is_fall() ? maximum : minimum),
+              sample.time(), quantity_.value(inputs_at(initial, sample)));
         }
         const bool goes_on =
             recorded > 0 && (first || orbits.sample(i, recorded - 1).is_crossing());
-        const double end = transient_.in_returns(start) + duration_.in_returns(start);
+        const Duration end =
+            options_.transient.in_ticks(initial) + options_.duration.in_ticks(initial);
         if (recorded > 0 && !goes_on) {
-          leave_at(start, orbits.sample(i, recorded - 1).variables(), end);
+          move_to_end(initial, orbits.sample(i, recorded - 1).variables(), end);
         }
-        orbits.plan(i, {.spacing = end + 1,
-                        .until = end,
-                        .stops = goes_on ? stops_per_round : 0,
-                        .watch = Watch::surface,
-                        .in_periods = problem.driven()});
+        orbits.plan(i, goes_on ? crossings_until(end, extremes_per_segment) : no_segment);
         more = more || goes_on;
       }
-      solver.run(orbits);
+      integrator.run(orbits);
     }
     return extremes;
   }
 
-  /// Of the fundamental behind cos(2 pi t / period), over the whole periods of the duration.
-  std::vector<double> phase_lags(const Solver& solver, const Batch& batch, Orbits orbits) const {
+  /// The lag of the fundamental behind cos(2 pi t / period), over the whole periods of the
+  /// duration.
+  std::vector<double> phase_lags(const Integrator& integrator, const Batch& batch,
+                                 Orbits orbits) const {
     std::vector<std::array<double, 2>> sums(orbits.size());
     for (double period = 0, planned = 1; planned > 0; ++period) {
       planned = 0;
       for (std::size_t i = 0; i < orbits.size(); ++i) {
-        const Start& start = batch.starts[i];
-        const bool whole = period + 1 <= duration_.in_returns(start) * (1 + 1e-12);
-        orbits.plan(i, {.from = transient_.in_returns(start) + period + 0.5 / samples_per_period,
-                        .spacing = 1.0 / samples_per_period,
-                        .stops = whole ? samples_per_period : 0,
-                        .in_periods = true});
-        planned += orbits.records[i].finished ? 0 : 1;
+        const InitialCondition& initial = batch.initial[i];
+        const Clock& clock = initial.clock;
+        const Duration spacing = clock.ticks(1) / samples_per_period;
+        const Duration first =
+            options_.transient.in_ticks(initial) + clock.ticks(period) + spacing / 2;
+        const bool whole = period < clock.ticks_within(options_.duration.at(initial));
+        orbits.plan(i, whole ? even_samples(first, spacing, samples_per_period) : no_segment);
+        planned += orbits.records()[i].finished ? 0 : 1;
       }
-      solver.run(orbits);
+      integrator.run(orbits);
       for (std::size_t i = 0; i < orbits.size(); ++i) {
-        const Start& start = batch.starts[i];
+        const InitialCondition& initial = batch.initial[i];
         for (int stop = 0; stop < orbits.recorded(i); ++stop) {
-          const double value = value_at(start, orbits.sample(i, stop));
-          const double phase =
-              2 * std::numbers::pi * (start.time + orbits.sample(i, stop).time()) / start.period;
+          const Inputs<double> at = inputs_at(initial, orbits.sample(i, stop));
+          const double value = quantity_.value(at);
+          const double phase = 2 * std::numbers::pi * at.time / initial.clock.period();
           sums[i][0] += value * chaosweep::compute(Op::cos, phase);
           sums[i][1] += value * chaosweep::compute(Op::sin, phase);
         }
@@ -206,9 +188,11 @@ class Oscillation final : public Analysis {
     return lags;
   }
 
-  Duration transient_;
-  Duration duration_;
+  Options options_;
   Formula quantity_;
+  Output<double> amplitude_;
+  Output<double> cycle_time_;
+  std::optional<Output<double>> phase_lag_;
 };
 
 }  // namespace

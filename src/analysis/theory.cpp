@@ -26,14 +26,14 @@ std::vector<Column> Theory::compute(std::span<const std::int64_t> points) const 
   for (const Variable& variable : variables_) {
     columns.emplace_back(variable, points.size());
   }
-  Start start;
+  InitialCondition initial;
   std::vector<double> values(columns.size());
   for (std::size_t row = 0; !columns.empty() && row < points.size(); ++row) {
-    problem_.start(points[row], start);
-    formula_.evaluate(Inputs<double>{start.parameters.data()}, values.data());
-    for (std::size_t i = 0; start.valid && i < values.size(); ++i) {
+    problem_.initial_condition(points[row], initial);
+    formula_.evaluate(Inputs<double>{initial.parameters.data()}, values.data());
+    for (std::size_t i = 0; initial.valid && i < values.size(); ++i) {
       if (std::isfinite(values[i])) {
-        columns[i].real(row) = values[i];
+        columns[i].row<double>(row)[0] = values[i];
       }
     }
   }

@@ -1,39 +1,52 @@
 // [trajectory]: states, observables and bodies at evenly spaced times.
 #pragma once
 
-#include "analysis/analysis.hpp"
+#include <functional>
+
+#include "analysis/option_reader.hpp"
 
 namespace chaosweep {
 
+inline constexpr std::int64_t max_samples = 10'000'000;
+
 class Trajectory final : public Analysis {
  public:
-  explicit Trajectory(const AnalysisInput& input);
+  struct Options {
+    static Options read(OptionReader& table);
 
-  /// Records the orbits of another analysis's system, with their twins if they have them.
-  Trajectory(const Analysis& source, const Recording& recording);
+    Recording recording;
+    std::optional<Offsets> offsets = {};
+  };
 
-  void compute(const Solver& solver, Batch& batch, Tile& tile) const override;
-  double span(const Start& start) const override;
-  Recording recording(const Start& /*start*/) const override {
-    return {duration_, in_periods_, samples_};
+  Trajectory(const Problem& problem, const Options& options);
+  /// Records the orbits of any analysis's plan, with their twins if they have them.
+  Trajectory(const Problem& problem, Plan source, const Recording& recording);
+
+  void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override;
+  double span(const InitialCondition& initial) const override {
+    return initial.clock.time(recording_.duration);
   }
-  bool agree(const Tile& a, const Tile& b, std::size_t row) const override;
+  Recording recording(const InitialCondition& /*initial*/) const override { return recording_; }
+  /// A chaotic orbit is compared for as long as the references agree with each other.
   Verdict judge(const Tile& stored, std::span<const Tile> references,
                 std::size_t row) const override;
 
  private:
-  void declare();
-  void declare_bodies(const std::string& prefix, const std::function<Expr(Expr)>& own,
-                      std::vector<Expr>& outputs);
-  /// The number of leading samples in which two computations agree.
-  std::int64_t horizon(const Tile& a, const Tile& b, std::size_t row) const;
+  /// These two return the expressions of one sample, in the order of the variables. `own` turns an
+  /// expression of the orbit into that of the twin, or leaves it as it is.
+  using Own = std::function<Expr(Expr)>;
+  std::vector<Expr> declare_quantities(bool twin, const Own& own);
+  std::vector<Expr> declare_bodies(bool twin, const Own& own);
+  void add_body_tables();
+  Duration spacing() const {
+    return recording_.duration / static_cast<double>(recording_.samples - 1);
+  }
+  /// The number of leading samples in which the states of two computations agree.
+  std::int64_t agreeing_samples(const Tile& a, const Tile& b, std::size_t row) const;
 
-  double duration_ = 0;
-  bool in_periods_ = false;
-  std::int64_t samples_ = 0;
-  Formula outputs_;  ///< One sample of each variable in turn.
+  Recording recording_;
+  std::vector<Output<double>> outputs_;  ///< The orbit's own states come first.
+  Formula sample_;
 };
-
-inline constexpr std::int64_t max_samples = 10'000'000;
 
 }  // namespace chaosweep

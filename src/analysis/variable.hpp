@@ -96,11 +96,6 @@ class Column {
     return std::span(std::get<std::vector<T>>(values_)).subspan(index * width_, width_);
   }
 
-  double& real(std::size_t index) { return row<double>(index)[0]; }
-  double real(std::size_t index) const { return row<double>(index)[0]; }
-  std::int32_t& integer(std::size_t index) { return row<std::int32_t>(index)[0]; }
-  std::int32_t integer(std::size_t index) const { return row<std::int32_t>(index)[0]; }
-
   std::span<std::byte> bytes();
   /// Gives every NaN the same bits, which otherwise depend on the CPU.
   void make_canonical();

@@ -4,18 +4,13 @@
 #include "storage/result_reader.hpp"
 #include "sweep/run.hpp"
 
-namespace chaosweep {
-/// The public header makes `chaosweep::Job` ambiguous, so all that names the layers' comes first.
-using Plan = Job;
-}  // namespace chaosweep
-
 #include "chaosweep/chaosweep.hpp"
 
 namespace chaosweep {
 inline namespace v0 {
 
 struct Access {
-  static Plan plan(const Job& job);
+  static CheckedJob checked(const Job& job);
 };
 
 }  // namespace v0

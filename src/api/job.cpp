@@ -12,7 +12,7 @@ struct Job::Tables {
   std::filesystem::path folder;
 };
 
-Plan Access::plan(const Job& job) {
+CheckedJob Access::checked(const Job& job) {
   auto [document, folder] = job.tables_ ? *job.tables_ : Job::Tables();
   for (const std::string& setting : job.settings_) {
     apply_setting(document, setting);
@@ -62,7 +62,7 @@ Job& Job::sweep(const std::string& name, const std::vector<double>& values) {
 }
 
 std::string Job::text() const {
-  return Access::plan(*this).text;
+  return Access::checked(*this).text;
 }
 
 }  // namespace v0

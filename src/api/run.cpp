@@ -45,10 +45,10 @@ Result run(const Job& job, const std::filesystem::path& output, const Options& o
   if (options.threads < 0) {
     throw InputError(fmt::format("threads must be 0 or more, not {}", options.threads));
   }
-  Plan plan = Access::plan(job);
+  CheckedJob checked = Access::checked(job);
   Warnings warnings;
   const Warn warn = [&](const std::string& warning) { warnings.add(warning); };
-  std::ranges::for_each(plan.warnings, warn);
+  std::ranges::for_each(checked.warnings, warn);
   const RunOptions settings{.result = output,
                             .threads = options.threads > 0 ? options.threads : available_threads(),
                             .engine = {.isa = &choose_isa(options.isa), .warn = warn},
@@ -56,7 +56,7 @@ Result run(const Job& job, const std::filesystem::path& output, const Options& o
   Monitor monitor;
   Progress progress;
   std::future<RunReport> running =
-      std::async(std::launch::async, [&] { return run_job(plan, settings, monitor, progress); });
+      std::async(std::launch::async, [&] { return run_job(checked, settings, monitor, progress); });
   try {
     for (bool ended = false; !ended;) {
       ended = running.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;

@@ -21,14 +21,14 @@ struct CheckArguments {
   bool show_kernel = false;
 };
 
-void show_kernels(const Job& job, const Isa& isa) {
+void show_kernels(const CheckedJob& job, const Isa& isa) {
   const std::vector<std::string> sources = kernel_sources(job, isa);
-  for (std::size_t part = 0; part < sources.size(); ++part) {
-    fmt::print("// [{}], for {}\n{}\n", job.parts[part].name, isa.name, sources[part]);
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    fmt::print("// [{}], for {}\n{}\n", job.analyses[index].name, isa.name, sources[index]);
   }
 }
 
-void report(const Job& job, const Sweep& sweep, const std::string& isas, int threads) {
+void report(const CheckedJob& job, const Sweep& sweep, const std::string& isas, int threads) {
   std::vector<std::string> axes;
   for (const Extent& extent : job.layout.dimensions) {
     axes.push_back(fmt::format("{} ({})", extent.name, extent.size));
@@ -36,11 +36,11 @@ void report(const Job& job, const Sweep& sweep, const std::string& isas, int thr
   fmt::print("The job is valid.\nstates     {}\npoints     {}{}, in {} tiles\n",
              join(job.problem->model.states), job.layout.points(),
              axes.empty() ? "" : ": " + join(axes, " by "), job.layout.tiles());
-  for (std::size_t part = 0; part < job.parts.size(); ++part) {
-    const Settings& settings = sweep.solver(part).flow.settings();
-    fmt::print("analysis   [{}] by {}{}, {}\n", job.parts[part].name, settings.method.name,
+  for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+    const Settings& settings = sweep.integrator(index).flow.settings();
+    fmt::print("analysis   [{}] by {}{}, {}\n", job.analyses[index].name, settings.method.name,
                settings.method.uses_series ? fmt::format(" of order {}", settings.order) : "",
-               settings.method.fixed_step ? fmt::format("step {}", settings.step)
+               settings.method.fixed_step ? fmt::format("step {}", settings.step.amount)
                                           : fmt::format("tolerance {}", settings.tolerance));
   }
   const Cost cost = estimate_cost(job, sweep, threads);
@@ -59,7 +59,7 @@ void report(const Job& job, const Sweep& sweep, const std::string& isas, int thr
 }
 
 int check(CheckArguments arguments) {
-  Job job = arguments.job.load();
+  CheckedJob job = arguments.job.load();
   const int threads = arguments.machine.thread_count();
   const bool all = arguments.machine.isa == "all";
   const std::span<const Isa> isas =

@@ -8,7 +8,7 @@
 #include <vector>
 
 namespace chaosweep {
-class Team;
+class ProcessGroup;
 }
 
 namespace chaosweep::cli {
@@ -40,7 +40,7 @@ int dispatch(const std::string& program, const std::vector<Command>& commands,
 int report_errors(const std::function<int()>& action);
 
 /// `threads` is the default for --threads; 0 for all that this process may use.
-Command run_command(Team& team, int threads = 0);
+Command run_command(ProcessGroup& group, int threads = 0);
 Command submit_command();
 Command check_command();
 Command info_command();

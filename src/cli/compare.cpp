@@ -21,20 +21,20 @@ std::string setting_of(const Settings& settings) {
   if (!settings.method.fixed_step) {
     return fmt::format("tolerance = {:g}", settings.tolerance);
   }
-  return fmt::format("step = \"1/{:.0f}{}\"", 1 / settings.step,
-                     settings.step_in_periods ? " periods" : "");
+  return fmt::format("step = \"1/{:.0f}{}\"", 1 / settings.step.amount,
+                     settings.step.in_periods() ? " periods" : "");
 }
 
-void print_latest(const Contest& contest) {
-  if (contest.methods.size() == 1) {
+void print_latest(const MethodComparison& comparison) {
+  if (comparison.methods.size() == 1) {
     fmt::print("Error and cost are for one orbit over one {}.\n{:<15}{:<26}{:>9}{:>13}{}\n",
-               contest.unit, "method", "setting", "error", "cost, ns",
-               contest.has_energy ? "  energy drift" : "");
+               comparison.unit, "method", "setting", "error", "cost, ns",
+               comparison.has_energy ? "  energy drift" : "");
   }
-  for (const Trial& trial : contest.methods.back()) {
+  for (const Trial& trial : comparison.methods.back()) {
     fmt::print("{:<15}{:<26}{:>9.1e}{:>13.1f}{}\n", trial.settings.method.name,
                setting_of(trial.settings), trial.error, trial.nanoseconds,
-               contest.has_energy ? fmt::format("{:>14.1e}", trial.energy_drift) : "");
+               comparison.has_energy ? fmt::format("{:>14.1e}", trial.energy_drift) : "");
   }
   std::fflush(stdout);
 }
@@ -47,14 +47,14 @@ int compare(const CompareArguments& arguments) {
       .points = count_of(whole_value(arguments.points), "--points", 1, 65536),
       .threads = arguments.machine.thread_count(),
       .engine = arguments.machine.engine()};
-  const Job job = arguments.job.load();
+  const CheckedJob job = arguments.job.load();
   const std::filesystem::path output = arguments.job.output(arguments.output, "-compare.h5");
   check_replaceable(output, "compare", arguments.force);
-  const Contest contest = compare_methods(job, options, stoppable(), print_latest);
-  for (const std::string& reason : contest.left_out) {
+  const MethodComparison comparison = compare_methods(job, options, stoppable(), print_latest);
+  for (const std::string& reason : comparison.left_out) {
     fmt::print("Left out: {}.\n", reason);
   }
-  if (const Trial* best = contest.cheapest(arguments.error)) {
+  if (const Trial* best = comparison.cheapest(arguments.error)) {
     fmt::print(
         "\nRecommended for an error of {:g}, as the cheapest that reaches "
         "it:\n[integrator]\nmethod = \"{}\"\n{}\n",
@@ -66,7 +66,7 @@ int compare(const CompareArguments& arguments) {
   } else {
     fmt::print("\nNo setting reached an error of {:g}.\n", arguments.error);
   }
-  write_contest(job, contest, output);
+  write_comparison(job, comparison, output);
   say("wrote " + output.string());
   return done;
 }

@@ -118,8 +118,8 @@ std::vector<Argument> JobArguments::declare() {
            &settings}};
 }
 
-Job JobArguments::load() const {
-  Job job = load_job(path, settings);
+CheckedJob JobArguments::load() const {
+  CheckedJob job = load_job(path, settings);
   std::ranges::for_each(job.warnings, warn);
   return job;
 }

@@ -36,7 +36,7 @@ struct MachineArguments {
 struct JobArguments {
   std::vector<Argument> declare();
   /// Prints the job's warnings.
-  Job load() const;
+  CheckedJob load() const;
   /// `given`, or else the job's stem and `suffix` in the current folder.
   std::filesystem::path output(const std::string& given, const std::string& suffix = ".h5") const;
 

@@ -37,7 +37,7 @@ Json count_statuses(const ResultReader& reader, std::int64_t points) {
   return named;
 }
 
-void describe_job(const Job& job, Json& facts) {
+void describe_job(const CheckedJob& job, Json& facts) {
   facts["states"] = job.problem->model.states;
   facts["method"] = job.settings.method.name;
   facts["tolerance"] = job.settings.tolerance;
@@ -75,24 +75,24 @@ int latest_threads(const Journals& journals) {
 
 Json describe_unfinished(Unfinished& run) {
   Json facts{{"complete", false}};
-  const Job job = run.job();
+  const CheckedJob job = run.job();
   describe_job(job, facts);
   run.index(Monitor(), false);
-  const Standing standing = standing_of(job, run.journals, run.header.shards);
-  const auto reached = static_cast<double>(standing.points_done);
-  facts["points_done"] = standing.points_done;
+  const RunStatus status = status_of(job, run.journals, run.header.shards);
+  const auto reached = static_cast<double>(status.points_done);
+  facts["points_done"] = status.points_done;
   facts["progress"] = reached / static_cast<double>(run.header.points);
   if (reached > 0) {
     // The shard that is furthest behind ends last, and a tile has only one thread.
-    const std::int64_t left = std::ranges::max(standing.points_left);
+    const std::int64_t left = std::ranges::max(status.points_left);
     const std::int64_t busy =
         std::min<std::int64_t>(latest_threads(run.journals), left / run.header.tile_size + 1);
     facts["seconds_left"] =
-        standing.seconds / reached * static_cast<double>(left) / static_cast<double>(busy);
+        status.seconds / reached * static_cast<double>(left) / static_cast<double>(busy);
   }
   if (run.header.shards > 0) {
     facts["shards"] = run.header.shards;
-    facts["missing_shards"] = array_list(missing_shards(job, run.journals, standing));
+    facts["missing_shards"] = array_list(missing_shards(job, run.journals, status));
   }
   if (run.header.numerics != numerics_version) {
     facts["resumable"] = false;

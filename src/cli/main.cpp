@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "sweep/team.hpp"
+#include "sweep/process_group.hpp"
 
 int main(int count, char** arguments) {
   using namespace chaosweep::cli;
@@ -14,7 +14,7 @@ int main(int count, char** arguments) {
     if (!words.empty() && words[0] == drawing.name) {
       return drawing.run();
     }
-    chaosweep::Team alone;
+    chaosweep::ProcessGroup alone;
     return dispatch("chaosweep",
                     {run_command(alone), check_command(), info_command(), merge_command(), drawing,
                      verify_command(), replay_command(), compare_command(), models_command(),

@@ -16,7 +16,7 @@ struct MergeArguments {
   bool partial = false;
 };
 
-void check_own(const std::string& result, const Unfinished& run, const Job& job) {
+void check_own(const std::string& result, const Unfinished& run, const CheckedJob& job) {
   check_destination(result);
   const bool forced = std::ranges::any_of(
       run.journals.all(), [](const Journals::Journal& journal) { return journal.header.replaces; });
@@ -37,15 +37,15 @@ int report_complete(const std::string& result) {
   return done;
 }
 
-int report_missing(const std::string& result, Unfinished& run, const Job& job) {
+int report_missing(const std::string& result, Unfinished& run, const CheckedJob& job) {
   run.journals.mark_damaged();
-  const Standing standing = standing_of(job, run.journals, run.header.shards);
+  const RunStatus status = status_of(job, run.journals, run.header.shards);
   std::string advice = "run the job again to finish it";
   if (run.header.shards > 0) {
     advice = fmt::format("of {} shards these are missing: --array={}", run.header.shards,
-                         array_list(missing_shards(job, run.journals, standing)));
+                         array_list(missing_shards(job, run.journals, status)));
   }
-  say(fmt::format("{} of {} points are done; {}", standing.points_done, run.header.points, advice));
+  say(fmt::format("{} of {} points are done; {}", status.points_done, run.header.points, advice));
   if (run.header.numerics != numerics_version) {
     say("this is the work of a version that computes other bits, and " +
         advice_on_other_numerics(result));
@@ -54,13 +54,13 @@ int report_missing(const std::string& result, Unfinished& run, const Job& job) {
 }
 
 /// Returns whether the result is whole.
-bool write_result(const MergeArguments& arguments, Unfinished& run, Job& job,
+bool write_result(const MergeArguments& arguments, Unfinished& run, CheckedJob& job,
                   const Monitor& monitor) {
   Progress progress;
   std::optional<ProgressDisplay> display(std::in_place, progress, false);
   run.index(monitor, false);
   const bool looked_whole =
-      missing_shards(job, run.journals, standing_of(job, run.journals, 1)).empty();
+      missing_shards(job, run.journals, status_of(job, run.journals, 1)).empty();
   if (arguments.partial && !looked_whole) {
     check_no_whole_result(arguments.result);
   }
@@ -93,7 +93,7 @@ int merge(const MergeArguments& arguments) {
     say(result + " is partial, and its journals are gone; run its job again");
     return incomplete;
   }
-  Job job = run->job();
+  CheckedJob job = run->job();
   if (holds_result(result, run->header.job.str()) || holds_result(result, job.text)) {
     return report_complete(result);
   }

@@ -13,7 +13,7 @@
 namespace chaosweep::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using WallClock = std::chrono::steady_clock;
 using Stage = Progress::Stage;
 
 std::string with_share(const std::string& activity, std::int64_t done, std::int64_t all) {
@@ -63,12 +63,12 @@ void watch(const std::stop_token& token, const Progress& progress, bool json) {
   std::mutex mutex;
   std::condition_variable_any wake;
   std::unique_lock lock(mutex);
-  Clock::time_point began = Clock::now();
-  Clock::time_point logged = began;
+  WallClock::time_point began = WallClock::now();
+  WallClock::time_point logged = began;
   std::chrono::seconds pause(2);
   while (!wake.wait_for(lock, token, std::chrono::milliseconds(50),
                         [&] { return token.stop_requested(); })) {
-    const Clock::time_point now = Clock::now();
+    const WallClock::time_point now = WallClock::now();
     began = progress.stage < Stage::computing ? now : began;
     const std::string line =
         describe(progress, std::chrono::duration<double>(now - began).count(), terminal);

@@ -52,7 +52,7 @@ std::string summary(const RunReport& report, const RunOptions& options, const Pr
   const std::string resumed =
       progress.resumed > 0 ? fmt::format(", {} of them resumed", progress.resumed.load()) : "";
   const std::string ranks =
-      options.team->size() > 1 ? fmt::format("{} ranks of ", options.team->size()) : "";
+      options.group->size() > 1 ? fmt::format("{} ranks of ", options.group->size()) : "";
   const std::string work =
       fmt::format("{} point{}{} in {} ({}{} thread{}, {})", progress.total.load(),
                   progress.total == 1 ? "" : "s", resumed, format_seconds(seconds), ranks,
@@ -90,10 +90,10 @@ void requeue(const Progress& progress, double seconds) {
 }
 
 /// The leader reads the job's files, and the others get its text.
-Job share_job(const JobArguments& arguments, Team& team) {
-  std::optional<Job> job;
-  const Bytes text = team.lead([&] { return to_bytes(job.emplace(arguments.load()).text); });
-  team.together([&] {
+CheckedJob share_job(const JobArguments& arguments, ProcessGroup& group) {
+  std::optional<CheckedJob> job;
+  const Bytes text = group.lead([&] { return to_bytes(job.emplace(arguments.load()).text); });
+  group.together([&] {
     if (!job) {
       job.emplace(parse_job(as_text(text), arguments.path));
     }
@@ -101,20 +101,20 @@ Job share_job(const JobArguments& arguments, Team& team) {
   return std::move(*job);
 }
 
-int run(const RunArguments& arguments, Team& team, int usual_threads) {
+int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
   Monitor& monitor = stoppable();
   RunOptions options{
-      .result = {}, .force = arguments.force, .only_prepare = arguments.prepare, .team = &team};
-  team.together([&] {
+      .result = {}, .force = arguments.force, .only_prepare = arguments.prepare, .group = &group};
+  group.together([&] {
     options.result = arguments.job.output(arguments.output);
     options.threads = arguments.machine.thread_count(usual_threads);
     options.engine = arguments.machine.engine();
     options.shard = parse_shard(arguments.shard);
   });
-  Job job = share_job(arguments.job, team);
+  CheckedJob job = share_job(arguments.job, group);
   Progress progress;
   std::optional<ProgressDisplay> display;
-  if (team.leads() && (!arguments.quiet || arguments.json)) {
+  if (group.leads() && (!arguments.quiet || arguments.json)) {
     display.emplace(progress, arguments.json);
   }
   const auto began = std::chrono::steady_clock::now();
@@ -122,7 +122,7 @@ int run(const RunArguments& arguments, Team& team, int usual_threads) {
   const double seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   display.reset();
-  if (!team.leads()) {
+  if (!group.leads()) {
     return done;
   }
   if (!arguments.quiet || report.outcome == Outcome::stopped) {
@@ -145,7 +145,7 @@ int run(const RunArguments& arguments, Team& team, int usual_threads) {
 
 }  // namespace
 
-Command run_command(Team& team, int threads) {
+Command run_command(ProcessGroup& group, int threads) {
   const auto arguments = std::make_shared<RunArguments>();
   return {"run", "Run a job, or resume it",
           joined({arguments->job.declare(),
@@ -164,7 +164,7 @@ Command run_command(Team& team, int threads) {
                    {"--force", "", "Replace an existing result, or another job's unfinished work",
                     &arguments->force},
                    {"-q,--quiet", "", "Print only warnings and errors", &arguments->quiet}}}),
-          [arguments, &team, threads] { return run(*arguments, team, threads); },
+          [arguments, &group, threads] { return run(*arguments, group, threads); },
           "A job is a TOML file with a model, the axes to sweep, and one or more analyses:\n" +
               describe_tables()};
 }

@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// So few pieces take seconds, and each shard prepares them rather than wait in the queue twice.
-constexpr std::size_t most_repeated_pieces = 8;
+constexpr std::size_t most_repeated_tasks = 8;
 
 struct SubmitArguments {
   JobArguments job;
@@ -31,16 +31,16 @@ struct SubmitArguments {
   std::vector<std::string> sbatch;
 };
 
-std::vector<int> survey_tasks(const Job& job, const Journals& journals, int shards) {
+std::vector<int> survey_tasks(const CheckedJob& job, const Journals& journals, int shards) {
   std::set<int> tasks;
-  std::size_t pieces = 0;
-  for (std::size_t part = 0; part < job.parts.size(); ++part) {
-    for (const std::int64_t piece : missing_pieces(job, part, journals)) {
-      tasks.insert(static_cast<int>(piece % shards));
-      ++pieces;
+  std::size_t missing = 0;
+  for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+    for (const std::int64_t task : missing_preparation_tasks(job, index, journals)) {
+      tasks.insert(static_cast<int>(task % shards));
+      ++missing;
     }
   }
-  return pieces > most_repeated_pieces && shards > 1 ? std::vector(tasks.begin(), tasks.end())
+  return missing > most_repeated_tasks && shards > 1 ? std::vector(tasks.begin(), tasks.end())
                                                      : std::vector<int>();
 }
 
@@ -56,7 +56,7 @@ std::vector<std::string> arrays_of(const std::vector<QueuedTask>& queued, const 
 }
 
 /// Tasks of another job would mix their journals with this one's.
-void check_queue(const Job& job, const Submission& submission,
+void check_queue(const CheckedJob& job, const Submission& submission,
                  const std::vector<QueuedTask>& queued) {
   const std::vector<std::string> arrays = arrays_of(queued, {});
   std::ostringstream frozen;
@@ -69,7 +69,7 @@ void check_queue(const Job& job, const Submission& submission,
   }
 }
 
-void freeze(const Job& job, const Submission& submission, const Monitor& monitor) {
+void freeze(const CheckedJob& job, const Submission& submission, const Monitor& monitor) {
   std::error_code error;
   if (fs::create_directory(submission.folder(), error); error) {
     throw RunError("cannot create " + submission.folder().string() + ": " + error.message());
@@ -149,7 +149,7 @@ int submit(const SubmitArguments& arguments) {
   const auto shards =
       static_cast<int>(count_of(whole_value(arguments.shards), "--shards", 1, most_shards));
   const fs::path result = arguments.job.output(arguments.output);
-  const Job job = arguments.job.load();
+  const CheckedJob job = arguments.job.load();
   if (check_existing(result, job.text, arguments.force)) {
     say(result.string() + " already holds this job's complete result");
     return done;
@@ -164,8 +164,8 @@ int submit(const SubmitArguments& arguments) {
   const std::vector<fs::path> foreign =
       foreign_journals(result, run.journals, run.header, arguments.force);
   run.index(monitor, false);
-  const Standing standing = standing_of(job, run.journals, shards);
-  check_space(job.layout, result, job.layout.points() - standing.points_done);
+  const RunStatus status = status_of(job, run.journals, shards);
+  check_space(job.layout, result, job.layout.points() - status.points_done);
   if (shards > job.layout.tiles()) {
     warn(fmt::format("the job has only {} tiles, so only that many shards have work",
                      job.layout.tiles()));
@@ -176,7 +176,7 @@ int submit(const SubmitArguments& arguments) {
 
   Chain chain(submission, std::move(queued), arguments.dry_run);
   chain.add_array(submission.survey(survey_tasks(job, run.journals, shards)));
-  chain.add_array(submission.shards(missing_shards(job, run.journals, standing)));
+  chain.add_array(submission.shards(missing_shards(job, run.journals, status)));
   if (!arguments.dry_run) {
     for (const fs::path& path : foreign) {
       std::error_code removed_by_a_task;

@@ -58,7 +58,7 @@ int verify(const VerifyArguments& arguments) {
       .threads = arguments.machine.thread_count(),
       .engine = arguments.machine.engine()};
   const ResultReader result(arguments.result);
-  const Job job = result.job();
+  const CheckedJob job = result.job();
   bool passed = true;
   for (const Agreement& agreement : verify_result(result, options, stoppable())) {
     (arguments.json ? print_json : print)(agreement, job.problem->grid);

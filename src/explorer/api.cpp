@@ -39,7 +39,7 @@ Task Api::accept(std::string_view name, std::string_view body) {
   }
   if (name == "toml") {
     const Value document = document_of(request);
-    const Job checked(document, {});
+    const CheckedJob checked(document, {});
     return answer(object({{"toml", {print_toml(document)}}}));
   }
   throw InputError("unknown request " + quote(name));

@@ -13,8 +13,8 @@ constexpr int most_at_once = 2;
 constexpr std::size_t most_remembered = 256;
 constexpr std::chrono::milliseconds glance{5};
 
-std::int64_t orbits_of(const Job& job) {
-  return orbits_in_flight(*job.parts[0].analysis, job.layout.tile_size);
+std::int64_t orbits_of(const CheckedJob& job) {
+  return orbits_in_flight(*job.analyses[0], job.layout.tile_size);
 }
 
 }  // namespace
@@ -36,13 +36,13 @@ Compiles::Outcome Compiles::find(const std::string& source, const Value& documen
   return outcomes_[source] = std::async(std::launch::async, [engine = engine_, document]() mutable {
            std::string warning;
            engine.warn = [&](const std::string& text) { warning = text; };
-           const Job job(document, {});
+           const CheckedJob job(document, {});
            engine.compile(lower_systems(job)[0], orbits_of(job));
            return warning;
          });
 }
 
-Engine Compiles::wait_for(const Job& job, const Value& document, const Monitor& monitor,
+Engine Compiles::wait_for(const CheckedJob& job, const Value& document, const Monitor& monitor,
                           const Warn& warn) {
   const std::string source = kernel_sources(job, *engine_.isa)[0];
   Outcome outcome;

@@ -18,7 +18,8 @@ class Compiles {
   /// Waits until the kernel of the job's analysis is in the cache, and returns the engine that
   /// finds it there. If this machine cannot compile, that is the interpreter, and `warn` is told
   /// why. `document` is what the job was made from.
-  Engine wait_for(const Job& job, const Value& document, const Monitor& monitor, const Warn& warn);
+  Engine wait_for(const CheckedJob& job, const Value& document, const Monitor& monitor,
+                  const Warn& warn);
 
  private:
   /// The engine's warning, or "".

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "analysis/kinds.hpp"
-#include "analysis/section/section.hpp"
 #include "explorer/json.hpp"
 #include "explorer/knobs.hpp"
 #include "explorer/quantities.hpp"
@@ -73,7 +72,7 @@ Value describe_knob(Knobs& knobs, const Knob& knob) {
 
 /// The keys of the job's analyses and its integrator, as `--set` would take them. The analyses'
 /// defaults are among them, since the page has quicker ones of its own.
-Value options_of(const Job& job, const Value& document) {
+Value options_of(const CheckedJob& job, const Value& document) {
   Value options;
   const auto add = [&](const Value& source, const std::string& name) {
     const Value* table = source.find(name);
@@ -86,8 +85,8 @@ Value options_of(const Job& job, const Value& document) {
     }
   };
   const Value filled = parse_toml(job.text, "");
-  for (const Job::Part& part : job.parts) {
-    add(filled, part.name);
+  for (const NamedAnalysis& analysis : job.analyses) {
+    add(filled, analysis.name);
   }
   add(document, "section");
   add(document, "integrator");
@@ -158,7 +157,7 @@ Value describe_model(const Value& request) {
        {"states", states},
        {"knobs", array(knobs.all, [&](const Knob& knob) { return describe_knob(knobs, knob); })},
        {"unused", array(knobs.unused)},
-       {"period", {knobs.problem->start(0).period}},
+       {"period", {knobs.problem->initial_condition(0).clock.period()}},
        {"timeUnit", {model.unit_of("t")}},
        {"bodies",
         array(model.bodies, [&](const Body& body) { return describe_body(knobs, body); })},
@@ -168,7 +167,7 @@ Value describe_model(const Value& request) {
 }
 
 Value describe_job(const std::filesystem::path& path) {
-  const Job job = load_job(path);
+  const CheckedJob job = load_job(path);
   check_size(job.problem->model);
   Value document = read_toml(path);
   if (document.find("model")->find("file") != nullptr) {
@@ -199,14 +198,15 @@ Value describe_job(const std::filesystem::path& path) {
                              {"points", whole_value(dimension.size)}}));
     }
   }
-  const bool twin =
-      std::ranges::any_of(job.parts, [](const Job::Part& part) { return part.analysis->has_twin; });
+  const bool twin = std::ranges::any_of(job.analyses, [](const NamedAnalysis& analysis) {
+    return analysis->plan().twin.has_value();
+  });
   return object({{"name", {path.filename().string()}},
                  {"tables", tables},
                  {"options", options_of(job, document)},
                  {"axes", {axes}},
                  {"twin", {twin}},
-                 {"analyses", array(job.parts, &Job::Part::name)}});
+                 {"analyses", array(job.analyses, &NamedAnalysis::name)}});
 }
 
 }  // namespace chaosweep::explorer

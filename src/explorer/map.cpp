@@ -32,8 +32,8 @@ Value shrunk(Value document, std::int64_t points) {
 }
 
 /// A followed line has no coarse lattice, since each of its points needs the one before.
-bool is_one_line(const Job& job) {
-  return job.parts[0].analysis->follow != Follow::none &&
+bool is_one_line(const CheckedJob& job) {
+  return job.analyses[0]->plan().follow != Follow::none &&
          line_length(job.problem->grid) == job.layout.points();
 }
 
@@ -84,13 +84,13 @@ class Map {
     try {
       for (std::int64_t points = smallest_preview; points <= largest && !monitor.stop;
            points *= 4) {
-        Job job(shrunk(document_, points), {});
+        CheckedJob job(shrunk(document_, points), {});
         if (job.layout.points() > largest) {
           return;
         }
         // A smaller job has a kernel of its own, unless it is a line or makes a survey.
         const bool shares_kernel =
-            compiled_ && (is_one_line(job) || !job.parts[0].analysis->final_names.empty());
+            compiled_ && (is_one_line(job) || job.analyses[0]->preparation() != nullptr);
         PictureOptions options = options_;
         options.interpreted = !shares_kernel;
         options.preview = true;
@@ -104,7 +104,7 @@ class Map {
   }
 
   const Value document_;
-  const std::shared_ptr<Job> job_;
+  const std::shared_ptr<CheckedJob> job_;
   Compiles& compiles_;
   PictureOptions options_;
   Engine engine_{.interpret = true};
@@ -115,11 +115,11 @@ class Map {
 
 }  // namespace
 
-std::shared_ptr<Job> explorable_job(const Value& document) {
-  auto job = std::make_shared<Job>(document, std::filesystem::path());
+std::shared_ptr<CheckedJob> explorable_job(const Value& document) {
+  auto job = std::make_shared<CheckedJob>(document, std::filesystem::path());
   const Problem& problem = *job->problem;
   check_size(problem.model);
-  if (job->parts.size() != 1 || problem.grid.dimensions().size() > 2 ||
+  if (job->analyses.size() != 1 || problem.grid.dimensions().size() > 2 ||
       document.find("points") != nullptr) {
     refuse({},
            "the explorer shows one analysis over at most two axes of [sweep]; "
@@ -133,13 +133,13 @@ std::shared_ptr<Job> explorable_job(const Value& document) {
     }
   };
   const auto points = static_cast<double>(problem.grid.size());
-  const Start start = problem.start(problem.grid.size() / 2);
-  const double span = job->parts[0].analysis->span(start) / (start.period > 0 ? start.period : 1);
+  const InitialCondition initial = problem.initial_condition(problem.grid.size() / 2);
+  const double span = initial.clock.count({job->analyses[0]->span(initial)});
   limit(points, most_map_points, "points");
   limit(std::ceil(points * static_cast<double>(job->layout.point_bytes()) / 0x1p20), most_map_mib,
         "MiB of results");
   limit(points * span, most_map_span,
-        start.period > 0 ? "periods to integrate" : "units of time to integrate");
+        initial.clock.driven() ? "periods to integrate" : "units of time to integrate");
   return job;
 }
 

@@ -7,7 +7,7 @@
 namespace chaosweep::explorer {
 
 /// The request's job, if it is one that the explorer takes on.
-std::shared_ptr<Job> explorable_job(const Value& document);
+std::shared_ptr<CheckedJob> explorable_job(const Value& document);
 
 /// The request has `job`, and the `variables` to send. With `interpret` it compiles nothing, which
 /// is quicker for a few points.

@@ -24,12 +24,13 @@ constexpr double twin_offset = 1e-5;
 /// An orbit under way. One orbit needs no kernel: the interpreter is far faster than the eye.
 class Runner {
  public:
-  Runner(System system, const Settings& settings, Start start, std::span<const Expr> outputs)
+  Runner(System system, const Settings& settings, InitialCondition initial,
+         std::span<const Expr> outputs)
       : system_(std::move(system)),
         flow_(interpreted_flow(system_, settings)),
-        start_(std::move(start)),
+        initial_(std::move(initial)),
         outputs_(outputs) {
-    flow_->launch(orbits_, start_, Limits(settings), 0);
+    flow_->launch(orbits_, initial_, Limits(settings), 0);
   }
 
   /// Fewer samples than the leg has stops, if the orbit fails.
@@ -38,32 +39,32 @@ class Runner {
     flow_->run(orbits_, monitor);
     std::vector<double> values(orbits_.recorded(0) * outputs_.size());
     for (int stop = 0; stop < orbits_.recorded(0); ++stop) {
-      outputs_.evaluate(inputs_at(system_, start_, orbits_.sample(0, stop)),
+      outputs_.evaluate(orbits_.sample(0, stop).inputs(system_, initial_),
                         &values[stop * outputs_.size()]);
     }
     return values;
   }
 
-  const kernel::Orbit& record() const { return orbits_.records[0]; }
+  const kernel::Orbit& record() const { return orbits_.records()[0]; }
 
  private:
   System system_;
   std::unique_ptr<Flow> flow_;
-  Start start_;
+  InitialCondition initial_;
   Formula outputs_;
   Orbits orbits_;
 };
 
 /// The model's time for a second of playing. A model in seconds plays in real time. For any other
 /// the integrator's first steps show the scale: a swing takes about twenty.
-double pace_of(const Problem& problem, const Start& start, Monitor& monitor) {
+double pace_of(const Problem& problem, const InitialCondition& initial, Monitor& monitor) {
   if (problem.model.unit_of("t") == "s") {
     return 1;
   }
   constexpr std::int64_t steps = 64;
   constexpr double steps_per_second = 7;
   constexpr double far = 1e9;
-  Runner probe(System(problem), {.max_steps = steps}, start, {});
+  Runner probe(System(problem), {.max_steps = steps}, initial, {});
   probe.run({.from = far}, monitor);
   const kernel::Orbit& end = probe.record();
   const double time = end.periods * end.period + end.phase;
@@ -84,23 +85,23 @@ class Motion {
   /// Returns what the samples hold.
   Value open(Compiles& compiles, Monitor& monitor) {
     Problem& problem = *job_->problem;
-    const Analysis& analysis = *job_->parts[0].analysis;
+    const Analysis& analysis = *job_->analyses[0];
     const Quantities quantities(problem);
-    const Start own = find_start(compiles, monitor);
-    const Start start = continued(own, "state");
+    const InitialCondition own = find_initial_condition(compiles, monitor);
+    const InitialCondition initial = continued(own, "state");
     const Value* pace = request_.find("pace");
     const double time_per_second =
-        pace != nullptr ? number_of(*pace) : pace_of(problem, start, monitor);
+        pace != nullptr ? number_of(*pace) : pace_of(problem, initial, monitor);
     if (!(time_per_second > 1e-100 && time_per_second < 1e100)) {
       refuse({"pace"}, "expected a number above 0");
     }
     // A power of two puts a sample exactly on every strobe.
-    const double unit = start.period > 0 ? start.period : 1;
+    const double unit = initial.clock.tick();
     segment_.spacing = std::ldexp(1, std::ilogb(time_per_second / samples_per_second / unit));
-    segment_.in_periods = start.period > 0;
-    orbit_.emplace(*analysis.system, job_->settings, start, quantities.sample);
+    segment_.unit = initial.clock.ticks(1).unit;
+    orbit_.emplace(analysis.plan().system, job_->settings, initial, quantities.sample);
     if (const Value* ghost = request_.find("ghost")) {
-      add_ghost(text_of(*ghost, "the ghost"), start, quantities.sample);
+      add_ghost(text_of(*ghost, "the ghost"), initial, quantities.sample);
     }
     const Model& model = problem.model;
     return object({{"quantities", array(quantities.names)},
@@ -108,8 +109,8 @@ class Motion {
                     whole_value(model.bodies.empty() ? 0 : std::ssize(model.bodies[0].position))},
                    {"vectors", array(quantities.vectors)},
                    {"width", whole_value(std::ssize(quantities.sample))},
-                   {"time", {start.time}},
-                   {"period", {start.period}},
+                   {"time", {initial.time}},
+                   {"period", {initial.clock.period()}},
                    {"spacing", {segment_.spacing * unit}},
                    {"pace", {time_per_second}}});
   }
@@ -132,52 +133,54 @@ class Motion {
 
  private:
   /// Under `follow` that takes the whole line up to the point, and so the map's kernel.
-  Start find_start(Compiles& compiles, Monitor& monitor) {
-    const Analysis& analysis = *job_->parts[0].analysis;
-    const Engine engine = analysis.follow == Follow::none
+  InitialCondition find_initial_condition(Compiles& compiles, Monitor& monitor) {
+    const Analysis& analysis = *job_->analyses[0];
+    const Engine engine = analysis.plan().follow == Follow::none
                               ? Engine{.interpret = true}
                               : compiles.wait_for(*job_, document_, monitor, Engine().warn);
     const Sweep sweep(*job_, engine, monitor);
-    Start start = starts_of(analysis, sweep.solver(0), {&point_, 1}).starts[0];
-    if (!start.valid) {
+    InitialCondition initial =
+        initial_conditions_of(analysis, sweep.integrator(0), {&point_, 1}).initial[0];
+    if (!initial.valid) {
       refuse({}, "this point is an invalid start, and has no orbit");
     }
-    return start;
+    return initial;
   }
 
   /// The start with the state that an earlier motion had reached, if the request gives one. The
   /// drive keeps its phase, though its period may have changed.
-  Start continued(Start start, const std::string& key) const {
+  InitialCondition continued(InitialCondition initial, const std::string& key) const {
     const Value* from = request_.find("from");
     if (from == nullptr) {
-      return start;
+      return initial;
     }
     const double period = number_of(required(*from, "period"));
-    start.time = number_of(required(*from, "time")) *
-                 (period > 0 && start.period > 0 ? start.period / period : 1);
+    initial.time = number_of(required(*from, "time")) *
+                   (period > 0 && initial.clock.driven() ? initial.clock.period() / period : 1);
     if (const Value* state = from->find(key)) {
-      start.state = numbers_of(*state, start.state.size());
+      initial.state = numbers_of(*state, initial.state.size());
     }
-    satisfy_constraints(job_->problem->model, start.parameters.data(), start.time, start.state);
-    return start;
+    satisfy_constraints(job_->problem->model, initial.parameters.data(), initial.time,
+                        initial.state);
+    return initial;
   }
 
-  void add_ghost(const std::string& kind, Start start, std::vector<Expr> outputs) {
+  void add_ghost(const std::string& kind, InitialCondition initial, std::vector<Expr> outputs) {
     const Problem& problem = *job_->problem;
-    const Analysis& analysis = *job_->parts[0].analysis;
-    if (kind == "twin" && analysis.has_twin) {
+    const Analysis& analysis = *job_->analyses[0];
+    if (kind == "twin" && analysis.plan().twin.has_value()) {
       for (Expr& output : outputs) {
-        output = of_twin(*analysis.system, output);
+        output = of_twin(analysis.plan().system, output);
       }
-      ghost_.emplace(*analysis.system, job_->settings, start, outputs);
+      ghost_.emplace(analysis.plan().system, job_->settings, initial, outputs);
     } else if (kind == "twin") {
-      start.state[0] += twin_offset;
-      ghost_.emplace(System(problem), job_->settings, continued(start, "ghost"), outputs);
+      initial.state[0] += twin_offset;
+      ghost_.emplace(System(problem), job_->settings, continued(initial, "ghost"), outputs);
     } else if (kind == "linear") {
       for (Expr& output : outputs) {
         output = without_turns(problem.model, output);
       }
-      ghost_.emplace(linearised(problem), Settings(), continued(start, "ghost"), outputs);
+      ghost_.emplace(linearised(problem), Settings(), continued(initial, "ghost"), outputs);
     } else {
       refuse({"ghost"}, R"(expected "twin" or "linear")");
     }
@@ -185,7 +188,7 @@ class Motion {
 
   const Value request_;
   const Value document_;
-  const std::shared_ptr<Job> job_;
+  const std::shared_ptr<CheckedJob> job_;
   std::int64_t point_;
   std::optional<Runner> orbit_;
   std::optional<Runner> ghost_;

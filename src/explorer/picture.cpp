@@ -11,7 +11,7 @@
 namespace chaosweep::explorer {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using WallClock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 /// Frames follow each other closely at first, and less often as the picture gets sharp.
@@ -22,13 +22,14 @@ constexpr std::int64_t largest_piece = 8192;
 /// Followed lines are computed whole, in the order of the grid. Otherwise the points whose indices
 /// are multiples of the highest power of two come first.
 std::vector<std::int64_t> coarse_to_fine(const Analysis& analysis) {
-  const Grid& grid = analysis.problem.grid;
+  const Grid& grid = analysis.problem().grid;
   std::vector<std::int64_t> order;
   order.reserve(grid.size());
   const std::int64_t rows = grid.dimensions().empty() ? 1 : grid.dimensions()[0].size;
   const std::int64_t length = grid.size() / rows;
   const auto widest = static_cast<std::int64_t>(
-      analysis.follow == Follow::none ? std::bit_ceil<std::uint64_t>(std::max(rows, length)) : 1);
+      analysis.plan().follow == Follow::none ? std::bit_ceil<std::uint64_t>(std::max(rows, length))
+                                             : 1);
   for (std::int64_t stride = widest; stride > 0; stride /= 2) {
     for (std::int64_t i = 0; i < rows; i += stride) {
       for (std::int64_t j = 0; j < length; j += stride) {
@@ -57,15 +58,15 @@ Value describe_variable(const Variable& variable) {
 
 class Picture {
  public:
-  Picture(const Job& job, const Sweep& sweep, const PictureOptions& options, Reply& reply)
+  Picture(const CheckedJob& job, const Sweep& sweep, const PictureOptions& options, Reply& reply)
       : job_(job),
-        analysis_(*job.parts[0].analysis),
+        analysis_(*job.analyses[0]),
         sweep_(sweep),
         options_(options),
         reply_(reply),
         order_(coarse_to_fine(analysis_)),
-        unit_(analysis_.follow != Follow::none ? job.layout.tile_size
-                                               : (options.interpreted ? 8 : 32)),
+        unit_(analysis_.plan().follow != Follow::none ? job.layout.tile_size
+                                                      : (options.interpreted ? 8 : 32)),
         piece_size_(unit_) {}
 
   void run() {
@@ -103,7 +104,7 @@ class Picture {
     }
     reply_.send(object({{"grid", parse_toml(job_.text, "")},
                         {"variables", array(sent, describe_variable)},
-                        {"twin", {analysis_.has_twin}},
+                        {"twin", {analysis_.plan().twin.has_value()}},
                         {"preview", {options_.preview}},
                         {"interpreted", {options_.interpreted}}}),
                 coordinates);
@@ -111,7 +112,7 @@ class Picture {
 
   void work() {
     // Where orbits end at very different times, lanes idle at the end of each piece.
-    const Seconds wanted = analysis_.ends_early ? 3 * shortest_pause : shortest_pause;
+    const Seconds wanted = analysis_.plan().ends_early ? 3 * shortest_pause : shortest_pause;
     std::unique_lock lock(mutex_);
     while (taken_ < std::ssize(order_)) {
       const std::int64_t left = std::ssize(order_) - taken_;
@@ -120,17 +121,17 @@ class Picture {
       const std::vector points(order_.begin() + taken_, order_.begin() + taken_ + count);
       taken_ += count;
       lock.unlock();
-      const Clock::time_point began = Clock::now();
+      const WallClock::time_point began = WallClock::now();
       TileRecord piece = sweep_.compute(points);
-      const Clock::time_point now = Clock::now();
+      const WallClock::time_point now = WallClock::now();
       lock.lock();
       pieces_.push_back(std::move(piece));
       const double growth = std::min(wanted / (now - began), 4.0);
       piece_size_ = std::min(static_cast<std::int64_t>(growth * count), largest_piece);
       if (now >= due_) {
         send_points(false);
-        due_ =
-            Clock::now() + std::clamp<Seconds>((now - began_) / 4, shortest_pause, longest_pause);
+        due_ = WallClock::now() +
+               std::clamp<Seconds>((now - began_) / 4, shortest_pause, longest_pause);
       }
     }
   }
@@ -138,10 +139,11 @@ class Picture {
   /// Sends the pieces that the page lacks; or all of them, if their labels have changed.
   void send_points(bool last) {
     Value header = object({{"done", {last}}});
-    const std::unique_ptr<Finisher> finisher = analysis_.finisher();
+    const std::unique_ptr<Finisher> finisher =
+        analysis_.preparation() != nullptr ? analysis_.preparation()->finisher() : nullptr;
     if (finisher) {
       for (std::size_t i = 0; i < pieces_.size(); ++i) {
-        finisher->gather(static_cast<std::int64_t>(i), pieces_[i].parts[0]);
+        finisher->gather(static_cast<std::int64_t>(i), pieces_[i].analyses[0]);
       }
       finisher->conclude();
       Attractors attractors = read_attractors(job_.problem->model, finisher->tables());
@@ -161,10 +163,10 @@ class Picture {
     for (; sent_ < pieces_.size(); ++sent_) {
       TileRecord piece = pieces_[sent_];
       if (finisher) {
-        finisher->relabel(static_cast<std::int64_t>(sent_), piece.parts[0]);
+        finisher->relabel(static_cast<std::int64_t>(sent_), piece.analyses[0]);
       }
-      const std::vector<std::int32_t> points(piece.parts[0].points.begin(),
-                                             piece.parts[0].points.end());
+      const std::vector<std::int32_t> points(piece.analyses[0].points.begin(),
+                                             piece.analyses[0].points.end());
       put_bytes(arrays[0].bytes, std::as_bytes(std::span(points)));
       const std::vector<std::span<std::byte>> values = piece.variables();
       for (std::size_t i = 0; i < places.size(); ++i) {
@@ -178,14 +180,14 @@ class Picture {
     reply_.send(std::move(header), arrays);
   }
 
-  const Job& job_;
+  const CheckedJob& job_;
   const Analysis& analysis_;
   const Sweep& sweep_;
   const PictureOptions& options_;
   Reply& reply_;
   const std::vector<std::int64_t> order_;
   const std::int64_t unit_;  ///< A piece is a multiple of this: some lines, or a kernel's lanes.
-  const Clock::time_point began_ = Clock::now();
+  const WallClock::time_point began_ = WallClock::now();
 
   std::mutex mutex_;  ///< Guards the rest.
   std::int64_t taken_ = 0;
@@ -193,12 +195,13 @@ class Picture {
   std::vector<TileRecord> pieces_;
   std::size_t sent_ = 0;
   std::vector<double> numbering_;
-  std::chrono::time_point<Clock, Seconds> due_ = began_ + shortest_pause;
+  std::chrono::time_point<WallClock, Seconds> due_ = began_ + shortest_pause;
 };
 
 }  // namespace
 
-void send_picture(const Job& job, const Sweep& sweep, const PictureOptions& options, Reply& reply) {
+void send_picture(const CheckedJob& job, const Sweep& sweep, const PictureOptions& options,
+                  Reply& reply) {
   Picture(job, sweep, options, reply).run();
 }
 

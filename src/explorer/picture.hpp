@@ -16,6 +16,7 @@ struct PictureOptions {
 
 /// The job has one analysis, which the sweep has prepared. The first frame holds the grid; each
 /// later one holds points by their numbers, and for basins the attractors found so far.
-void send_picture(const Job& job, const Sweep& sweep, const PictureOptions& options, Reply& reply);
+void send_picture(const CheckedJob& job, const Sweep& sweep, const PictureOptions& options,
+                  Reply& reply);
 
 }  // namespace chaosweep::explorer

@@ -64,6 +64,13 @@ class Formula {
     return out;
   }
 
+  /// For a formula with one output.
+  double value(const Inputs<double>& inputs) const {
+    double out = 0;
+    evaluate(inputs, &out);
+    return out;
+  }
+
  private:
   struct Step {
     Op op;

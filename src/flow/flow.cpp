@@ -12,7 +12,7 @@ namespace chaosweep {
 Flow::Flow(const LoweredSystem& lowered, double budget)
     : lowered_(lowered),
       usual_budget_(static_cast<std::int64_t>(std::ceil(budget))),
-      starts_(system().initial_states),
+      initial_states_(system().initial_states),
       discrete_(system().discrete),
       constants_(lowered.constants),
       post_step_(system(), system().post_step) {}
@@ -22,31 +22,30 @@ double Flow::accuracy() const {
   return settings().method.fixed_step ? rounding : std::max(settings().tolerance, rounding);
 }
 
-/// An undriven orbit gets a period too: one that is never reached, or that keeps the phase exact
-/// enough for a float or for a count of fixed steps.
-void Flow::set_clock(kernel::Orbit& record, const Start& start) const {
-  record.start_time = start.time;
+/// A kernel counts time as whole periods plus a phase, so an undriven orbit gets a period too: one
+/// that is never reached, or one that keeps the phase exact enough for a float or a fixed step.
+void Flow::set_period(kernel::Orbit& record, const Clock& clock) const {
+  const bool driven = system().driven;
   if (!settings().method.fixed_step) {
-    record.period = system().driven ? start.period : (settings().single ? 16 : 0x1p200);
-    const double first_step = settings().method.uses_series ? 1 : 0x1p-10;
-    record.next_step = first_step * (system().driven ? start.period : 1);
+    record.period = driven ? clock.period() : (settings().single ? 16 : 0x1p200);
+    // A series chooses its own step up to this one, where other methods must try it.
+    record.next_step = (settings().method.uses_series ? 1 : 0x1p-10) * clock.tick();
     return;
   }
-  const double step = settings().step * (settings().step_in_periods ? start.period : 1);
-  // A step that divides the period but for rounding is kept.
-  const double count = system().driven ? std::ceil(start.period / step * (1 - 1e-12)) : 0x1p12;
-  record.period = system().driven ? start.period : count * step;
+  const double count = driven ? clock.steps_per_period(settings().step) : 0x1p12;
+  record.period = driven ? clock.period() : count * settings().step.amount;
   record.next_step = record.period / count;
   if (settings().single && count > 0x1p20) {
     record.status = Status::step_limit;
   }
 }
 
-void Flow::launch(Orbits& orbits, const Start& start, const Limits& limits, std::size_t tag) const {
+void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits& limits,
+                  std::size_t tag) const {
   orbits.variable_count = system().variables();
   orbits.constant_count = constants_.size();
   const std::size_t place = orbits.size();
-  kernel::Orbit& record = orbits.records.emplace_back();
+  kernel::Orbit& record = orbits.records_.emplace_back();
   orbits.tags.push_back(tag);
   orbits.variables.resize(orbits.size() * orbits.variable_count);
   orbits.constants.resize(orbits.size() * orbits.constant_count);
@@ -55,15 +54,16 @@ void Flow::launch(Orbits& orbits, const Start& start, const Limits& limits, std:
   record.max_steps = limits.max_steps;
   record.last_stop = -1;
   record.finished = true;
-  set_clock(record, start);
-  if (!start.valid) {
+  record.start_time = initial.time;
+  set_period(record, initial.clock);
+  if (!initial.valid) {
     record.status = Status::invalid_start;
     return;
   }
   double* variables = orbits.variables_of(place);
-  Inputs<double> inputs{start.parameters.data(), start.state.data(), start.time};
+  Inputs<double> inputs{initial.parameters.data(), initial.state.data(), initial.time};
   constants_.evaluate(inputs, orbits.constants_of(place));
-  starts_.evaluate(inputs, variables);
+  initial_states_.evaluate(inputs, variables);
   double* turns = variables + system().states();
   for (std::size_t a = 0; a < system().angles.size(); ++a) {
     auto angle = kernel::Pack<double, 1, 1>::of(variables[system().angles[a]]);
@@ -74,7 +74,7 @@ void Flow::launch(Orbits& orbits, const Start& start, const Limits& limits, std:
     inputs.states = variables;
     inputs.turns = turns;
     discrete_.evaluate(inputs, variables + system().first_discrete());
-    post_step(variables, start.parameters.data(), start.time);
+    post_step(variables, initial.parameters.data(), initial.time);
   }
 }
 
@@ -84,17 +84,17 @@ void Flow::post_step(double* variables, const double* parameters, double time) c
 
 void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
   int stops = 0;
-  for (const kernel::Orbit& record : orbits.records) {
+  for (const kernel::Orbit& record : orbits.records_) {
     stops = std::max(stops, record.finished ? 0 : record.segment.stops);
   }
   orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
   orbits.samples.resize(std::max(orbits.samples.size(), orbits.size() * orbits.sample_stride));
   constexpr double noise_margin = 1e3;
-  kernel::Call call{.orbits = orbits.records.data(),
+  kernel::Call call{.orbits = orbits.records_.data(),
                     .variables = orbits.variables.data(),
                     .constants = orbits.constants.data(),
                     .samples = orbits.samples.data(),
-                    .count = std::ssize(orbits.records),
+                    .count = std::ssize(orbits.records_),
                     .first = 0,
                     .sample_stride = static_cast<long long>(orbits.sample_stride),
                     .budget = budget > 0 ? budget : usual_budget_,

@@ -46,7 +46,8 @@ class Flow {
   double accuracy() const;
 
   /// Adds an orbit to the queue. `tag` is the caller's number for it.
-  void launch(Orbits& orbits, const Start& start, const Limits& limits, std::size_t tag) const;
+  void launch(Orbits& orbits, const InitialCondition& initial, const Limits& limits,
+              std::size_t tag) const;
 
   /// Runs every orbit to the end of its leg. Throws Cancelled if the monitor says stop.
   /// `budget` is the number of steps between looks at the monitor, and changes no bit.
@@ -63,14 +64,33 @@ class Flow {
   virtual void advance(kernel::Call& call) const = 0;
 
  private:
-  void set_clock(kernel::Orbit& record, const Start& start) const;
+  void set_period(kernel::Orbit& record, const Clock& clock) const;
 
   LoweredSystem lowered_;
   std::int64_t usual_budget_;
-  Formula starts_;
+  Formula initial_states_;
   Formula discrete_;
   Formula constants_;
   AssignmentFormula post_step_;
+};
+
+/// A flow, with the monitor of the run that uses it.
+struct Integrator {
+  const Flow& flow;
+  Monitor& monitor;
+
+  double accuracy() const { return flow.accuracy(); }
+  /// The limits of an orbit that has no bound.
+  Limits limits() const { return Limits(flow.settings()); }
+  /// A queue of orbits with those limits, tagged with their places.
+  Orbits launch(std::span<const InitialCondition> initial) const {
+    Orbits orbits;
+    for (std::size_t i = 0; i < initial.size(); ++i) {
+      flow.launch(orbits, initial[i], limits(), i);
+    }
+    return orbits;
+  }
+  void run(Orbits& orbits) const { flow.run(orbits, monitor); }
 };
 
 }  // namespace chaosweep

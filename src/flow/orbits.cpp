@@ -5,7 +5,7 @@
 namespace chaosweep {
 
 void Orbits::plan(std::size_t orbit, const Segment& segment) {
-  kernel::Orbit& record = records[orbit];
+  kernel::Orbit& record = records_[orbit];
   record.segment = segment;
   record.recorded = 0;
   record.finished = record.status != Status::ok || segment.stops == 0;
@@ -21,13 +21,13 @@ void Orbits::keep(std::span<const std::size_t> places) {
   for (std::size_t to = 0; to < places.size(); ++to) {
     const std::size_t from = places[to];
     if (from != to) {
-      records[to] = records[from];
+      records_[to] = records_[from];
       tags[to] = tags[from];
       std::copy_n(variables_of(from), variable_count, variables_of(to));
       std::copy_n(constants_of(from), constant_count, constants_of(to));
     }
   }
-  records.resize(places.size());
+  records_.resize(places.size());
   tags.resize(places.size());
   variables.resize(places.size() * variable_count);
   constants.resize(places.size() * constant_count);

@@ -4,13 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "kernels/call.hpp"
+#include "flow/segments.hpp"
+#include "model/system.hpp"
 
 namespace chaosweep {
 
-using kernel::Segment;
 using kernel::Status;
-using kernel::Watch;
 
 /// One stop of an orbit.
 struct Sample {
@@ -24,12 +23,19 @@ struct Sample {
   int exit() const { return values[1] < 0 ? -1 : static_cast<int>(values[1]); }
   /// As `System` orders them. An angle may lie a little outside [-pi, pi].
   const double* variables() const { return values + kernel::sample_header; }
+  /// The inputs of a formula here.
+  Inputs<double> inputs(const System& system, const InitialCondition& initial) const {
+    return system.inputs(initial.parameters.data(), variables(), initial.time + time());
+  }
 };
 
-struct Orbits {
-  std::size_t size() const { return records.size(); }
-  bool empty() const { return records.empty(); }
-  Status status(std::size_t orbit) const { return records[orbit].status; }
+class Orbits {
+ public:
+  std::size_t size() const { return records_.size(); }
+  bool empty() const { return records_.empty(); }
+  /// Only a Flow and `plan` change these.
+  std::span<const kernel::Orbit> records() const { return records_; }
+  Status status(std::size_t orbit) const { return records_[orbit].status; }
   double* variables_of(std::size_t orbit) { return variables.data() + orbit * variable_count; }
   double* constants_of(std::size_t orbit) { return constants.data() + orbit * constant_count; }
 
@@ -37,7 +43,7 @@ struct Orbits {
   void plan(std::size_t orbit, const Segment& segment);
   void plan(const Segment& segment);
 
-  int recorded(std::size_t orbit) const { return records[orbit].recorded; }
+  int recorded(std::size_t orbit) const { return records_[orbit].recorded; }
   Sample sample(std::size_t orbit, int stop) const {
     return {samples.data() + orbit * sample_stride +
             stop * (kernel::sample_header + variable_count)};
@@ -45,9 +51,9 @@ struct Orbits {
 
   /// Drops all orbits but those at these places, which must rise. Samples are not kept.
   void keep(std::span<const std::size_t> places);
+  void reserve(std::size_t count) { records_.reserve(count); }
   void clear() { keep({}); }
 
-  std::vector<kernel::Orbit> records;
   std::vector<std::size_t> tags;  ///< The caller's number for each orbit.
   std::vector<double> variables;
   std::vector<double> constants;
@@ -55,6 +61,10 @@ struct Orbits {
   std::size_t variable_count = 0;
   std::size_t constant_count = 0;
   std::size_t sample_stride = 0;
+
+ private:
+  friend class Flow;
+  std::vector<kernel::Orbit> records_;
 };
 
 }  // namespace chaosweep

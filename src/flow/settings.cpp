@@ -55,14 +55,13 @@ void read_step(Reader& table, Problem& problem, Settings& settings) {
                                         : "has a fixed step, so [integrator] needs `step`"));
   }
   if (value != nullptr) {
-    const Duration step = problem.duration(*value, table.name("step"));
+    const SweptDuration step = problem.duration(*value, table.name("step"));
     if (problem.model.scope.depends_on_sweep(step.amount.expression)) {
       refuse(
           value->where,
           "`step` must not depend on a swept name; \"0.01 periods\" follows each point's period");
     }
-    settings.step = problem.model.scope.value_of(step.amount.expression);
-    settings.step_in_periods = step.in_periods;
+    settings.step = {problem.model.scope.value_of(step.amount.expression), step.unit};
   }
 }
 

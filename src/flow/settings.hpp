@@ -14,8 +14,7 @@ inline constexpr double least_tolerance = 1e-16;
 struct Settings {
   Method method = automatic_method;
   double tolerance = default_tolerance;
-  double step = 0;
-  bool step_in_periods = false;
+  Duration step = {};
   bool single = false;
   std::int64_t max_steps = 1'000'000'000;
   int order = 0;  ///< Of Taylor's method; 0 to follow the tolerance.

@@ -5,8 +5,8 @@
 #include <ctime>
 #include <numbers>
 
-#include "analysis/section/space.hpp"
 #include "backends/odeint/odeint.hpp"
+#include "dynamics/section_points.hpp"
 #include "storage/result_writer.hpp"
 #include "sweep/threads.hpp"
 
@@ -27,7 +27,7 @@ double thread_seconds() {
   return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
-std::vector<Settings> series_for(const Method& method, const Job& job) {
+std::vector<Settings> series_for(const Method& method, const CheckedJob& job) {
   std::vector<Settings> series;
   const Settings base{.method = method,
                       .single = job.settings.single && method.in_kernel(),
@@ -37,15 +37,15 @@ std::vector<Settings> series_for(const Method& method, const Job& job) {
     series.emplace_back(base).tolerance = 1 / compute(Op::pow, 10.0, digits);
   }
   for (int steps = 16; method.fixed_step && steps <= 8192; steps *= 2) {
-    series.emplace_back(base).step = 1.0 / steps;
-    series.back().step_in_periods = job.problem->driven();
+    series.emplace_back(base).step = {1.0 / steps,
+                                      job.problem->driven() ? TimeUnit::periods : TimeUnit::time};
   }
   return series;
 }
 
-class Racetrack {
+class TestOrbits {
  public:
-  Racetrack(const Job& job, const CompareOptions& options, Monitor& monitor)
+  TestOrbits(const CheckedJob& job, const CompareOptions& options, Monitor& monitor)
       : system_(*job.problem),
         space_(system_.states(), system_.angles),
         monitor_(monitor),
@@ -60,7 +60,8 @@ class Racetrack {
     std::vector<std::optional<Probe>> found(options.points);
     parallel_for(found.size(), [&](std::size_t i) {
       const std::size_t repeat = i / points.size();
-      found[i] = probe(problem.start(points[i % points.size()]), static_cast<double>(repeat) / 4);
+      found[i] = probe(problem.initial_condition(points[i % points.size()]),
+                       static_cast<double>(repeat) / 4);
     });
     for (std::optional<Probe>& probe : found) {
       if (probe) {
@@ -98,7 +99,7 @@ class Racetrack {
         1e9 * (thread_seconds() - began) / (runs * static_cast<double>(count) * long_run);
     for (std::size_t i = 0; has_energy() && i < count; ++i) {
       const double energy = lengthy.status(i) == Status::ok
-                                ? energy_at(probes_[i].start, lengthy.sample(i, 0))
+                                ? energy_at(probes_[i].initial, lengthy.sample(i, 0))
                                 : HUGE_VAL;
       trial.energy_drift =
           std::max(trial.energy_drift, std::abs(energy - probes_[i].energy) /
@@ -109,19 +110,17 @@ class Racetrack {
 
  private:
   struct Probe {
-    Start start;
+    InitialCondition initial;
     std::vector<double> answer = {};  ///< The variables one period or unit later.
     double energy = 0;                ///< After the long run.
   };
 
-  std::optional<Probe> probe(Start start, double further) const {
+  std::optional<Probe> probe(InitialCondition initial, double further) const {
     const auto stops = [&](double from, double spacing) {
       Orbits orbits;
-      reference_->launch(orbits, start, {HUGE_VAL, most_steps}, 0);
-      orbits.plan({.from = from,
-                   .spacing = spacing,
-                   .stops = spacing > 0 ? 2 : 1,
-                   .in_periods = system_.driven});
+      reference_->launch(orbits, initial, {HUGE_VAL, most_steps}, 0);
+      orbits.plan(even_samples(initial.clock.ticks(from), initial.clock.ticks(spacing),
+                               spacing > 0 ? 2 : 1));
       reference_->run(orbits, monitor_);
       return orbits;
     };
@@ -129,25 +128,25 @@ class Racetrack {
     if (settled.status(0) != Status::ok) {
       return std::nullopt;
     }
-    std::copy_n(settled.sample(0, 0).variables(), start.state.size(), start.state.begin());
-    start.time +=
-        system_.driven ? (further - std::floor(further)) * start.period : long_run + further;
+    std::copy_n(settled.sample(0, 0).variables(), initial.state.size(), initial.state.begin());
+    initial.time += system_.driven ? (further - std::floor(further)) * initial.clock.period()
+                                   : long_run + further;
     const Orbits onward = stops(1, long_run - 1);
     if (onward.status(0) != Status::ok) {
       return std::nullopt;
     }
     const double* answer = onward.sample(0, 0).variables();
-    return Probe{start,
+    return Probe{initial,
                  {answer, answer + system_.first_discrete()},
-                 has_energy() ? energy_at(start, onward.sample(0, 1)) : 0};
+                 has_energy() ? energy_at(initial, onward.sample(0, 1)) : 0};
   }
 
   Orbits advance(const Flow& flow, double length, std::size_t count) const {
     Orbits orbits;
     for (std::size_t i = 0; i < count; ++i) {
-      flow.launch(orbits, probes_[i].start, Limits(flow.settings()), i);
+      flow.launch(orbits, probes_[i].initial, Limits(flow.settings()), i);
     }
-    orbits.plan({.from = length, .in_periods = system_.driven});
+    orbits.plan(one_sample(probes_[0].initial.clock.ticks(length)));
     flow.run(orbits, monitor_);
     return orbits;
   }
@@ -162,12 +161,12 @@ class Racetrack {
     return worst;
   }
 
-  double energy_at(const Start& start, Sample sample) const {
-    return energy_(inputs_at(system_, start, sample))[0];
+  double energy_at(const InitialCondition& initial, Sample sample) const {
+    return energy_.value(sample.inputs(system_, initial));
   }
 
   System system_;
-  Space space_;
+  StateSpace space_;
   Monitor& monitor_;
   std::unique_ptr<Flow> reference_;
   Formula energy_;
@@ -176,7 +175,7 @@ class Racetrack {
 
 }  // namespace
 
-const Trial* Contest::cheapest(double error) const {
+const Trial* MethodComparison::cheapest(double error) const {
   const Trial* best = nullptr;
   for (const std::vector<Trial>& trials : methods) {
     for (const Trial& trial : trials) {
@@ -188,20 +187,22 @@ const Trial* Contest::cheapest(double error) const {
   return best;
 }
 
-Contest compare_methods(const Job& job, const CompareOptions& options, Monitor& monitor,
-                        const std::function<void(const Contest&)>& report) {
-  std::optional<Racetrack> track;
-  with_threads(options.threads, [&] { track.emplace(job, options, monitor); });
-  Contest contest{{}, {}, job.problem->driven() ? "period" : "unit of time", track->has_energy()};
+MethodComparison compare_methods(const CheckedJob& job, const CompareOptions& options,
+                                 Monitor& monitor,
+                                 const std::function<void(const MethodComparison&)>& report) {
+  std::optional<TestOrbits> orbits_to_test;
+  with_threads(options.threads, [&] { orbits_to_test.emplace(job, options, monitor); });
+  MethodComparison comparison{
+      {}, {}, job.problem->driven() ? "period" : "unit of time", orbits_to_test->has_energy()};
   for (const Method& method : methods()) {
-    const std::string reason = why_inapplicable(method, track->system());
+    const std::string reason = why_inapplicable(method, orbits_to_test->system());
     if (!reason.empty()) {
-      contest.left_out.push_back(reason);
+      comparison.left_out.push_back(reason);
       continue;
     }
     std::vector<LoweredSystem> lowered;
     for (const Settings& settings : series_for(method, job)) {
-      lowered.emplace_back(track->system(), settings);
+      lowered.emplace_back(orbits_to_test->system(), settings);
     }
     // Only Taylor's method has a kernel for each tolerance. Nothing is timed while they compile.
     std::vector<std::unique_ptr<Flow>> flows(lowered.size());
@@ -210,24 +211,25 @@ Contest compare_methods(const Job& job, const CompareOptions& options, Monitor& 
     };
     with_threads(method.uses_series ? options.threads : 1,
                  [&] { parallel_for(flows.size(), compile); });
-    std::vector<Trial>& trials = contest.methods.emplace_back();
+    std::vector<Trial>& trials = comparison.methods.emplace_back();
     for (const std::unique_ptr<Flow>& flow : flows) {
       const double began = thread_seconds();
-      trials.push_back(track->measure(*flow));
+      trials.push_back(orbits_to_test->measure(*flow));
       if (thread_seconds() - began > most_seconds || trials.back().error < rounding) {
         break;
       }
     }
-    report(contest);
+    report(comparison);
   }
-  return contest;
+  return comparison;
 }
 
-void write_contest(const Job& job, const Contest& contest, const std::filesystem::path& path) {
-  const Extent methods{"method", std::ssize(contest.methods)};
+void write_comparison(const CheckedJob& job, const MethodComparison& comparison,
+                      const std::filesystem::path& path) {
+  const Extent methods{"method", std::ssize(comparison.methods)};
   Extent settings{"setting", 0};
   Table names{make_variable("method", Type::text, "method", "", {methods}), {}};
-  for (const std::vector<Trial>& trials : contest.methods) {
+  for (const std::vector<Trial>& trials : comparison.methods) {
     settings.size = std::max(settings.size, std::ssize(trials));
     names.words.emplace_back(trials[0].settings.method.name);
   }
@@ -242,7 +244,7 @@ void write_contest(const Job& job, const Contest& contest, const std::filesystem
   const auto add = [&](const char* name, const std::string& long_name, const std::string& unit,
                        double (*value)(const Trial&)) {
     Table table{make_variable(name, Type::real, long_name, unit, {methods, settings}), {}};
-    for (const std::vector<Trial>& trials : contest.methods) {
+    for (const std::vector<Trial>& trials : comparison.methods) {
       std::ranges::transform(trials, std::back_inserter(table.numbers), value);
       table.numbers.insert(table.numbers.end(), settings.size - trials.size(), std::nan(""));
     }
@@ -252,11 +254,14 @@ void write_contest(const Job& job, const Contest& contest, const std::filesystem
     return t.settings.method.fixed_step ? std::nan("") : t.settings.tolerance;
   });
   add("step", "step", job.problem->driven() ? "periods" : job.problem->model.unit_of("t"),
-      [](const Trial& t) { return t.settings.method.fixed_step ? t.settings.step : std::nan(""); });
-  add("error", "worst error over one " + contest.unit, "", [](const Trial& t) { return t.error; });
-  add("cost", "CPU time", "ns per orbit per " + contest.unit,
+      [](const Trial& t) {
+        return t.settings.method.fixed_step ? t.settings.step.amount : std::nan("");
+      });
+  add("error", "worst error over one " + comparison.unit, "",
+      [](const Trial& t) { return t.error; });
+  add("cost", "CPU time", "ns per orbit per " + comparison.unit,
       [](const Trial& t) { return t.nanoseconds; });
-  if (contest.has_energy) {
+  if (comparison.has_energy) {
     add("energy_drift", "worst error of the energy after 20 times that", "",
         [](const Trial& t) { return t.energy_drift; });
   }

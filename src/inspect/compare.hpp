@@ -15,7 +15,7 @@ struct Trial {
   double energy_drift;  ///< Relative to max(1, |energy|), over the long run; NaN without an energy.
 };
 
-struct Contest {
+struct MethodComparison {
   /// The cheapest trial with at most this error, or null.
   const Trial* cheapest(double error) const;
 
@@ -32,9 +32,11 @@ struct CompareOptions {
 };
 
 /// `report` sees each method's trials as soon as they are done.
-Contest compare_methods(const Job& job, const CompareOptions& options, Monitor& monitor,
-                        const std::function<void(const Contest&)>& report);
+MethodComparison compare_methods(const CheckedJob& job, const CompareOptions& options,
+                                 Monitor& monitor,
+                                 const std::function<void(const MethodComparison&)>& report);
 
-void write_contest(const Job& job, const Contest& contest, const std::filesystem::path& path);
+void write_comparison(const CheckedJob& job, const MethodComparison& comparison,
+                      const std::filesystem::path& path);
 
 }  // namespace chaosweep

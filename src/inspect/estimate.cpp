@@ -12,27 +12,28 @@ constexpr std::int64_t trial_orbits = 96;
 constexpr std::int64_t usual_lanes = 32;
 
 /// Runs ever longer parts of the orbits until one takes long enough to time.
-double seconds_for(const Analysis& analysis, const Solver& solver, const Batch& batch) {
+double seconds_for(const Analysis& analysis, const Integrator& integrator, const Batch& batch) {
   // One orbit that stalls must not hold up the estimate.
-  const Limits limits(HUGE_VAL, std::min<std::int64_t>(solver.flow.settings().max_steps, 200'000));
+  const Limits limits(HUGE_VAL,
+                      std::min<std::int64_t>(integrator.flow.settings().max_steps, 200'000));
   double seconds = 0;
   double fraction = 0x1p-60;
   for (; fraction <= 1 && seconds < trial_seconds; fraction *= 4) {
-    const std::int64_t before = solver.monitor.nanoseconds;
+    const std::int64_t before = integrator.monitor.nanoseconds;
     Orbits orbits;
-    for (std::size_t i = 0; i < batch.starts.size(); ++i) {
-      solver.flow.launch(orbits, batch.starts[i], limits, i);
-      orbits.plan(i, {.from = fraction * analysis.span(batch.starts[i])});
+    for (std::size_t i = 0; i < batch.initial.size(); ++i) {
+      integrator.flow.launch(orbits, batch.initial[i], limits, i);
+      orbits.plan(i, one_sample({fraction * analysis.span(batch.initial[i])}));
     }
-    solver.run(orbits);
-    seconds = static_cast<double>(solver.monitor.nanoseconds - before) * 1e-9;
+    integrator.run(orbits);
+    seconds = static_cast<double>(integrator.monitor.nanoseconds - before) * 1e-9;
   }
   return seconds / (fraction / 4);
 }
 
 }  // namespace
 
-Cost estimate_cost(const Job& job, const Sweep& sweep, int threads) {
+Cost estimate_cost(const CheckedJob& job, const Sweep& sweep, int threads) {
   const auto point_bytes = static_cast<double>(job.layout.point_bytes());
   // The program itself; and for each thread a tile, its samples, and its record on the way out.
   constexpr double base_bytes = 30e6;
@@ -41,17 +42,17 @@ Cost estimate_cost(const Job& job, const Sweep& sweep, int threads) {
             base_bytes + threads * static_cast<double>(job.layout.tile_size) *
                              (4 * point_bytes + orbit_bytes),
             point_bytes * static_cast<double>(job.layout.points())};
-  for (std::size_t part = 0; part < job.parts.size(); ++part) {
-    const Analysis& analysis = *job.parts[part].analysis;
+  for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+    const Analysis& analysis = *job.analyses[index];
     Batch batch;
     const std::int64_t orbits =
         std::min(orbits_in_flight(analysis, job.layout.tile_size), trial_orbits);
     for (const std::int64_t point : job.problem->grid.sample(orbits, 1)) {
-      batch.starts.push_back(job.problem->start(point));
+      batch.initial.push_back(job.problem->initial_condition(point));
     }
-    const auto count = std::ssize(batch.starts);
+    const auto count = std::ssize(batch.initial);
     const double each =
-        seconds_for(analysis, sweep.solver(part), batch) / static_cast<double>(count);
+        seconds_for(analysis, sweep.integrator(index), batch) / static_cast<double>(count);
     cost.point_seconds += each;
     cost.orbit_seconds +=
         each *

@@ -12,6 +12,6 @@ struct Cost {
   double result_bytes;
 };
 
-Cost estimate_cost(const Job& job, const Sweep& sweep, int threads);
+Cost estimate_cost(const CheckedJob& job, const Sweep& sweep, int threads);
 
 }  // namespace chaosweep

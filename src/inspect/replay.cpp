@@ -85,9 +85,9 @@ std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wante
   return best.second;
 }
 
-std::size_t find_part(const Job& job, const std::string& name) {
+std::size_t find_analysis(const CheckedJob& job, const std::string& name) {
   std::vector<std::string> names;
-  std::ranges::transform(job.parts, std::back_inserter(names), &Job::Part::name);
+  std::ranges::transform(job.analyses, std::back_inserter(names), &NamedAnalysis::name);
   const auto found = name.empty() ? names.begin() : std::ranges::find(names, name);
   if (found == names.end()) {
     throw InputError("the result has no analysis " + quote(name) + suggestion(name, names));
@@ -96,7 +96,8 @@ std::size_t find_part(const Job& job, const std::string& name) {
 }
 
 /// The sweep's job cut down to one point and a trajectory, which tells figures what they show.
-std::string point_job(const Job& job, const Start& start, const Value& trajectory) {
+std::string point_job(const CheckedJob& job, const InitialCondition& initial,
+                      const Value& trajectory) {
   Value document = parse_toml(job.text, "");
   const Model& model = job.problem->model;
   for (const char* table : {"sweep", "points", "section"}) {
@@ -110,15 +111,15 @@ std::string point_job(const Job& job, const Start& start, const Value& trajector
   for (const Dimension& dimension : job.problem->grid.dimensions()) {
     for (const Coordinate& coordinate : dimension.coordinates) {
       if (coordinate.name != "t" && std::ranges::count(model.states, coordinate.name) == 0) {
-        parameters.set(coordinate.name, {start.parameters[coordinate.parameter]});
+        parameters.set(coordinate.name, {initial.parameters[coordinate.parameter]});
       }
     }
   }
-  Value& initial = document.set("initial", {});
+  Value& values = document.set("initial", {});
   for (std::size_t i = 0; i < model.states.size(); ++i) {
-    initial.set(model.states[i], {start.state[i]});
+    values.set(model.states[i], {initial.state[i]});
   }
-  initial.set("t", {start.time});
+  values.set("t", {initial.time});
   document.set("trajectory", trajectory);
   return print_toml(document);
 }
@@ -145,53 +146,53 @@ std::string describe_point(const Grid& grid, std::int64_t point) {
 
 std::string replay_point(const ResultReader& result, const ReplayOptions& options,
                          Monitor& monitor) {
-  Job job = result.job();
+  CheckedJob job = result.job();
   Problem& problem = *job.problem;
   const Wanted wanted = parse_places(problem.grid, options.at);
   std::int64_t point = 0;
   for (const Dimension& dimension : problem.grid.dimensions()) {
     point = point * dimension.size + nearest_index(problem.model, dimension, wanted);
   }
-  const std::size_t part = find_part(job, options.analysis);
-  const Analysis& analysis = *job.parts[part].analysis;
-  const std::optional<Duration> given =
+  const std::size_t index = find_analysis(job, options.analysis);
+  const Analysis& analysis = *job.analyses[index];
+  const std::optional<SweptDuration> given =
       options.duration.empty()
           ? std::nullopt
           : std::optional(problem.duration({options.duration, {"--duration"}}, "the duration"));
   const Sweep sweep(job, options.engine, monitor);
-  Batch batch = starts_of(analysis, sweep.solver(part), {&point, 1});
-  const Start& start = batch.starts[0];
-  if (!start.valid) {
+  Batch batch = initial_conditions_of(analysis, sweep.integrator(index), {&point, 1});
+  const InitialCondition& initial = batch.initial[0];
+  if (!initial.valid) {
     throw InputError("the point at " + describe_point(problem.grid, point) +
                      " is an invalid start, and has no orbit");
   }
-  Recording recording = analysis.recording(start);
+  Recording recording = analysis.recording(initial);
   if (given) {
-    recording = Recording::of(given->in_periods ? given->in_returns(start) : given->in_time(start),
-                              given->in_periods);
+    recording = Recording::of(given->at(initial));
   }
   recording.samples = options.samples > 0 ? options.samples : recording.samples;
 
-  const Trajectory trajectory(analysis, recording);
-  Tile tile(trajectory.variables, {point});
-  trajectory.compute(sweep.solver(part), batch, tile);
+  const NamedAnalysis trajectory{"trajectory",
+                                 std::make_unique<Trajectory>(problem, analysis.plan(), recording)};
+  Tile tile(trajectory->variables(), {point});
+  trajectory->compute(sweep.integrator(index), batch, tile);
+
   Value table;
-  table.set("duration", recording.in_periods
-                            ? text_value(fmt::format("{} periods", recording.duration))
-                            : Value{recording.duration});
+  table.set("duration", recording.duration.in_periods()
+                            ? text_value(fmt::format("{} periods", recording.duration.amount))
+                            : Value{recording.duration.amount});
   table.set("samples", whole_value(recording.samples));
   std::string place = describe_point(problem.grid, point);
-  const std::string text = point_job(job, start, table);
+  const std::string text = point_job(job, initial, table);
   TileRecord record({std::move(tile)}, job.theory->compute({&point, 1}));
 
   problem.grid = Grid();
-  Layout layout =
-      make_layout(problem, std::array<const Analysis*, 1>{&trajectory}, *job.theory, {});
+  Layout layout = make_layout(problem, {&trajectory, 1}, *job.theory, {});
   layout.attributes.insert(layout.attributes.end(),
                            {{"job", text},
                             {"analyses", "trajectory"},
                             {"derived_by", "replay"},
-                            {"replay_of", job.parts[part].name + " at " + place}});
+                            {"replay_of", job.analyses[index].name + " at " + place}});
   ResultWriter writer(options.output, std::filesystem::absolute(options.output).parent_path());
   writer.add(problem, layout);
   const std::vector<std::span<std::byte>> variables = record.variables();

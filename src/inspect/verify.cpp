@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "analysis/compute.hpp"
-#include "analysis/section/space.hpp"
 #include "backends/odeint/odeint.hpp"
+#include "dynamics/state_space.hpp"
 #include "model/random.hpp"
 #include "sweep/sweep.hpp"
 #include "sweep/threads.hpp"
@@ -37,16 +37,18 @@ void for_each_point(std::size_t count, int threads, const std::function<void(std
 
 class Verifier {
  public:
-  Verifier(const ResultReader& result, const Analysis& analysis, const Solver& own)
+  Verifier(const ResultReader& result, const Analysis& analysis, const Integrator& own)
       : result_(result),
         analysis_(analysis),
         own_(own),
-        reference_(
-            reference_flow(*analysis.system, std::clamp(own.flow.accuracy() * 1e-3, 1e-18, 1e-12))),
+        reference_(reference_flow(analysis.plan().system,
+                                  std::clamp(own.flow.accuracy() * 1e-3, 1e-18, 1e-12))),
         // What the steps of a sound run add up to. A run that is coarser gets no more allowance.
         nudge_(100 *
                std::min(own.flow.settings().method.fixed_step ? 1e-8 : own.flow.accuracy(), 1e-7)) {
-    for (const std::string& name : analysis.final_names) {
+    const Preparation* preparation = analysis.preparation();
+    for (const std::string& name :
+         preparation != nullptr ? preparation->table_names() : std::vector<std::string>()) {
       const auto stored = result.contents();
       if (std::ranges::count(stored, name, &decltype(stored)::value_type::first) > 0) {
         tables_[name] = result.read_all(name);
@@ -55,68 +57,69 @@ class Verifier {
   }
 
   Tile stored(std::int64_t point) const {
-    Tile tile(analysis_.variables, {point});
+    Tile tile(analysis_.variables(), {point});
     for (std::size_t c = 0; c < tile.columns.size(); ++c) {
-      const Variable& variable = analysis_.variables[c];
+      const Variable& variable = analysis_.variables()[c];
       result_.read(variable.name, variable.type, point * variable.width(), tile.columns[c].bytes());
     }
     return tile;
   }
 
-  Verdict judge(const Tile& stored, const Start& start) const {
-    std::vector<Tile> references{recompute(stored.points[0], start, 0)};
+  Verdict judge(const Tile& stored, const InitialCondition& initial) const {
+    std::vector<Tile> references{recompute(stored.points[0], initial, 0)};
     Verdict verdict = Verdict::differs;
     for (int run = 1; run < most_references && verdict == Verdict::differs; ++run) {
-      references.push_back(recompute(stored.points[0], start, run));
+      references.push_back(recompute(stored.points[0], initial, run));
       verdict = analysis_.judge(stored, references, 0);
     }
     return verdict;
   }
 
   /// Chaos leaves no long orbit comparable, but it does leave a short one.
-  double short_error(Start start) const {
+  double short_error(InitialCondition initial) const {
     const auto advance = [&](const Flow& flow, double length) {
       Orbits orbits;
-      flow.launch(orbits, start, Limits(flow.settings()), 0);
-      orbits.plan({.from = length, .in_periods = start.period > 0});
+      flow.launch(orbits, initial, Limits(flow.settings()), 0);
+      orbits.plan(one_sample(initial.clock.ticks(length)));
       flow.run(orbits, own_.monitor);
       const double* values = orbits.recorded(0) > 0 ? orbits.sample(0, 0).variables() : nullptr;
       return values == nullptr ? std::vector<double>()
-                               : std::vector<double>(values, values + start.state.size());
+                               : std::vector<double>(values, values + initial.state.size());
     };
-    const double length =
-        std::min(1.0, analysis_.span(start) / (start.period > 0 ? start.period : 1));
+    const double length = std::min(1.0, initial.clock.count({analysis_.span(initial)}));
     const std::vector<double> ours = advance(own_.flow, length);
     const std::vector<double> theirs = advance(*reference_, length);
-    start.state[0] += nudge_;
+    initial.state[0] += nudge_;
     const std::vector<double> nudged = advance(*reference_, length);
     if (ours.empty() || theirs.empty() || nudged.empty()) {
       return 0;
     }
-    const Space space(static_cast<int>(ours.size()), analysis_.problem.model.angles);
+    const StateSpace space(static_cast<int>(ours.size()), analysis_.problem().model.angles);
     // Where errors grow fast, the integrator answers only for the part before their growth.
     const double growth = std::max(1.0, space.distance(theirs.data(), nudged.data()) / nudge_ / 10);
     return space.distance(ours.data(), theirs.data()) / space.scale(theirs.data()) / growth;
   }
 
  private:
-  Tile recompute(std::int64_t point, Start start, int run) const {
+  Tile recompute(std::int64_t point, InitialCondition initial, int run) const {
     Random random(run);
-    for (double& value : start.state) {
+    for (double& value : initial.state) {
       value += run == 0 ? 0
                         : (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * nudge_ *
                               std::max(1.0, std::abs(value));
     }
-    Batch batch{{std::move(start)}, {0}};
-    Tile tile(analysis_.variables, {point});
+    Batch batch{{std::move(initial)}, {0}};
+    Tile tile(analysis_.variables(), {point});
     analysis_.compute({*reference_, own_.monitor}, batch, tile);
-    analysis_.relabel_as(tables_, tile);
+    if (const Preparation* preparation = analysis_.preparation()) {
+      preparation->relabel_as(tables_, tile);
+    }
     return tile;
   }
 
   const ResultReader& result_;
   const Analysis& analysis_;
-  Solver own_;
+  Integrator own_;
   std::unique_ptr<Flow> reference_;
   double nudge_;
   StoredTables tables_;
@@ -136,7 +139,7 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
                      "`; verify the result of a run");
   }
   result.verify_checksums(monitor.stop);
-  Job job = result.job();
+  CheckedJob job = result.job();
   std::vector<std::int64_t> points = job.problem->grid.sample(options.points, options.seed);
   std::erase_if(points, [&](std::int64_t point) {
     Status status{};
@@ -146,25 +149,25 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
   std::optional<Sweep> sweep;
   with_threads(options.threads, [&] {
     sweep.emplace(job, options.engine, monitor);
-    for (std::size_t part = 0; part < job.parts.size(); ++part) {
-      sweep->prepare(part, {}, points);
+    for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+      sweep->prepare(index, {}, points);
     }
   });
   std::vector<Agreement> agreements;
-  for (std::size_t part = 0; part < job.parts.size(); ++part) {
-    const Analysis& analysis = *job.parts[part].analysis;
-    const Verifier verifier(result, analysis, sweep->solver(part));
-    const Batch batch = starts_of(analysis, sweep->solver(part), points);
+  for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+    const Analysis& analysis = *job.analyses[index];
+    const Verifier verifier(result, analysis, sweep->integrator(index));
+    const Batch batch = initial_conditions_of(analysis, sweep->integrator(index), points);
     std::vector<Tile> stored;
     std::ranges::transform(points, std::back_inserter(stored),
                            [&](std::int64_t point) { return verifier.stored(point); });
     std::vector<Verdict> verdicts(points.size());
     std::vector<double> errors(points.size());
     for_each_point(points.size(), options.threads, [&](std::size_t i) {
-      verdicts[i] = verifier.judge(stored[i], batch.starts[i]);
-      errors[i] = verifier.short_error(batch.starts[i]);
+      verdicts[i] = verifier.judge(stored[i], batch.initial[i]);
+      errors[i] = verifier.short_error(batch.initial[i]);
     });
-    Agreement& agreement = agreements.emplace_back(Agreement{job.parts[part].name});
+    Agreement& agreement = agreements.emplace_back(Agreement{job.analyses[index].name});
     // Errors add up over the returns, so one return gets only a part of what results may differ by.
     agreement.short_limit = same_result * (job.settings.single ? 3 : 0.2);
     for (std::size_t i = 0; i < points.size(); ++i) {

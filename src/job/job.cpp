@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "analysis/kinds.hpp"
-#include "analysis/section/section.hpp"
 #include "input/text.hpp"
 #include "input/toml.hpp"
 #include "job/tiling.hpp"
@@ -34,36 +33,36 @@ std::vector<std::string> known_tables() {
   return names;
 }
 
-std::vector<Job::Part> read_analyses(Value& document, Problem& problem) {
-  std::vector<Job::Part> parts;
+std::vector<NamedAnalysis> read_analyses(Value& document, Problem& problem) {
+  std::vector<NamedAnalysis> analyses;
   std::vector<std::string> offered;
+  bool sectioned = false;
   for (Entry& entry : document.entries()) {
     const auto kind = std::ranges::find(analysis_kinds(), entry.key, &AnalysisKind::name);
     if (kind != analysis_kinds().end()) {
-      Reader table(entry.value, "[" + entry.key + "]", kind->keys);
-      parts.push_back({entry.key, kind->read({problem, table, document})});
+      OptionReader table(problem, document, entry, kind->keys);
+      analyses.push_back({entry.key, kind->read(table)});
+      sectioned = sectioned || table.has_read_section();
     }
   }
-  if (parts.empty()) {
+  if (analyses.empty()) {
     for (const AnalysisKind& kind : analysis_kinds()) {
       offered.push_back(fmt::format("[{}]", kind.name));
     }
     refuse(document.where, "the job has no analysis; add one of " + join(offered));
   }
-  const bool sectioned =
-      std::ranges::any_of(parts, [](const Job::Part& part) { return part.analysis->uses_section; });
   if (document.find("section") != nullptr && !sectioned) {
     refuse(document.find("section")->where,
            "nothing uses [section]; it serves [bifurcation] and [basins]");
   }
-  return parts;
+  return analyses;
 }
 
-void read_integrator(Value& document, Job& job) {
+void read_integrator(Value& document, CheckedJob& job) {
   OffsetSize offset;
-  for (const Job::Part& part : job.parts) {
-    offset = {std::min(offset.absolute, part.analysis->offset.absolute),
-              std::min(offset.relative, part.analysis->offset.relative)};
+  for (const NamedAnalysis& analysis : job.analyses) {
+    const OffsetSize own = analysis->plan().twin.value_or(OffsetSize());
+    offset = {std::min(offset.absolute, own.absolute), std::min(offset.relative, own.relative)};
   }
   // Written with 15 digits, so that 1e-5 times 1e-5 is 1e-10.
   const double wanted = std::stod(
@@ -84,8 +83,8 @@ void read_integrator(Value& document, Job& job) {
         "twins with an offset of {:g} need a tolerance of {:g}, which this job does not keep{}",
         offset.absolute, wanted, verdict));
   }
-  for (const Job::Part& part : job.parts) {
-    const System& system = *part.analysis->system;
+  for (const NamedAnalysis& analysis : job.analyses) {
+    const System& system = analysis->plan().system;
     if (const std::string reason = why_inapplicable(job.settings.method, system); !reason.empty()) {
       refuse(table.find("method")->where, reason);
     }
@@ -118,31 +117,26 @@ std::string describe(std::string_view name, std::string_view help, std::span<con
 
 }  // namespace
 
-Job::Job(Value document, const std::filesystem::path& folder) {
+CheckedJob::CheckedJob(Value document, const std::filesystem::path& folder) {
   check_keys(document, "the job", known_tables(), "table");
   const std::vector<std::string> added = include_model(document, folder);
   const Points points(document, folder);
   std::vector<Entry> swept = swept_names(document);
   swept.insert(swept.end(), points.names().begin(), points.names().end());
   problem = std::make_unique<Problem>(document, swept, points);
-  parts = read_analyses(document, *problem);
+  analyses = read_analyses(document, *problem);
   read_integrator(document, *this);
   std::ranges::move(points.check_columns(problem->model), std::back_inserter(warnings));
   drop_unused(document, problem->model.scope, added, swept);
   theory = std::make_unique<Theory>(*problem);
   text = print_job(document) + points.text();
 
-  std::vector<const Analysis*> analyses;
   std::vector<std::string> names;
-  for (const Part& part : parts) {
-    part.analysis->take_grid();
-    for (Variable& variable : part.analysis->variables) {
-      if (variable.role != Role::none) {
-        variable.attributes.push_back({"analysis", part.name});
-      }
+  for (const NamedAnalysis& analysis : analyses) {
+    if (Preparation* preparation = analysis->preparation()) {
+      preparation->divide_into_tasks();
     }
-    analyses.push_back(part.analysis.get());
-    names.push_back(part.name);
+    names.push_back(analysis.name);
   }
   layout = make_layout(*problem, analyses, *theory, document.where);
   layout.attributes.insert(layout.attributes.end(),
@@ -150,7 +144,7 @@ Job::Job(Value document, const std::filesystem::path& folder) {
   layout.tile_size = choose_tile_size(*problem, analyses, layout.point_bytes());
 }
 
-Job load_job(const std::filesystem::path& path, const std::vector<std::string>& settings) {
+CheckedJob load_job(const std::filesystem::path& path, const std::vector<std::string>& settings) {
   Value document = read_toml(path);
   for (const std::string& setting : settings) {
     apply_setting(document, setting);
@@ -158,7 +152,7 @@ Job load_job(const std::filesystem::path& path, const std::vector<std::string>& 
   return {std::move(document), path.parent_path()};
 }
 
-Job parse_job(std::string_view text, const std::string& source) {
+CheckedJob parse_job(std::string_view text, const std::string& source) {
   return {parse_toml(text, source), {}};
 }
 

@@ -9,19 +9,14 @@
 
 namespace chaosweep {
 
-struct Job {
-  struct Part {
-    std::string name;
-    std::unique_ptr<Analysis> analysis;
-  };
-
+struct CheckedJob {
   /// Checks everything that can be checked without running. Files are relative to `folder`.
-  Job(Value document, const std::filesystem::path& folder);
+  CheckedJob(Value document, const std::filesystem::path& folder);
 
   /// The whole job as TOML, with its model and all defaults written out. It is the job's identity.
   std::string text;
   std::unique_ptr<Problem> problem;
-  std::vector<Part> parts;
+  std::vector<NamedAnalysis> analyses;
   std::unique_ptr<Theory> theory;
   Settings settings;
   Layout layout;
@@ -29,10 +24,11 @@ struct Job {
 };
 
 /// Reads a job file, and applies `--set KEY=VALUE` settings to it.
-Job load_job(const std::filesystem::path& path, const std::vector<std::string>& settings = {});
+CheckedJob load_job(const std::filesystem::path& path,
+                    const std::vector<std::string>& settings = {});
 
 /// `source` is what messages call the text.
-Job parse_job(std::string_view text, const std::string& source);
+CheckedJob parse_job(std::string_view text, const std::string& source);
 
 /// The tables of a job with their keys, for `--help`.
 std::string describe_tables();

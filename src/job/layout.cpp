@@ -41,14 +41,16 @@ void name_coordinates(const Dimension& dimension, std::vector<Variable>& variabl
 }
 
 void check_names(const Problem& problem, const Layout& layout,
-                 std::span<const Analysis* const> analyses, const Where& where) {
+                 std::span<const NamedAnalysis> analyses, const Where& where) {
   std::vector<std::string> names;
   std::ranges::transform(layout.variables, std::back_inserter(names), &Variable::name);
   for (const Table& table : layout.tables) {
     names.push_back(table.variable.name);
   }
-  for (const Analysis* analysis : analyses) {
-    names.insert(names.end(), analysis->final_names.begin(), analysis->final_names.end());
+  for (const NamedAnalysis& analysis : analyses) {
+    if (const Preparation* preparation = analysis->preparation()) {
+      std::ranges::move(preparation->table_names(), std::back_inserter(names));
+    }
   }
   for (const Dimension& dimension : problem.grid.dimensions()) {
     std::ranges::transform(dimension.coordinates, std::back_inserter(names), &Coordinate::name);
@@ -115,14 +117,14 @@ Variable coordinate_variable(const Problem& problem, const Dimension& dimension,
                                      (state ? "initial " : "") + coordinate.name,
                                      {{dimension.name, dimension.size}});
   variable.attributes.push_back(
-      {"sets", problem.sets_only_starts({"", 1, {coordinate}}) ? "start" : "equations"});
+      {"sets", problem.sets_only_initial_state({"", 1, {coordinate}}) ? "start" : "equations"});
   if (coordinate.logarithmic) {
     variable.attributes.push_back({"scale", "log"});
   }
   return variable;
 }
 
-Layout make_layout(const Problem& problem, std::span<const Analysis* const> analyses,
+Layout make_layout(const Problem& problem, std::span<const NamedAnalysis> analyses,
                    const Theory& theory, const Where& where) {
   Layout layout;
   for (const Dimension& dimension : problem.grid.dimensions()) {
@@ -134,10 +136,12 @@ Layout make_layout(const Problem& problem, std::span<const Analysis* const> anal
                                dimension.words});
     }
   }
-  for (const Analysis* analysis : analyses) {
-    layout.variables.insert(layout.variables.end(), analysis->variables.begin(),
-                            analysis->variables.end());
-    layout.tables.insert(layout.tables.end(), analysis->tables.begin(), analysis->tables.end());
+  for (const NamedAnalysis& analysis : analyses) {
+    for (const Variable& variable : analysis->variables()) {
+      layout.variables.push_back(
+          variable.role == Role::none ? variable : variable.with({"analysis", analysis.name}));
+    }
+    layout.tables.insert(layout.tables.end(), analysis->tables().begin(), analysis->tables().end());
   }
   layout.variables.insert(layout.variables.end(), theory.variables().begin(),
                           theory.variables().end());

@@ -29,7 +29,7 @@ Variable coordinate_variable(const Problem& problem, const Dimension& dimension,
                              const Coordinate& coordinate);
 
 /// Refuses a job in which two variables or dimensions would have one name.
-Layout make_layout(const Problem& problem, std::span<const Analysis* const> analyses,
+Layout make_layout(const Problem& problem, std::span<const NamedAnalysis> analyses,
                    const Theory& theory, const Where& where);
 
 /// The statuses, and a word for each.

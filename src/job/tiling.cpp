@@ -21,24 +21,26 @@ constexpr std::int64_t most_tile_bytes = std::int64_t{32} << 20;
 /// The index of a run's tiles is in memory.
 constexpr std::int64_t most_tiles = std::int64_t{1} << 22;
 
-double point_seconds(const Problem& problem, std::span<const Analysis* const> analyses) {
-  const Start start = problem.start(problem.grid.size() / 2);
-  const double steps_per_time = start.period > 0 ? 20 / start.period : 5;
+double point_seconds(const Problem& problem, std::span<const NamedAnalysis> analyses) {
+  const InitialCondition initial = problem.initial_condition(problem.grid.size() / 2);
+  const double steps_per_time = initial.clock.driven() ? 20 / initial.clock.period() : 5;
   double seconds = 0;
-  for (const Analysis* analysis : analyses) {
-    seconds += analysis->span(start) * steps_per_time * analysis->system->states() * step_seconds;
+  for (const NamedAnalysis& analysis : analyses) {
+    seconds +=
+        analysis->span(initial) * steps_per_time * analysis->plan().system.states() * step_seconds;
   }
   return seconds > 0 && std::isfinite(seconds) ? seconds : tile_seconds / lanes;
 }
 
 }  // namespace
 
-std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* const> analyses,
+std::int64_t choose_tile_size(const Problem& problem, std::span<const NamedAnalysis> analyses,
                               std::int64_t point_bytes) {
   const std::int64_t points = problem.grid.size();
   const std::int64_t fitting = std::max<std::int64_t>(most_tile_bytes / point_bytes, 1);
-  if (std::ranges::any_of(
-          analyses, [](const Analysis* analysis) { return analysis->follow != Follow::none; })) {
+  if (std::ranges::any_of(analyses, [](const NamedAnalysis& analysis) {
+        return analysis->plan().follow != Follow::none;
+      })) {
     const std::int64_t length = line_length(problem.grid);
     const std::int64_t lines = std::clamp<std::int64_t>(points / length / 16, 8, 32) / 8 * 8;
     return std::min(points, length * std::clamp<std::int64_t>(fitting / length, 1, lines));
@@ -48,7 +50,8 @@ std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* 
   std::int64_t size =
       std::min(static_cast<std::int64_t>(std::min<double>(affordable, largest_tile)), points / 64);
   size = std::min(size, usual_tile_bytes / point_bytes);
-  if (std::ranges::any_of(analyses, &Analysis::ends_early)) {
+  if (std::ranges::any_of(
+          analyses, [](const NamedAnalysis& analysis) { return analysis->plan().ends_early; })) {
     size = std::max(size, std::min(uneven_tile, points / 8));
   }
   size = std::max(size, points / most_tiles);
@@ -57,11 +60,11 @@ std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* 
 }
 
 std::int64_t orbits_in_flight(const Analysis& analysis, std::int64_t tile_size) {
-  if (analysis.pieces() > 0) {
+  if (analysis.preparation() != nullptr) {
     return std::max(tile_size, lanes);
   }
-  return analysis.follow == Follow::none ? tile_size
-                                         : tile_size / line_length(analysis.problem.grid);
+  return analysis.plan().follow == Follow::none ? tile_size
+                                                : tile_size / line_length(analysis.problem().grid);
 }
 
 }  // namespace chaosweep

@@ -5,7 +5,7 @@
 
 namespace chaosweep {
 
-std::int64_t choose_tile_size(const Problem& problem, std::span<const Analysis* const> analyses,
+std::int64_t choose_tile_size(const Problem& problem, std::span<const NamedAnalysis> analyses,
                               std::int64_t point_bytes);
 
 /// The most orbits that an analysis has in flight for one tile.

@@ -80,7 +80,7 @@ class Manifold {
 
   /// Moves the state onto the manifold by Newton's shortest steps, and looks for a fault there.
   /// `size` is that of a usual state.
-  std::optional<Verdict> examine(Start at, double size) const {
+  std::optional<Verdict> examine(InitialCondition at, double size) const {
     constexpr int most_steps = 12;
     const double floor = 1e-2 * size;
     const Inputs<double> inputs{at.parameters.data(), at.state.data(), at.time, nullptr, &floor};
@@ -117,7 +117,7 @@ class Manifold {
     Formula scale;
   };
 
-  std::vector<Vector> gradients(const Start& at) const {
+  std::vector<Vector> gradients(const InitialCondition& at) const {
     std::vector<Vector> rows(slopes_.size(), Vector(at.state.size()));
     Vector direction(at.state.size());
     for (std::size_t j = 0; j < direction.size(); ++j) {
@@ -150,21 +150,22 @@ class Manifold {
 };
 
 /// Valid starts from all over the grid: fewer for a large model, each of whose trials is slow.
-std::vector<Start> trial_starts(const Problem& problem) {
+std::vector<InitialCondition> trial_conditions(const Problem& problem) {
   constexpr std::size_t least = 4;
   constexpr std::size_t most = 512;
   const std::size_t states = problem.model.states.size();
   const std::size_t wanted = std::clamp(most * 64 / (states * states), least, most);
   const std::vector<std::int64_t> points = problem.grid.spanning_points();
-  std::vector<Start> starts;
-  for (std::size_t i = 0; i < std::max(points.size(), most) && starts.size() < wanted; ++i) {
+  std::vector<InitialCondition> trials;
+  for (std::size_t i = 0; i < std::max(points.size(), most) && trials.size() < wanted; ++i) {
     // From the back, where the ends of the dimensions are.
-    Start start = problem.start(points[points.size() - 1 - i % points.size()]);
-    if (start.valid) {
-      starts.push_back(std::move(start));
+    InitialCondition initial =
+        problem.initial_condition(points[points.size() - 1 - i % points.size()]);
+    if (initial.valid) {
+      trials.push_back(std::move(initial));
     }
   }
-  return starts;
+  return trials;
 }
 
 }  // namespace
@@ -175,18 +176,18 @@ void check_constraints(const Problem& problem) {
     return;
   }
   const Manifold manifold(model);
-  const std::vector<Start> starts = trial_starts(problem);
+  const std::vector<InitialCondition> trials = trial_conditions(problem);
   std::vector<std::size_t> dependent(model.constraints.size());
   Random random(1);
-  for (Start start : starts) {
-    const double length = std::sqrt(dot(start.state, start.state));
+  for (InitialCondition initial : trials) {
+    const double length = std::sqrt(dot(initial.state, initial.state));
     const double size = length > 0 ? length : 1;
     const double reach = size * random.between(0.01, 0.3);
-    std::ranges::for_each(start.state, [&](double& x) { x += random.between(-reach, reach); });
-    start.time += random.between(0, start.period > 0 ? start.period : 10);
-    const auto verdict = manifold.examine(start, size);
+    std::ranges::for_each(initial.state, [&](double& x) { x += random.between(-reach, reach); });
+    initial.time += random.between(0, initial.clock.driven() ? initial.clock.period() : 10);
+    const auto verdict = manifold.examine(initial, size);
     // Gradients may fall in line at a few states, but not at most.
-    if (!verdict || (verdict->dependent && 2 * ++dependent[verdict->constraint] <= starts.size())) {
+    if (!verdict || (verdict->dependent && 2 * ++dependent[verdict->constraint] <= trials.size())) {
       continue;
     }
     const Value& written = model.written_constraints[verdict->constraint];

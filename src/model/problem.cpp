@@ -23,15 +23,6 @@ std::vector<Expr> constant_parts(std::span<const Expr> roots) {
 
 }  // namespace
 
-double Duration::in_returns(const Start& start) const {
-  const double value = amount.at(start.parameters.data());
-  return in_periods || start.period == 0 ? value : value / start.period;
-}
-
-double Duration::in_time(const Start& start) const {
-  return amount.at(start.parameters.data()) * (in_periods ? start.period : 1);
-}
-
 Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& points)
     : model(job, swept), grid(read_grid(job, model)) {
   points.add_to(grid, model);
@@ -49,7 +40,7 @@ Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& poin
   }
   require_finite(model.start_time, "the start time", initial.where);
   check_periodicity(*job.find("model"));
-  compile_start();
+  compile_initial();
   check_constraints(*this);
 }
 
@@ -118,37 +109,37 @@ void Problem::require_finite(Expr expression, const std::string& name, const Whe
 }
 
 /// Outputs: the state, the time, the period, each condition's margin, and what must be finite.
-void Problem::compile_start() {
+void Problem::compile_initial() {
   std::vector<Expr> outputs = model.initial;
   outputs.push_back(model.start_time);
   outputs.push_back(driven_ ? model.period : model.scope.graph().number(0));
   std::ranges::transform(conditions_, std::back_inserter(outputs), &Comparison::margin);
   outputs.insert(outputs.end(), finite_.begin(), finite_.end());
-  start_ = Formula(outputs);
+  initial_ = Formula(outputs);
 }
 
-void Problem::start(std::int64_t point, Start& start) const {
-  start.parameters = model.scope.values();
-  grid.fill(point, start.parameters.data());
-  std::vector<double>& values = start.state;
-  values.resize(start_.size());
-  start_.evaluate(Inputs<double>{start.parameters.data()}, values.data());
+void Problem::initial_condition(std::int64_t point, InitialCondition& initial) const {
+  initial.parameters = model.scope.values();
+  grid.fill(point, initial.parameters.data());
+  std::vector<double>& values = initial.state;
+  values.resize(initial_.size());
+  initial_.evaluate(Inputs<double>{initial.parameters.data()}, values.data());
   std::size_t next = model.states.size();
-  start.time = values[next++];
-  start.period = values[next++];
-  start.valid = true;
+  initial.time = values[next++];
+  initial.clock = Clock(values[next++]);
+  initial.valid = true;
   for (const Comparison& condition : conditions_) {
-    start.valid = condition.holds(values[next++]) && start.valid;
+    initial.valid = condition.holds(values[next++]) && initial.valid;
   }
   for (; next < values.size(); ++next) {
-    start.valid = start.valid && std::isfinite(values[next]);
+    initial.valid = initial.valid && std::isfinite(values[next]);
   }
   values.resize(model.states.size());
 }
 
-Start Problem::start(std::int64_t point) const {
-  Start result;
-  start(point, result);
+InitialCondition Problem::initial_condition(std::int64_t point) const {
+  InitialCondition result;
+  initial_condition(point, result);
   return result;
 }
 
@@ -162,7 +153,7 @@ std::vector<Interval> Problem::parameter_ranges() const {
   return ranges;
 }
 
-bool Problem::sets_only_starts(const Dimension& dimension) const {
+bool Problem::sets_only_initial_state(const Dimension& dimension) const {
   std::vector<Expr> equations = model.rates;
   equations.push_back(model.start_time);
   if (driven_) {
@@ -181,7 +172,7 @@ bool Problem::affects(const Dimension& dimension, std::span<const Expr> expressi
 Quantity Problem::finite(const Value& value, const std::string& name) {
   const Expr expression = model.at_start(model.scope.expression(value, name));
   require_finite(expression, name, value.where);
-  compile_start();
+  compile_initial();
   return {expression, Formula(expression)};
 }
 
@@ -191,11 +182,11 @@ Quantity Problem::positive(const Value& value, const std::string& name, bool all
            name + (allow_zero ? " must not be negative, but is " : " must be above 0, but is ") +
                excerpt(print_value(value)),
            value.where});
-  compile_start();
+  compile_initial();
   return quantity;
 }
 
-Duration Problem::duration(const Value& value, const std::string& name, bool allow_zero) {
+SweptDuration Problem::duration(const Value& value, const std::string& name, bool allow_zero) {
   const std::string_view text =
       value.as<std::string>() != nullptr ? trim(*value.as<std::string>()) : "";
   for (const std::string_view unit : {" periods", " period"}) {
@@ -205,10 +196,10 @@ Duration Problem::duration(const Value& value, const std::string& name, bool all
       if (!driven_) {
         refuse_undriven(value.where, name + " counts in periods");
       }
-      return {positive({std::string(amount), value.where}, name, allow_zero), true};
+      return {positive({std::string(amount), value.where}, name, allow_zero), TimeUnit::periods};
     }
   }
-  return {positive(value, name, allow_zero), false};
+  return {positive(value, name, allow_zero), TimeUnit::time};
 }
 
 Value Problem::default_duration(int periods, int time) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expression/formula.hpp"
+#include "model/clock.hpp"
 #include "model/grid.hpp"
 #include "model/model.hpp"
 
@@ -9,13 +10,13 @@ namespace chaosweep {
 
 class Points;
 
-/// Where an orbit begins.
-struct Start {
+/// The parameters, state and time with which an orbit begins.
+struct InitialCondition {
   std::vector<double> parameters;
   std::vector<double> state;  ///< The model's own states.
   double time = 0;
-  double period = 0;  ///< 0 if undriven.
-  double phase = 0;   ///< Of the drive since t0, in periods, when a line is followed.
+  Clock clock;
+  double phase = 0;  ///< Of the drive since t0, in periods, when a line is followed.
   bool valid = true;
 };
 
@@ -24,20 +25,22 @@ struct Quantity {
   Expr expression;
   Formula formula;
 
-  double at(const double* parameters) const {
-    double value = 0;
-    formula.evaluate(Inputs<double>{parameters}, &value);
-    return value;
-  }
+  double at(const double* parameters) const { return formula.value({parameters}); }
 };
 
-struct Duration {
+/// A duration that may differ from point to point.
+struct SweptDuration {
   Quantity amount;
-  bool in_periods = false;
+  TimeUnit unit = TimeUnit::time;
 
-  /// In periods for a driven orbit, else in time.
-  double in_returns(const Start& start) const;
-  double in_time(const Start& start) const;
+  /// In the unit in which the job gives it.
+  Duration at(const InitialCondition& initial) const {
+    return {amount.at(initial.parameters.data()), unit};
+  }
+  Duration in_ticks(const InitialCondition& initial) const {
+    return initial.clock.in_ticks(at(initial));
+  }
+  double time(const InitialCondition& initial) const { return initial.clock.time(at(initial)); }
 };
 
 class Problem {
@@ -51,22 +54,23 @@ class Problem {
   /// Refuses what needs a drive, with the reason that there is none.
   [[noreturn]] void refuse_undriven(const Where& where, const std::string& need) const;
 
-  /// Reuses the memory of `start`.
-  void start(std::int64_t point, Start& start) const;
-  Start start(std::int64_t point) const;
+  /// Reuses the memory of `initial`.
+  void initial_condition(std::int64_t point, InitialCondition& initial) const;
+  InitialCondition initial_condition(std::int64_t point) const;
 
   /// The range of each parameter over the grid.
   std::vector<Interval> parameter_ranges() const;
-  /// Whether a dimension moves the start, and leaves the equations and their time as they are.
-  bool sets_only_starts(const Dimension& dimension) const;
+  /// Whether a dimension moves the initial state, and leaves the equations and their time as they
+  /// are.
+  bool sets_only_initial_state(const Dimension& dimension) const;
   /// Whether the dimension sets a name that the expressions use.
   static bool affects(const Dimension& dimension, std::span<const Expr> expressions);
 
-  /// Reads a quantity that is above 0, or may be 0. A point where it is not is an invalid start.
+  /// Reads a quantity that is above 0, or may be 0. Where it is not, the point is invalid.
   Quantity positive(const Value& value, const std::string& name, bool allow_zero = false);
   Quantity finite(const Value& value, const std::string& name);
   /// Reads a number, or "N periods".
-  Duration duration(const Value& value, const std::string& name, bool allow_zero = false);
+  SweptDuration duration(const Value& value, const std::string& name, bool allow_zero = false);
   /// One of two defaults: so many periods if driven, else so much time.
   Value default_duration(int periods, int time) const;
 
@@ -77,13 +81,13 @@ class Problem {
   void require(const Requirement& requirement);
   void require_finite(Expr expression, const std::string& name, const Where& where);
   void check_periodicity(const Value& table);
-  void compile_start();
+  void compile_initial();
 
   bool driven_ = false;
   std::string why_undriven_;
   std::vector<Comparison> conditions_;  ///< Those that the sweep decides.
   std::vector<Expr> finite_;
-  Formula start_;
+  Formula initial_;
 };
 
 }  // namespace chaosweep

@@ -1,6 +1,7 @@
 #include "model/tangents.hpp"
 
 #include <cassert>
+#include <numbers>
 
 #include "expression/derivative.hpp"
 #include "model/random.hpp"
@@ -59,6 +60,7 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
     }
     const Exprs changes = differentiate(
         rates, [&](Expr leaf) { return leaf.op() == Op::state ? tangent[leaf.index()] : Expr(); });
+    // The growth so far is fraction * 2^exponent, which cannot overflow.
     const Expr fraction = system.add_discrete(graph.number(1));
     const Expr exponent = system.add_discrete(graph.number(0));
     const Expr growth = fraction * extend(basis, tangent);
@@ -70,6 +72,12 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
     }
   }
   return system;
+}
+
+double log_growth(const System& system, int vector, const double* before, const double* after) {
+  const int fraction = system.first_discrete() + 2 * vector;
+  return compute(Op::log, after[fraction] / before[fraction]) +
+         std::numbers::ln2 * (after[fraction + 1] - before[fraction + 1]);
 }
 
 }  // namespace chaosweep

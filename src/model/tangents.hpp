@@ -7,8 +7,9 @@ namespace chaosweep {
 
 /// Adds `count` tangent vectors. After every step they are made orthonormal, and orthogonal to the
 /// gradients of `constraints`, so no direction can be lost however strongly it contracts.
-///
-/// The growth of vector v so far is f 2^e, with f in memory 2 v and e in memory 2 v + 1.
 System with_tangents(System system, int count, std::span<const Expr> constraints);
+
+/// The logarithm of the growth of one vector between two times, given the variables at each.
+double log_growth(const System& system, int vector, const double* before, const double* after);
 
 }  // namespace chaosweep

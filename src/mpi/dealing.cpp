@@ -40,7 +40,8 @@ void side_by_side(Monitor& monitor, const std::function<void()>& talk,
 
 class Dealer {
  public:
-  Dealer(const Team::Deal& deal, int ranks) : deal_(deal), ranks_(ranks), left_(deal.count) {}
+  Dealer(const ProcessGroup::Deal& deal, int ranks)
+      : deal_(deal), ranks_(ranks), left_(deal.count) {}
 
   std::optional<Bytes> next() {
     const std::scoped_lock lock(mutex_);
@@ -92,7 +93,7 @@ class Dealer {
     return tasks;
   }
 
-  const Team::Deal& deal_;
+  const ProcessGroup::Deal& deal_;
   int ranks_;
   std::atomic<std::int64_t> left_;
   std::mutex mutex_;
@@ -100,7 +101,7 @@ class Dealer {
 
 class Taker {
  public:
-  explicit Taker(const Team::Deal& deal) : deal_(deal), reported_(deal.tally) {}
+  explicit Taker(const ProcessGroup::Deal& deal) : deal_(deal), reported_(deal.tally) {}
 
   std::optional<Bytes> next() {
     std::unique_lock lock(mutex_);
@@ -162,7 +163,7 @@ class Taker {
     changed_.notify_all();
   }
 
-  const Team::Deal& deal_;
+  const ProcessGroup::Deal& deal_;
   std::int64_t reported_;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -174,14 +175,14 @@ class Taker {
 
 }  // namespace
 
-void deal_tasks(const Team::Deal& deal, int ranks, const Work& work) {
+void deal_tasks(const ProcessGroup::Deal& deal, int ranks, const Work& work) {
   Dealer dealer(deal, ranks);
   side_by_side(
       deal.monitor, [&] { dealer.answer_all(); }, [&] { work([&] { return dealer.next(); }); },
       [] {});
 }
 
-void take_tasks(const Team::Deal& deal, const Work& work) {
+void take_tasks(const ProcessGroup::Deal& deal, const Work& work) {
   Taker taker(deal);
   side_by_side(
       deal.monitor, [&] { taker.report_all(); }, [&] { work([&] { return taker.next(); }); },

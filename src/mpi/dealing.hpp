@@ -2,16 +2,16 @@
 // answers, and every other's asks for tasks when it has none, and reports a few times a second.
 #pragma once
 
-#include "sweep/team.hpp"
+#include "sweep/process_group.hpp"
 
 namespace chaosweep::mpi {
 
-using Work = std::function<void(const Team::Tasks&)>;
+using Work = std::function<void(const ProcessGroup::Tasks&)>;
 
 /// The leader's side. It works too, and returns once every rank has finished.
-void deal_tasks(const Team::Deal& deal, int ranks, const Work& work);
+void deal_tasks(const ProcessGroup::Deal& deal, int ranks, const Work& work);
 
 /// Every other rank's side.
-void take_tasks(const Team::Deal& deal, const Work& work);
+void take_tasks(const ProcessGroup::Deal& deal, const Work& work);
 
 }  // namespace chaosweep::mpi

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "sweep/team.hpp"
+#include "sweep/process_group.hpp"
 
 namespace chaosweep::mpi {
 
-class Ranks final : public Team {
+class Ranks final : public ProcessGroup {
  public:
   /// Starts MPI, which ends with this object.
   Ranks(int& count, char**& arguments);

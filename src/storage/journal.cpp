@@ -34,11 +34,11 @@ std::int64_t preparation_number(std::size_t analysis) {
   return -2 - static_cast<std::int64_t>(analysis);
 }
 
-std::int64_t piece_number(std::size_t analysis, std::int64_t piece) {
-  return first_preparation_task - static_cast<std::int64_t>(analysis) * max_points - piece;
+std::int64_t preparation_task_number(std::size_t analysis, std::int64_t task) {
+  return first_preparation_task - static_cast<std::int64_t>(analysis) * max_points - task;
 }
 
-std::int64_t block_number(std::size_t analysis, std::int64_t tile) {
+std::int64_t checkpoint_number(std::size_t analysis, std::int64_t tile) {
   return first_checkpoint - static_cast<std::int64_t>(analysis) * max_points - tile;
 }
 

@@ -75,9 +75,9 @@ struct JournalHeader {
 /// one for each preparation task.
 std::int64_t preparation_number(std::size_t analysis);
 /// The result of one preparation task.
-std::int64_t piece_number(std::size_t analysis, std::int64_t piece);
+std::int64_t preparation_task_number(std::size_t analysis, std::int64_t task);
 /// The checkpoints of an unfinished tile. All those of one analysis and tile share this number.
-std::int64_t block_number(std::size_t analysis, std::int64_t tile);
+std::int64_t checkpoint_number(std::size_t analysis, std::int64_t tile);
 /// The tile to which a tile's record or a checkpoint belongs; nothing for other records.
 std::optional<std::int64_t> tile_of(std::int64_t number);
 

@@ -117,7 +117,7 @@ bool ResultReader::is_complete() const {
   return number("partial") == 0 && text("derived_by").empty();
 }
 
-Job ResultReader::job() const {
+CheckedJob ResultReader::job() const {
   return parse_job(text("job"), "the job in " + state_->name);
 }
 

@@ -23,7 +23,7 @@ class ResultReader {
   /// Whether it holds every point of its job's sweep.
   bool is_complete() const;
   /// The job that made it.
-  Job job() const;
+  CheckedJob job() const;
 
   /// Each variable's name and shape, in the file's order.
   std::vector<std::pair<std::string, std::vector<std::int64_t>>> contents() const;

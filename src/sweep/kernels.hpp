@@ -7,14 +7,14 @@
 namespace chaosweep {
 
 /// Each analysis's system, made ready for the job's method.
-std::vector<LoweredSystem> lower_systems(const Job& job);
+std::vector<LoweredSystem> lower_systems(const CheckedJob& job);
 
 /// The source of each analysis's kernel.
-std::vector<std::string> kernel_sources(const Job& job, const Isa& isa);
+std::vector<std::string> kernel_sources(const CheckedJob& job, const Isa& isa);
 
 /// Compiles into a cache what any CPU with one of these instruction sets would load, on the threads
 /// of the caller. False if the cache is not private or cannot hold them.
-bool store_kernels(const Job& job, std::span<const Isa> isas, const std::filesystem::path& cache,
-                   const Monitor& monitor);
+bool store_kernels(const CheckedJob& job, std::span<const Isa> isas,
+                   const std::filesystem::path& cache, const Monitor& monitor);
 
 }  // namespace chaosweep

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/blocks.hpp"
+#include "analysis/checkpoints.hpp"
 #include "storage/result_writer.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/tile_record.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 class Merge {
  public:
-  Merge(Job& job, Journals& journals, bool partial, const Monitor& monitor)
+  Merge(CheckedJob& job, Journals& journals, bool partial, const Monitor& monitor)
       : job_(job), journals_(journals), partial_(partial), monitor_(monitor) {}
 
   std::optional<Merged> write(const std::filesystem::path& result, Progress& progress) {
@@ -31,8 +31,8 @@ class Merge {
     writer.add(*job_.problem, job_.layout);
     std::array<std::int64_t, 256> counts{};
     const bool written = for_each_tile([&](std::int64_t tile, TileRecord& record) {
-      for (const auto& [part, finisher] : finishers_) {
-        finisher->relabel(tile, record.parts[part]);
+      for (const auto& [analysis, finisher] : finishers_) {
+        finisher->relabel(tile, record.analyses[analysis]);
       }
       const std::vector<std::span<std::byte>> variables = record.variables();
       for (std::size_t i = 0; i < variables.size(); ++i) {
@@ -46,7 +46,7 @@ class Merge {
     if (!written) {
       return std::nullopt;
     }
-    for (const auto& [part, finisher] : finishers_) {
+    for (const auto& [analysis, finisher] : finishers_) {
       for (const Table& table : finisher->tables()) {
         writer.add(table);
       }
@@ -68,26 +68,27 @@ class Merge {
 
  private:
   bool start_finishers() {
-    for (std::size_t part = 0; part < job_.parts.size(); ++part) {
-      Analysis& analysis = *job_.parts[part].analysis;
-      const std::optional<Bytes> prepared = read_preparation(job_, part, journals_);
+    for (std::size_t analysis = 0; analysis < job_.analyses.size(); ++analysis) {
+      Preparation* preparation = job_.analyses[analysis]->preparation();
+      if (preparation == nullptr) {
+        continue;
+      }
+      const std::optional<Bytes> prepared = read_preparation(job_, analysis, journals_);
       // Without it the labels in the tiles mean nothing.
       if (!prepared &&
           (!partial_ || std::ranges::any_of(journals_.all(), &Journals::Journal::has_tiles))) {
         return false;
       }
-      analysis.adopt(prepared.value_or(Bytes()));
-      if (std::unique_ptr<Finisher> finisher = analysis.finisher()) {
-        finishers_[part] = std::move(finisher);
-      }
+      preparation->adopt(prepared.value_or(Bytes()));
+      finishers_[analysis] = preparation->finisher();
     }
     const bool gathered =
         finishers_.empty() || for_each_tile([&](std::int64_t tile, TileRecord& record) {
-          for (const auto& [part, finisher] : finishers_) {
-            finisher->gather(tile, record.parts[part]);
+          for (const auto& [analysis, finisher] : finishers_) {
+            finisher->gather(tile, record.analyses[analysis]);
           }
         });
-    for (const auto& [part, finisher] : finishers_) {
+    for (const auto& [analysis, finisher] : finishers_) {
       finisher->conclude();
     }
     return gathered;
@@ -104,7 +105,7 @@ class Merge {
       } else if (whole_ = false; !partial_) {
         return false;
       } else {
-        add_blocks(tile, record);
+        add_checkpoints(tile, record);
       }
       use(tile, record);
     }
@@ -112,22 +113,22 @@ class Merge {
   }
 
   /// Fills in what has been saved of a tile in progress.
-  void add_blocks(std::int64_t tile, TileRecord& record) {
+  void add_checkpoints(std::int64_t tile, TileRecord& record) {
     bool begun = false;
-    for (std::size_t part = 0; part < job_.parts.size(); ++part) {
-      if (journals_.has(block_number(part, tile))) {
-        Walk walk(*job_.parts[part].analysis, job_.layout.points_of(tile));
-        walk.restore(journals_.read_all(block_number(part, tile)));
-        record.parts[part] = std::move(walk.tile);
+    for (std::size_t analysis = 0; analysis < job_.analyses.size(); ++analysis) {
+      if (journals_.has(checkpoint_number(analysis, tile))) {
+        TileProgress progress(*job_.analyses[analysis], job_.layout.points_of(tile));
+        progress.restore(journals_.read_all(checkpoint_number(analysis, tile)));
+        record.analyses[analysis] = std::move(progress.tile);
         begun = true;
       }
     }
     if (begun) {
-      record = {std::move(record.parts), job_.theory->compute(job_.layout.points_of(tile))};
+      record = {std::move(record.analyses), job_.theory->compute(job_.layout.points_of(tile))};
     }
   }
 
-  Job& job_;
+  CheckedJob& job_;
   Journals& journals_;
   bool partial_;
   const Monitor& monitor_;
@@ -137,7 +138,7 @@ class Merge {
 
 }  // namespace
 
-std::optional<Merged> merge_journals(Job& job, Journals& journals,
+std::optional<Merged> merge_journals(CheckedJob& job, Journals& journals,
                                      const std::filesystem::path& result, bool partial,
                                      const Monitor& monitor, Progress& progress) {
   progress.merged = 0;

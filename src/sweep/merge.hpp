@@ -19,7 +19,7 @@ struct Merged {
 
 /// Writes the result, and unless it is partial removes the journals. Returns nothing, and writes
 /// nothing, if a tile is missing or damaged and `partial` is not set.
-std::optional<Merged> merge_journals(Job& job, Journals& journals,
+std::optional<Merged> merge_journals(CheckedJob& job, Journals& journals,
                                      const std::filesystem::path& result, bool partial,
                                      const Monitor& monitor, Progress& progress);
 

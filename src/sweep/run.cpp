@@ -14,38 +14,39 @@ namespace fs = std::filesystem;
 using Stage = Progress::Stage;
 
 /// The leader answers for all.
-bool ask(Team& team, const std::function<bool()>& question) {
-  return !team.lead([&] { return Bytes(question() ? 1 : 0); }).empty();
+bool ask(ProcessGroup& group, const std::function<bool()>& question) {
+  return !group.lead([&] { return Bytes(question() ? 1 : 0); }).empty();
 }
 
 /// The leader alone reads the journals and merges. Every member computes, into its own journal.
 class Run {
  public:
-  Run(Job& job, const RunOptions& options, Team& team, Monitor& monitor, Progress& progress)
+  Run(CheckedJob& job, const RunOptions& options, ProcessGroup& group, Monitor& monitor,
+      Progress& progress)
       : job_(job),
         options_(options),
-        team_(team),
+        group_(group),
         monitor_(monitor),
         progress_(progress),
         folder_(parts_folder(options.result)),
         header_(header_for(job)) {
     header_.shards = options.shard.count;
     header_.shard = options.shard.count > 0 ? options.shard.index : -1;
-    header_.threads = options.threads * team.size();
+    header_.threads = options.threads * group.size();
     header_.replaces = options.force;
   }
 
   /// Without `verify`, damage in the journals shows only in the merge, and then nothing is
   /// returned.
   std::optional<RunReport> execute(bool verify) {
-    lead([&] { take_stock(verify); });
+    lead([&] { read_journals(verify); });
     start();
     progress_.stage = Stage::preparing;
-    for (std::size_t part = 0; part < job_.parts.size(); ++part) {
-      prepare(part);
+    for (std::size_t analysis = 0; analysis < job_.analyses.size(); ++analysis) {
+      prepare(analysis);
     }
     if (options_.only_prepare) {
-      team_.together([&] { writer_->sync(); });
+      group_.together([&] { writer_->sync(); });
       return RunReport{RunReport::Outcome::prepared};
     }
     compute();
@@ -53,7 +54,7 @@ class Run {
       return RunReport{RunReport::Outcome::shard_done};
     }
     std::optional<Merged> merged;
-    const bool written = ask(team_, [&] { return (merged = merge()).has_value(); });
+    const bool written = ask(group_, [&] { return (merged = merge()).has_value(); });
     if (!written) {
       return verify ? throw lost_journal() : std::optional<RunReport>();
     }
@@ -73,7 +74,7 @@ class Run {
 
  private:
   void lead(const std::function<void()>& step) {
-    team_.lead([&] {
+    group_.lead([&] {
       step();
       return Bytes();
     });
@@ -81,7 +82,7 @@ class Run {
 
   bool check_stop() const { return monitor_.stop ? throw Cancelled() : true; }
 
-  void take_stock(bool verify) {
+  void read_journals(bool verify) {
     progress_.stage = Stage::starting;
     const Shard& shard = options_.shard;
     journals_.emplace(folder_);
@@ -89,11 +90,11 @@ class Run {
     journals_->index(
         header_, [&](std::int64_t number) { return check_stop() && verify && tile_of(number); },
         shard);
-    const Standing standing = standing_of(job_, *journals_, shard.count);
+    const RunStatus status = status_of(job_, *journals_, shard.count);
     const std::int64_t left =
-        shard.index < std::ssize(standing.points_left) ? standing.points_left[shard.index] : 0;
-    progress_.total = standing.points_done + left;
-    progress_.resumed = standing.points_done;
+        shard.index < std::ssize(status.points_left) ? status.points_left[shard.index] : 0;
+    progress_.total = status.points_done + left;
+    progress_.resumed = status.points_done;
     progress_.done = 0;
     // What the other shards have left is judged by the size of their journals.
     const auto written = static_cast<std::int64_t>(journals_->bytes()) / job_.layout.point_bytes();
@@ -104,15 +105,15 @@ class Run {
     progress_.stage = Stage::compiling;
     Engine engine = options_.engine;
     engine.stop = &monitor_.stop;
-    team_.together([&] { sweep_.emplace(job_, engine, monitor_); });
-    const Bytes name = team_.lead([&] {
+    group_.together([&] { sweep_.emplace(job_, engine, monitor_); });
+    const Bytes name = group_.lead([&] {
       for (const fs::path& path : foreign_) {
         std::error_code removed_by_another_shard;
         fs::remove(path, removed_by_another_shard);
       }
       return to_bytes(writer_.emplace(folder_, header_).path().filename().string());
     });
-    team_.together([&] {
+    group_.together([&] {
       if (std::error_code ignored; !writer_ && !fs::exists(folder_ / as_text(name), ignored)) {
         throw RunError("all ranks must see the same folder " + fs::absolute(folder_).string() +
                        "; choose one on a shared file system with -o");
@@ -122,41 +123,41 @@ class Run {
     });
   }
 
-  void prepare(std::size_t part) {
-    if (job_.parts[part].analysis->pieces() == 0) {
+  void prepare(std::size_t analysis) {
+    if (preparation_tasks(*job_.analyses[analysis]) == 0) {
       return;
     }
     std::vector<std::int64_t> missing;
     lead([&] {
-      if (!read_preparation(job_, part, *journals_)) {
-        missing = missing_pieces(job_, part, *journals_);
+      if (!read_preparation(job_, analysis, *journals_)) {
+        missing = missing_preparation_tasks(job_, analysis, *journals_);
       }
-      std::erase_if(missing, [&](std::int64_t piece) {
-        return options_.only_prepare && !options_.shard.takes(piece);
+      std::erase_if(missing, [&](std::int64_t task) {
+        return options_.only_prepare && !options_.shard.takes(task);
       });
       progress_.to_prepare += std::ssize(missing);
     });
     auto next = missing.begin();
     const auto tasks = [&]() -> std::optional<Bytes> {
-      return next != missing.end() ? std::optional(piece_task(*next++)) : std::nullopt;
+      return next != missing.end() ? std::optional(preparation_task(*next++)) : std::nullopt;
     };
-    team_.deal({tasks, std::ssize(missing), options_.threads, monitor_, progress_.prepared},
-               [&](const Team::Tasks& own) {
-                 worker_->prepare(part, own);
-                 sync_for_leader();
-               });
+    group_.deal({tasks, std::ssize(missing), options_.threads, monitor_, progress_.prepared},
+                [&](const ProcessGroup::Tasks& own) {
+                  worker_->prepare(analysis, own);
+                  sync_for_leader();
+                });
     if (options_.only_prepare) {
       return;
     }
-    Bytes prepared = team_.lead([&] {
+    Bytes prepared = group_.lead([&] {
       std::optional<Journals> afresh;
       if (!missing.empty()) {
         afresh.emplace(folder_).index_preparations(header_);
       }
-      std::optional<Bytes> all = read_preparation(job_, part, afresh ? *afresh : *journals_);
+      std::optional<Bytes> all = read_preparation(job_, analysis, afresh ? *afresh : *journals_);
       return all ? std::move(*all) : throw lost_journal();
     });
-    team_.together([&] { sweep_->prepare(part, std::move(prepared)); });
+    group_.together([&] { sweep_->prepare(analysis, std::move(prepared)); });
   }
 
   void compute() {
@@ -173,17 +174,17 @@ class Run {
       return tile_task(job_, std::exchange(next, next + stride), *journals_);
     };
     const std::int64_t count = (progress_.total - progress_.resumed) / job_.layout.tile_size;
-    team_.deal({tasks, count, options_.threads, monitor_, progress_.done},
-               [&](const Team::Tasks& own) {
-                 worker_->compute(own);
-                 // A merge that follows at once syncs the result instead.
-                 options_.shard.count > 0 ? writer_->sync() : sync_for_leader();
-               });
+    group_.deal({tasks, count, options_.threads, monitor_, progress_.done},
+                [&](const ProcessGroup::Tasks& own) {
+                  worker_->compute(own);
+                  // A merge that follows at once syncs the result instead.
+                  options_.shard.count > 0 ? writer_->sync() : sync_for_leader();
+                });
   }
 
   /// Another node sees only what has been synced.
   void sync_for_leader() {
-    if (!team_.leads()) {
+    if (!group_.leads()) {
       writer_->sync();
     }
   }
@@ -199,9 +200,9 @@ class Run {
     return RunError{"a journal in " + folder_.string() + " was damaged or removed during the run"};
   }
 
-  Job& job_;
+  CheckedJob& job_;
   const RunOptions& options_;
-  Team& team_;
+  ProcessGroup& group_;
   Monitor& monitor_;
   Progress& progress_;
   fs::path folder_;
@@ -213,17 +214,17 @@ class Run {
   std::optional<Worker> worker_;
 };
 
-std::optional<RunReport> attempt(Job& job, const RunOptions& options, Team& team, bool verify,
-                                 Monitor& monitor, Progress& progress) {
+std::optional<RunReport> attempt(CheckedJob& job, const RunOptions& options, ProcessGroup& group,
+                                 bool verify, Monitor& monitor, Progress& progress) {
   bool was_complete = false;
   const bool again = options.force && options.shard.count == 0 && !options.only_prepare;
-  if (ask(team, [&] {
+  if (ask(group, [&] {
         was_complete = check_existing(options.result, job.text, options.force);
         return was_complete && !again;
       })) {
     return RunReport{RunReport::Outcome::already_complete};
   }
-  Run run(job, options, team, monitor, progress);
+  Run run(job, options, group, monitor, progress);
   try {
     std::optional<RunReport> report;
     with_threads(options.threads, [&] { report = run.execute(verify); });
@@ -234,7 +235,7 @@ std::optional<RunReport> attempt(Job& job, const RunOptions& options, Team& team
   } catch (const RunError& error) {
     run.save();
     // Another worker on the same job may have merged, and taken the journals from under this one.
-    if (team.leads() && !was_complete && holds_result(options.result, job.text)) {
+    if (group.leads() && !was_complete && holds_result(options.result, job.text)) {
       return RunReport{RunReport::Outcome::already_complete};
     }
     if (progress.stage < Stage::preparing) {
@@ -247,16 +248,17 @@ std::optional<RunReport> attempt(Job& job, const RunOptions& options, Team& team
 
 }  // namespace
 
-RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progress& progress) {
-  Team alone;
-  Team& team = options.team != nullptr ? *options.team : alone;
+RunReport run_job(CheckedJob& job, const RunOptions& options, Monitor& monitor,
+                  Progress& progress) {
+  ProcessGroup alone;
+  ProcessGroup& group = options.group != nullptr ? *options.group : alone;
   // A shard checks its own small part of the journals. To check them all would keep every core
   // waiting, so a whole run does that only once its merge has met damage.
   std::optional<RunReport> report;
-  for (bool verify = options.shard.count > 0 && team.size() == 1; !report; verify = true) {
-    report = attempt(job, options, team, verify, monitor, progress);
+  for (bool verify = options.shard.count > 0 && group.size() == 1; !report; verify = true) {
+    report = attempt(job, options, group, verify, monitor, progress);
   }
-  if (team.leads() && report->outcome == RunReport::Outcome::already_complete) {
+  if (group.leads() && report->outcome == RunReport::Outcome::already_complete) {
     remove_leftovers(options.result, job.text);
   }
   return std::move(*report);

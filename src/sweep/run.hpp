@@ -4,7 +4,7 @@
 #include "backends/engine.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/merge.hpp"
-#include "sweep/team.hpp"
+#include "sweep/process_group.hpp"
 
 namespace chaosweep {
 
@@ -15,7 +15,8 @@ struct RunOptions {
   Shard shard = {};
   bool force = false;
   bool only_prepare = false;  ///< Computes the shard's pieces of what tiles share, and no tile.
-  Team* team = nullptr;       ///< Every member makes the same call, and the leader's report counts.
+  ProcessGroup* group =
+      nullptr;  ///< Every member makes the same call, and the leader's report counts.
 };
 
 struct RunReport {
@@ -25,6 +26,6 @@ struct RunReport {
   StatusCounts counts = {};
 };
 
-RunReport run_job(Job& job, const RunOptions& options, Monitor& monitor, Progress& progress);
+RunReport run_job(CheckedJob& job, const RunOptions& options, Monitor& monitor, Progress& progress);
 
 }  // namespace chaosweep

@@ -14,12 +14,14 @@
 
 namespace chaosweep {
 
-bool follows_lines(const Job& job) {
-  return std::ranges::any_of(
-      job.parts, [](const Job::Part& part) { return part.analysis->follow != Follow::none; });
+bool follows_lines(const CheckedJob& job) {
+  return std::ranges::any_of(job.analyses, [](const NamedAnalysis& analysis) {
+    return analysis->plan().follow != Follow::none;
+  });
 }
 
-Sweep::Sweep(Job& job, const Engine& engine, Monitor& monitor) : job_(job), monitor_(monitor) {
+Sweep::Sweep(CheckedJob& job, const Engine& engine, Monitor& monitor)
+    : job_(job), monitor_(monitor) {
   const std::vector<LoweredSystem> lowered = lower_systems(job);
   flows_.resize(lowered.size());
   Engine shared = engine;
@@ -27,51 +29,57 @@ Sweep::Sweep(Job& job, const Engine& engine, Monitor& monitor) : job_(job), moni
   shared.warn = [&](const std::string& warning) { std::call_once(warned, engine.warn, warning); };
   parallel_for(flows_.size(), [&](std::size_t i) {
     flows_[i] =
-        shared.compile(lowered[i], orbits_in_flight(*job.parts[i].analysis, job.layout.tile_size));
+        shared.compile(lowered[i], orbits_in_flight(*job.analyses[i], job.layout.tile_size));
   });
 }
 
-Bytes Sweep::prepare(std::size_t part, std::optional<Bytes> stored,
+Bytes Sweep::prepare(std::size_t index, std::optional<Bytes> stored,
                      std::span<const std::int64_t> points) {
-  Analysis& analysis = *job_.parts[part].analysis;
+  Preparation* preparation = job_.analyses[index]->preparation();
+  if (preparation == nullptr) {
+    return {};
+  }
   if (!stored) {
     std::set<std::int64_t> needed;
     for (const std::int64_t point : points) {
-      needed.insert(analysis.piece_for(point));
+      needed.insert(preparation->task_for(point));
     }
-    std::vector<Bytes> pieces(analysis.pieces());
-    parallel_for(pieces.size(), [&](std::size_t i) {
-      const auto piece = static_cast<std::int64_t>(i);
-      pieces[i] = analysis.prepare(solver(part), piece, points.empty() || needed.contains(piece));
+    std::vector<Bytes> tasks(preparation->tasks());
+    parallel_for(tasks.size(), [&](std::size_t i) {
+      const auto task = static_cast<std::int64_t>(i);
+      tasks[i] =
+          preparation->run_task(integrator(index), task, points.empty() || needed.contains(task));
     });
     stored.emplace();
-    for (const Bytes& piece : pieces) {
-      put_bytes(*stored, piece);
+    for (const Bytes& task : tasks) {
+      put_bytes(*stored, task);
     }
   }
-  analysis.adopt(*stored);
+  preparation->adopt(*stored);
   return std::move(*stored);
 }
 
-bool Sweep::prepare_pieces(std::size_t part, const Source& next, const Sink& sink) const {
-  const Analysis& analysis = *job_.parts[part].analysis;
+bool Sweep::run_preparation_tasks(std::size_t index, const Source& next, const Sink& sink) const {
+  const Preparation* preparation = job_.analyses[index]->preparation();
   return pipe(
-      next, [&](std::int64_t piece) { return analysis.prepare(solver(part), piece, true); }, sink);
+      next, [&](std::int64_t task) { return preparation->run_task(integrator(index), task, true); },
+      sink);
 }
 
 TileRecord Sweep::compute(const std::vector<std::int64_t>& points,
-                          std::span<const Blocks> blocks) const {
+                          std::span<const Checkpoints> checkpoints) const {
   std::vector<Tile> tiles;
-  for (std::size_t part = 0; part < flows_.size(); ++part) {
-    tiles.push_back(compute_tile(*job_.parts[part].analysis, solver(part), points,
-                                 blocks.empty() ? nullptr : &blocks[part]));
+  for (std::size_t index = 0; index < flows_.size(); ++index) {
+    tiles.push_back(compute_tile(*job_.analyses[index], integrator(index), points,
+                                 checkpoints.empty() ? nullptr : &checkpoints[index]));
   }
   return {std::move(tiles), job_.theory->compute(points)};
 }
 
-bool Sweep::run(const Source& next, const Sink& sink, const BlocksOf& blocks_of) const {
+bool Sweep::run(const Source& next, const Sink& sink, const CheckpointsOf& checkpoints_of) const {
   const auto make = [&](std::int64_t tile) {
-    return compute(job_.layout.points_of(tile), blocks_of ? blocks_of(tile) : std::vector<Blocks>())
+    return compute(job_.layout.points_of(tile),
+                   checkpoints_of ? checkpoints_of(tile) : std::vector<Checkpoints>())
         .encode();
   };
   return pipe(next, make, sink);

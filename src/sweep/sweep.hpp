@@ -3,14 +3,14 @@
 
 #include <chrono>
 
-#include "analysis/blocks.hpp"
+#include "analysis/checkpoints.hpp"
 #include "backends/engine.hpp"
 #include "sweep/tile_record.hpp"
 
 namespace chaosweep {
 
 /// Whether its tiles are whole lines, which a run saves in blocks.
-bool follows_lines(const Job& job);
+bool follows_lines(const CheckedJob& job);
 
 class Sweep {
  public:
@@ -19,32 +19,32 @@ class Sweep {
   using Sink =
       std::function<void(std::int64_t tile, const Bytes& payload, std::chrono::nanoseconds cost)>;
   /// The blocks of a tile, for each of the job's analyses. Called from any thread.
-  using BlocksOf = std::function<std::vector<Blocks>(std::int64_t tile)>;
+  using CheckpointsOf = std::function<std::vector<Checkpoints>(std::int64_t tile)>;
 
   /// Compiles the job's kernels.
-  Sweep(Job& job, const Engine& engine, Monitor& monitor);
+  Sweep(CheckedJob& job, const Engine& engine, Monitor& monitor);
 
-  Solver solver(std::size_t part) const { return {*flows_[part], monitor_}; }
+  Integrator integrator(std::size_t index) const { return {*flows_[index], monitor_}; }
 
   /// Gives an analysis what its tiles share: `stored` if there is that, or else what it returns.
   /// With `points`, only those may be computed afterwards.
-  Bytes prepare(std::size_t part, std::optional<Bytes> stored = {},
+  Bytes prepare(std::size_t index, std::optional<Bytes> stored = {},
                 std::span<const std::int64_t> points = {});
 
   /// Like `run`, for pieces of what an analysis prepares.
-  bool prepare_pieces(std::size_t part, const Source& next, const Sink& sink) const;
+  bool run_preparation_tasks(std::size_t index, const Source& next, const Sink& sink) const;
 
   TileRecord compute(const std::vector<std::int64_t>& points,
-                     std::span<const Blocks> blocks = {}) const;
+                     std::span<const Checkpoints> checkpoints = {}) const;
 
   /// Returns false if the monitor stopped it. The tiles finished by then have reached the sink.
-  bool run(const Source& next, const Sink& sink, const BlocksOf& blocks_of = {}) const;
+  bool run(const Source& next, const Sink& sink, const CheckpointsOf& checkpoints_of = {}) const;
 
  private:
   bool pipe(const Source& next, const std::function<Bytes(std::int64_t)>& make,
             const Sink& sink) const;
 
-  Job& job_;
+  CheckedJob& job_;
   Monitor& monitor_;
   std::vector<std::unique_ptr<Flow>> flows_;
 };

@@ -4,10 +4,10 @@
 
 namespace chaosweep {
 
-TileRecord::TileRecord(const Job& job, const std::vector<std::int64_t>& points)
+TileRecord::TileRecord(const CheckedJob& job, const std::vector<std::int64_t>& points)
     : status(points.size(), Status::not_computed) {
-  for (const Job::Part& part : job.parts) {
-    parts.emplace_back(part.analysis->variables, points);
+  for (const NamedAnalysis& analysis : job.analyses) {
+    analyses.emplace_back(analysis->variables(), points);
   }
   for (const Variable& variable : job.theory->variables()) {
     theory.emplace_back(variable, points.size());
@@ -15,9 +15,9 @@ TileRecord::TileRecord(const Job& job, const std::vector<std::int64_t>& points)
 }
 
 TileRecord::TileRecord(std::vector<Tile> computed, std::vector<Column> closed_forms)
-    : parts(std::move(computed)), theory(std::move(closed_forms)), status(parts[0].status) {
-  for (const Tile& part : parts) {
-    std::ranges::transform(status, part.status, status.begin(), [](Status first, Status next) {
+    : analyses(std::move(computed)), theory(std::move(closed_forms)), status(analyses[0].status) {
+  for (const Tile& analysis : analyses) {
+    std::ranges::transform(status, analysis.status, status.begin(), [](Status first, Status next) {
       return first != Status::ok ? first : next;
     });
   }
@@ -25,8 +25,8 @@ TileRecord::TileRecord(std::vector<Tile> computed, std::vector<Column> closed_fo
 
 std::vector<std::span<std::byte>> TileRecord::variables() {
   std::vector<std::span<std::byte>> all;
-  for (Tile& part : parts) {
-    std::ranges::transform(part.columns, std::back_inserter(all), &Column::bytes);
+  for (Tile& analysis : analyses) {
+    std::ranges::transform(analysis.columns, std::back_inserter(all), &Column::bytes);
   }
   std::ranges::transform(theory, std::back_inserter(all), &Column::bytes);
   all.push_back(std::as_writable_bytes(std::span(status)));
@@ -39,16 +39,16 @@ Bytes TileRecord::encode() {
   for (const std::span<std::byte> values : all) {
     size += values.size();
   }
-  for (const Tile& part : parts) {
-    size += sizeof(std::uint64_t) + part.blob.size();
+  for (const Tile& analysis : analyses) {
+    size += sizeof(std::uint64_t) + analysis.blob.size();
   }
   Bytes payload;
   payload.reserve(size);
   for (const std::span<std::byte> values : all) {
     put_bytes(payload, values);
   }
-  for (const Tile& part : parts) {
-    put(payload, part.blob);
+  for (const Tile& analysis : analyses) {
+    put(payload, analysis.blob);
   }
   return payload;
 }
@@ -58,8 +58,8 @@ void TileRecord::decode(std::span<const std::byte> payload) {
   for (const std::span<std::byte> values : variables()) {
     reader.get_bytes(values);
   }
-  for (Tile& part : parts) {
-    reader.get(part.blob);
+  for (Tile& analysis : analyses) {
+    reader.get(analysis.blob);
   }
 }
 

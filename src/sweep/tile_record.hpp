@@ -7,7 +7,7 @@ namespace chaosweep {
 
 struct TileRecord {
   /// With no values yet.
-  TileRecord(const Job& job, const std::vector<std::int64_t>& points);
+  TileRecord(const CheckedJob& job, const std::vector<std::int64_t>& points);
   TileRecord(std::vector<Tile> computed, std::vector<Column> closed_forms);
 
   Bytes encode();
@@ -16,7 +16,7 @@ struct TileRecord {
   /// The values of each of the layout's variables.
   std::vector<std::span<std::byte>> variables();
 
-  std::vector<Tile> parts;
+  std::vector<Tile> analyses;
   std::vector<Column> theory;
   std::vector<Status> status;  ///< For each point, the first of the parts' that is not ok.
 };

@@ -7,19 +7,20 @@
 namespace chaosweep {
 
 /// The header for a journal of this job.
-JournalHeader header_for(const Job& job);
+JournalHeader header_for(const CheckedJob& job);
 
 /// All the pieces that an analysis has prepared, if the journals have them.
-std::optional<Bytes> read_preparation(const Job& job, std::size_t part, Journals& journals);
+std::optional<Bytes> read_preparation(const CheckedJob& job, std::size_t analysis,
+                                      Journals& journals);
 
 /// The pieces that an analysis has yet to prepare.
-std::vector<std::int64_t> missing_pieces(const Job& job, std::size_t part,
-                                         const Journals& journals);
+std::vector<std::int64_t> missing_preparation_tasks(const CheckedJob& job, std::size_t analysis,
+                                                    const Journals& journals);
 
 /// The points that a tile in progress counts as, when its analyses have saved so many rows in all.
-std::int64_t points_worth(const Job& job, std::int64_t tile, std::int64_t rows);
+std::int64_t points_worth(const CheckedJob& job, std::int64_t tile, std::int64_t rows);
 
-struct Standing {
+struct RunStatus {
   /// For each shard that has tiles at all. A tile in progress has at least one left.
   std::vector<std::int64_t> points_left;
   std::int64_t points_done = 0;
@@ -28,10 +29,11 @@ struct Standing {
 };
 
 /// How the indexed records divide among so many shards; 0 counts as 1.
-Standing standing_of(const Job& job, Journals& journals, int shards);
+RunStatus status_of(const CheckedJob& job, Journals& journals, int shards);
 
 /// The shards that must run before a merge can succeed.
-std::vector<int> missing_shards(const Job& job, const Journals& journals, const Standing& standing);
+std::vector<int> missing_shards(const CheckedJob& job, const Journals& journals,
+                                const RunStatus& status);
 
 /// Rising numbers as `sbatch --array` takes them: "0,2-5".
 std::string array_list(const std::vector<int>& numbers);
@@ -42,7 +44,7 @@ struct Unfinished {
   static std::optional<Unfinished> find(const std::filesystem::path& result);
 
   /// The job, cut into tiles as the journals have it.
-  Job job() const;
+  CheckedJob job() const;
   /// With `verify`, every payload is checked.
   void index(const Monitor& monitor, bool verify);
 

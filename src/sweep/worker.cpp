@@ -13,24 +13,24 @@ std::int64_t take_number(ByteReader& task) {
 
 }  // namespace
 
-Bytes piece_task(std::int64_t piece) {
+Bytes preparation_task(std::int64_t number) {
   Bytes task;
-  put(task, piece);
+  put(task, number);
   return task;
 }
 
-Bytes tile_task(const Job& job, std::int64_t tile, Journals& journals) {
+Bytes tile_task(const CheckedJob& job, std::int64_t tile, Journals& journals) {
   Bytes task;
   put(task, tile);
-  for (std::size_t part = 0; part < job.parts.size(); ++part) {
-    for (const Bytes& block : journals.read_all(block_number(part, tile))) {
-      put_all(task, static_cast<std::int64_t>(part), block);
+  for (std::size_t analysis = 0; analysis < job.analyses.size(); ++analysis) {
+    for (const Bytes& checkpoint : journals.read_all(checkpoint_number(analysis, tile))) {
+      put_all(task, static_cast<std::int64_t>(analysis), checkpoint);
     }
   }
   return task;
 }
 
-void Worker::prepare(std::size_t part, const Team::Tasks& tasks) {
+void Worker::prepare(std::size_t analysis, const ProcessGroup::Tasks& tasks) {
   const auto next = [&]() -> std::optional<std::int64_t> {
     const std::optional<Bytes> task = tasks();
     if (!task) {
@@ -39,11 +39,11 @@ void Worker::prepare(std::size_t part, const Team::Tasks& tasks) {
     ByteReader reader(*task);
     return take_number(reader);
   };
-  const auto keep = [&](std::int64_t piece, const Bytes& payload, std::chrono::nanoseconds cost) {
-    writer_.append(piece_number(part, piece), payload, cost);
+  const auto keep = [&](std::int64_t number, const Bytes& payload, std::chrono::nanoseconds cost) {
+    writer_.append(preparation_task_number(analysis, number), payload, cost);
     ++progress_.prepared;
   };
-  if (!sweep_.prepare_pieces(part, next, keep)) {
+  if (!sweep_.run_preparation_tasks(analysis, next, keep)) {
     throw Cancelled();
   }
 }
@@ -51,16 +51,17 @@ void Worker::prepare(std::size_t part, const Team::Tasks& tasks) {
 std::int64_t Worker::begin(const Bytes& task) {
   ByteReader reader(task);
   const std::int64_t tile = take_number(reader);
-  Begun begun{std::vector<Blocks>(job_.parts.size())};
+  Begun begun{std::vector<Checkpoints>(job_.analyses.size())};
   while (!reader.done()) {
-    reader.get(begun.blocks.at(take_number(reader)).saved.emplace_back());
+    reader.get(begun.checkpoints.at(take_number(reader)).saved.emplace_back());
   }
-  for (std::size_t part = 0; part < job_.parts.size(); ++part) {
-    begun.rows += rows_in(begun.blocks[part].saved);
-    begun.blocks[part].save = [this, part, tile](const Bytes& block, std::int64_t rows,
-                                                 std::chrono::nanoseconds cost) {
+  for (std::size_t analysis = 0; analysis < job_.analyses.size(); ++analysis) {
+    begun.rows += rows_in(begun.checkpoints[analysis].saved);
+    begun.checkpoints[analysis].save = [this, analysis, tile](const Bytes& checkpoint,
+                                                              std::int64_t rows,
+                                                              std::chrono::nanoseconds cost) {
       const std::scoped_lock lock(mutex_);
-      writer_.append(block_number(part, tile), block, cost);
+      writer_.append(checkpoint_number(analysis, tile), checkpoint, cost);
       std::int64_t& saved = begun_.at(tile).rows;
       progress_.done += points_worth(job_, tile, saved + rows) - points_worth(job_, tile, saved);
       saved += rows;
@@ -71,7 +72,7 @@ std::int64_t Worker::begin(const Bytes& task) {
   return tile;
 }
 
-void Worker::compute(const Team::Tasks& tasks) {
+void Worker::compute(const ProcessGroup::Tasks& tasks) {
   const auto next = [&]() -> std::optional<std::int64_t> {
     const std::optional<Bytes> task = tasks();
     return task ? std::optional(begin(*task)) : std::nullopt;
@@ -83,11 +84,11 @@ void Worker::compute(const Team::Tasks& tasks) {
         job_.layout.size_of_tile(tile) - points_worth(job_, tile, begun_.at(tile).rows);
     begun_.erase(tile);
   };
-  const auto blocks_of = [&](std::int64_t tile) {
+  const auto checkpoints_of = [&](std::int64_t tile) {
     const std::scoped_lock lock(mutex_);
-    return std::move(begun_.at(tile).blocks);
+    return std::move(begun_.at(tile).checkpoints);
   };
-  if (!sweep_.run(next, keep, follows_lines(job_) ? blocks_of : Sweep::BlocksOf())) {
+  if (!sweep_.run(next, keep, follows_lines(job_) ? checkpoints_of : Sweep::CheckpointsOf())) {
     throw Cancelled();
   }
 }

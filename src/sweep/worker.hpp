@@ -5,35 +5,35 @@
 #include <mutex>
 
 #include "storage/journal.hpp"
+#include "sweep/process_group.hpp"
 #include "sweep/progress.hpp"
 #include "sweep/sweep.hpp"
-#include "sweep/team.hpp"
 
 namespace chaosweep {
 
 /// The task of computing a piece.
-Bytes piece_task(std::int64_t piece);
+Bytes preparation_task(std::int64_t number);
 /// The task of computing a tile. It carries the blocks that the journals have of it.
-Bytes tile_task(const Job& job, std::int64_t tile, Journals& journals);
+Bytes tile_task(const CheckedJob& job, std::int64_t tile, Journals& journals);
 
 class Worker {
  public:
-  Worker(const Job& job, const Sweep& sweep, JournalWriter& writer, Progress& progress)
+  Worker(const CheckedJob& job, const Sweep& sweep, JournalWriter& writer, Progress& progress)
       : job_(job), sweep_(sweep), writer_(writer), progress_(progress) {}
 
   // These throw Cancelled if they are stopped, once all that is finished is in the journal.
-  void prepare(std::size_t part, const Team::Tasks& tasks);
-  void compute(const Team::Tasks& tasks);
+  void prepare(std::size_t analysis, const ProcessGroup::Tasks& tasks);
+  void compute(const ProcessGroup::Tasks& tasks);
 
  private:
   struct Begun {
-    std::vector<Blocks> blocks;
+    std::vector<Checkpoints> checkpoints;
     std::int64_t rows = 0;  ///< Saved, over all analyses.
   };
 
   std::int64_t begin(const Bytes& task);
 
-  const Job& job_;
+  const CheckedJob& job_;
   const Sweep& sweep_;
   JournalWriter& writer_;
   Progress& progress_;

@@ -13,49 +13,51 @@ constexpr auto drift_keys = std::to_array<Key>({
 
 class Drift final : public Analysis {
  public:
-  explicit Drift(const AnalysisInput& input) : Analysis(input.problem) {
-    Reader& table = input.table;
-    Model& model = input.problem.model;
-    const Value of = table.get("of", text_value(model.states[0]));
-    const std::string& name = text_of(of, table.name("of"));
-    quantity_ = Formula(model.continuous(model.scope.expression(of, table.name("of"))));
-    duration_ = input.problem.duration(table.get("duration", problem.default_duration(20, 100)),
-                                       table.name("duration"));
-    system.emplace(problem);
-    variables = {make_variable("drift_rate", Type::real, "mean rate of change of " + name)
-                     .as(Role::signed_rate)
-                     .titled("drift rate", name)};
+  struct Options {
+    static Options read(OptionReader& table) {
+      const Value of = table.get("of", text_value(table.model().states[0]));
+      return {text_of(of, table.name("of")), table.quantity("of", of), table.duration(20, 100)};
+    }
+
+    std::string of;
+    Expr quantity;
+    SweptDuration duration;
+  };
+
+  Drift(const Problem& problem, const Options& options)
+      : Analysis(problem, {System(problem)}),
+        quantity_(options.quantity),
+        duration_(options.duration) {
+    rate_ = declare<double>(
+        make_variable("drift_rate", Type::real, "mean rate of change of " + options.of)
+            .as(Role::signed_rate)
+            .titled("drift rate", options.of));
   }
 
-  void compute(const Solver& solver, Batch& batch, Tile& tile) const override {
-    Orbits orbits = launch_all(solver, batch);
+  void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
+    Orbits orbits = integrator.launch(batch.initial);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
-      orbits.plan(i, even_stops(batch.starts[i], 0, duration_.in_returns(batch.starts[i]), 2));
+      const InitialCondition& initial = batch.initial[i];
+      orbits.plan(i, even_samples(initial.clock.ticks(0), duration_.in_ticks(initial), 2));
     }
-    solver.run(orbits);
+    integrator.run(orbits);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
-      const Start& start = batch.starts[i];
-      const auto at_stop = [&](int stop) {
-        double value = 0;
-        quantity_.evaluate(inputs_at(*system, start, orbits.sample(i, stop)), &value);
-        return value;
+      const auto value = [&](int stop) {
+        return quantity_.value(inputs_at(batch.initial[i], orbits.sample(i, stop)));
       };
       tile.status[batch.rows[i]] = orbits.status(i);
       if (orbits.status(i) == Status::ok) {
-        tile.columns[0].real(batch.rows[i]) = (at_stop(1) - at_stop(0)) / span(start);
+        tile.at(rate_, batch.rows[i]) = (value(1) - value(0)) / span(batch.initial[i]);
       }
     }
   }
 
-  double span(const Start& start) const override { return duration_.in_time(start); }
-
-  bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
-    return near(a.columns[0].real(row), b.columns[0].real(row));
-  }
+  double span(const InitialCondition& initial) const override { return duration_.time(initial); }
 
  private:
   Formula quantity_;
-  Duration duration_;
+  SweptDuration duration_;
+  Output<double> rate_;
 };
 
 /// Takes the place of the line in analysis/kinds.cpp that a built-in analysis has.

@@ -11,7 +11,7 @@
 namespace chaosweep::testing {
 namespace {
 
-double worst_error(const Job& job, const Settings& settings, const Segment& segment) {
+double worst_error(const CheckedJob& job, const Settings& settings, const Segment& segment) {
   const Orbits exact = run_segment(*reference_flow(system_of(job), 1e-18), job, segment);
   const Orbits ours = run_segment(*interpreted_flow(system_of(job), settings), job, segment);
   double worst = 0;
@@ -30,7 +30,7 @@ double worst_error(const Job& job, const Settings& settings, const Segment& segm
 class SmoothFunction : public ::testing::TestWithParam<const char*> {};
 
 TEST_P(SmoothFunction, HasAnErrorThatFallsWithTheTolerance) {
-  const Job job = job_with(
+  const CheckedJob job = job_with(
       std::string("x'' = -x - x'/5 + ") + GetParam(),
       "parameters.u = '0.7*sin(x + t)'\nobservables.seen = 'u'\nsweep.x = [-1, 0, 0.3, 1.1]");
   for (const Method method :
@@ -57,7 +57,7 @@ INSTANTIATE_TEST_SUITE_P(Language, SmoothFunction,
                          [](const auto& each) { return std::to_string(each.index); });
 
 TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
-  const Job job = job_with("x'' = -x^3", "sweep.x = [0, 1e-14]\ninitial.x_dot = 1");
+  const CheckedJob job = job_with("x'' = -x^3", "sweep.x = [0, 1e-14]\ninitial.x_dot = 1");
   for (int order = 5; order <= 22; ++order) {
     const Orbits orbits = run_segment(
         *interpreted_flow(system_of(job), {.tolerance = 1e-12, .order = order}), job, {.from = 10});
@@ -74,10 +74,11 @@ class CorrectedStep : public ::testing::TestWithParam<const char*> {};
 TEST_P(CorrectedStep, GainsThreeOrders) {
   // So loose a tolerance leaves one step for each period.
   const auto error = [&](const char* period, int order) {
-    const Job job = job_with(
+    const CheckedJob job = job_with(
         std::string(GetParam()) + "\nz' = 1e-30*cos(2*pi*t/T)",
         std::string("model.period = 'T'\nsweep.x = [0.3, 0.7, 1.1]\nparameters.T = ") + period);
-    return worst_error(job, {.tolerance = 0.5, .order = order}, {.from = 1, .in_periods = true});
+    return worst_error(job, {.tolerance = 0.5, .order = order},
+                       {.from = 1, .unit = TimeUnit::periods});
   };
   // Higher orders reach rounding before they show their slope. A plain step's would be order + 1.
   constexpr int order = 4;
@@ -85,7 +86,7 @@ TEST_P(CorrectedStep, GainsThreeOrders) {
 }
 
 TEST_P(CorrectedStep, KeepsTheToleranceWithinTheStep) {
-  const Job job = job_with(GetParam(), "sweep.x = [0.3, 0.7, 1.1]");
+  const CheckedJob job = job_with(GetParam(), "sweep.x = [0.3, 0.7, 1.1]");
   for (const double tolerance : {1e-4, 1e-7, 1e-10, 1e-13}) {
     EXPECT_LT(
         worst_error(job, {.tolerance = tolerance}, {.from = 0.01, .spacing = 0.01, .stops = 150}),
@@ -94,7 +95,7 @@ TEST_P(CorrectedStep, KeepsTheToleranceWithinTheStep) {
 }
 
 TEST_P(CorrectedStep, PutsCrossingsOnTheirSurface) {
-  const Job job =
+  const CheckedJob job =
       job_with(std::string(GetParam()) + "\nz' = 2 + sin(x)", "sweep.x = [0.3, 0.7, 1.1]");
   System system = system_of(job);
   const int z = system.states() - 1;
@@ -123,7 +124,7 @@ TEST(Taylor, KeepsTheToleranceWhereTheCorrectionIsPoor) {
                                             {"x' = 20*x*(1 - x)", 3.0},
                                             {"x'' = -x - tanh(50*x')/5", 10.0},
                                             {"x' = 1/(1 + 1e4*(t - 1)^2)", 2.0}}) {
-    const Job job = job_with(equations, "sweep.x = [0.1, 0.6, 1.3]");
+    const CheckedJob job = job_with(equations, "sweep.x = [0.1, 0.6, 1.3]");
     for (const double tolerance : {1e-3, 1e-6, 1e-10}) {
       const Segment segment{.from = duration / 97, .spacing = duration / 97, .stops = 97};
       EXPECT_LT(worst_error(job, {.tolerance = tolerance}, segment), 2 * tolerance) << equations;
@@ -139,7 +140,7 @@ TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
       mean *= (k - 1.0) / k;
     }
     for (const std::string angle : {"sin(t)", "cos(y + 1)"}) {
-      const Job job = job_with("x' = " + angle + "^" + std::to_string(power) + "\ny' = 1");
+      const CheckedJob job = job_with("x' = " + angle + "^" + std::to_string(power) + "\ny' = 1");
       for (const double tolerance : {1e-5, 1e-10}) {
         const double duration = 20 * std::numbers::pi;
         const Orbits orbits = run_segment(
@@ -154,7 +155,7 @@ TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
 }
 
 TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
-  const Job job = job_with("x' = x^2*cos(t)", "sweep.x = [0.1, 0.5, 2, -0.5]");
+  const CheckedJob job = job_with("x' = x^2*cos(t)", "sweep.x = [0.1, 0.5, 2, -0.5]");
   for (const Method method :
        {method_named("taylor"), method_named("dop853"), method_named("odeint-dopri5")}) {
     const Orbits orbits =
@@ -164,32 +165,32 @@ TEST(Flow, FailsALaneThatBlowsUpAndNoOther) {
     EXPECT_NEAR(orbits.sample(1, 0).variables()[0], 0.8524273803, 1e-8);
     EXPECT_NEAR(orbits.sample(3, 0).variables()[0], -0.3537469445, 1e-8);
     EXPECT_EQ(orbits.status(2), Status::not_finite);
-    EXPECT_NEAR(orbits.records[2].phase, std::numbers::pi / 6, 1e-8);
+    EXPECT_NEAR(orbits.records()[2].phase, std::numbers::pi / 6, 1e-8);
   }
 }
 
 TEST(Flow, StopsAtTheStepLimit) {
-  const Job job = job_with("x'' = -x", "initial.x = 1");
+  const CheckedJob job = job_with("x'' = -x", "initial.x = 1");
   for (const Method method : {method_named("taylor"), method_named("dopri5"), method_named("rk4"),
                               method_named("odeint-rkf78")}) {
     const Orbits orbits = run_segment(
-        *interpreted_flow(system_of(job), {.method = method, .step = 0.1, .max_steps = 77}), job,
+        *interpreted_flow(system_of(job), {.method = method, .step = {0.1}, .max_steps = 77}), job,
         {.from = 1000});
     EXPECT_EQ(orbits.status(0), Status::step_limit);
-    EXPECT_EQ(orbits.records[0].steps, 77);
+    EXPECT_EQ(orbits.records()[0].steps, 77);
   }
 }
 
 TEST(FixedStep, ConvergesAtItsOrder) {
-  const Job job = job_with("x'' = -sin(x) + cos(2*t)/3", "sweep.x = [0.5, 2]");
+  const CheckedJob job = job_with("x'' = -sin(x) + cos(2*t)/3", "sweep.x = [0.5, 2]");
   for (const auto& [method, order] : {std::pair{method_named("verlet"), 2},
                                       {method_named("rk4"), 4},
                                       {method_named("odeint-rk4"), 4},
                                       {method_named("yoshida6"), 6}}) {
-    const double coarse = worst_error(job, {.method = method, .step = 0.1}, {.from = 4});
-    const double fine = worst_error(job, {.method = method, .step = 0.05}, {.from = 4});
+    const double coarse = worst_error(job, {.method = method, .step = {0.1}}, {.from = 4});
+    const double fine = worst_error(job, {.method = method, .step = {0.05}}, {.from = 4});
     EXPECT_NEAR(std::log2(coarse / fine), order, 0.25) << method.name;
-    EXPECT_LT(worst_error(job, {.method = method, .step = 0.05}, {.from = 4.02}), 3 * fine + 1e-9)
+    EXPECT_LT(worst_error(job, {.method = method, .step = {0.05}}, {.from = 4.02}), 3 * fine + 1e-9)
         << method.name;
   }
 }

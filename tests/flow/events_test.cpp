@@ -22,7 +22,7 @@ std::vector<std::unique_ptr<Flow>> every_flow(const System& system) {
 }
 
 TEST(Event, ResetsAStateInEveryBackEnd) {
-  const Job job = job_with("x'' = -g", "parameters.g = 9.81\nsweep.x = [1, 4]");
+  const CheckedJob job = job_with("x'' = -g", "parameters.g = 9.81\nsweep.x = [1, 4]");
   System ball = system_of(job);
   Graph& graph = ball.graph();
   const Expr speed = graph.leaf(Op::state, 1);
@@ -52,7 +52,7 @@ TEST(Event, ResetsAStateInEveryBackEnd) {
 
 TEST(Event, FiresOnlyInItsDirectionAndUnderItsCondition) {
   // x = cos t passes 0 downwards at t = pi/2 + 2 pi n, and upwards between those times.
-  const Job job = job_with("x'' = -x", "initial.x = 1");
+  const CheckedJob job = job_with("x'' = -x", "initial.x = 1");
   System system = system_of(job);
   Graph& graph = system.graph();
   const Expr count = system.add_discrete(graph.number(0));

@@ -34,7 +34,7 @@ void PrintTo(const Case& each, std::ostream* out) {  // NOLINT(readability-ident
 #define PENDULUM \
   "model.name = 'forced-pendulum'\nsweep.F_d = { from = 1.1, to = 1.5, points = 45 }\n"
 #define UNDAMPED PENDULUM "parameters.q = 0\n"
-constexpr Segment strobes{.from = 3, .spacing = 0.75, .stops = 24, .in_periods = true};
+constexpr Segment strobes{.from = 3, .spacing = 0.75, .stops = 24, .unit = TimeUnit::periods};
 
 const auto cases = std::to_array<Case>({
     {"pendulum", PENDULUM "[trajectory]", strobes},
@@ -45,7 +45,7 @@ const auto cases = std::to_array<Case>({
      strobes},
     {"dop853",
      PENDULUM "integrator.method = 'dop853'\n[divergence]\noffset = 1e-3",
-     {.from = 20, .watch = Watch::exits, .in_periods = true}},
+     {.from = 20, .watch = Watch::exits, .unit = TimeUnit::periods}},
     {"rk4", PENDULUM "integrator = { method = 'rk4', step = 0.1 }\n[trajectory]", strobes},
     {"tangents", PENDULUM "[lyapunov]", strobes},
     {"dopri5", PENDULUM "integrator.method = 'dopri5'\n[trajectory]", strobes},
@@ -63,7 +63,7 @@ class SameBits : public ::testing::TestWithParam<Case> {
     return bits_of(run_segment(*flow, job, GetParam().segment, budget));
   }
 
-  Job job = parse_job(GetParam().job, "test");
+  CheckedJob job = parse_job(GetParam().job, "test");
   LoweredSystem lowered{system_of(job), job.settings};
   std::unique_ptr<Flow> flow = InterpreterBackend().compile(lowered, 1);
   /// From the interpreter.
@@ -166,7 +166,7 @@ TEST_P(OnNeon, UnderEmulation) {
     input.write(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes());
   };
   write(sizes);
-  write(orbits.records);
+  write(orbits.records());
   write(orbits.variables);
   write(orbits.constants);
   input.close();

@@ -17,18 +17,19 @@ bool names_a_file(const Value& document) {
   });
 }
 
-bool same_start(const Job& a, const Job& b, std::int64_t point) {
-  const Start first = a.problem->start(point);
-  const Start second = b.problem->start(point);
+bool same_start(const CheckedJob& a, const CheckedJob& b, std::int64_t point) {
+  const InitialCondition first = a.problem->initial_condition(point);
+  const InitialCondition second = b.problem->initial_condition(point);
   const auto same = [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); };
   return first.valid == second.valid && same(first.time, second.time) &&
-         same(first.period, second.period) && std::ranges::equal(first.state, second.state, same);
+         same(first.clock.period(), second.clock.period()) &&
+         std::ranges::equal(first.state, second.state, same);
 }
 
 }  // namespace
 
 bool job(std::string_view input) {
-  std::optional<Job> written;
+  std::optional<CheckedJob> written;
   try {
     Value document = parse_toml(decode_text(std::string(input), "input"), "input");
     if (names_a_file(document)) {
@@ -39,7 +40,7 @@ bool job(std::string_view input) {
     check_message(error);
     return false;
   }
-  const Job stored = parse_job(decode_text(written->text, "stored"), "stored");
+  const CheckedJob stored = parse_job(decode_text(written->text, "stored"), "stored");
   require(stored.text == written->text, written->text + "\nreads back as\n" + stored.text);
   const Layout& layout = stored.layout;
   require(layout.signature() == written->layout.signature() &&

@@ -16,12 +16,12 @@ namespace fs = std::filesystem;
 class DamagedResult : public ::testing::Test {
  protected:
   DamagedResult() {
-    const Job job = parse_job(R"(
+    const CheckedJob job = parse_job(R"(
       model.equations = "x' = -k*x"
       sweep.k = { from = 0, to = 1, points = 600 }
       sweep.x = { from = 0, to = 1, points = 1000 }
       escape.when = "x > 1")",
-                              "job");
+                                     "job");
     Layout layout = job.layout;
     layout.variables = {layout.variables.back()};
     layout.tables = {{make_variable("word", Type::text, "word", "", {{"word", 2}}), {}, words_}};

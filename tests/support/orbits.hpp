@@ -9,26 +9,26 @@
 namespace chaosweep::testing {
 
 /// A job with these equations and a trajectory. `rest` is TOML at the top level.
-inline Job job_with(const std::string& equations, const std::string& rest = "") {
+inline CheckedJob job_with(const std::string& equations, const std::string& rest = "") {
   return parse_job("model.equations = \"\"\"\n" + equations + "\"\"\"\n" + rest + "\n[trajectory]",
                    "test");
 }
 
-inline const System& system_of(const Job& job) {
-  return *job.parts[0].analysis->system;
+inline const System& system_of(const CheckedJob& job) {
+  return job.analyses[0]->plan().system;
 }
 
-inline Orbits launch_points(const Flow& flow, const Job& job,
+inline Orbits launch_points(const Flow& flow, const CheckedJob& job,
                             const std::vector<std::int64_t>& points) {
   Orbits orbits;
   for (const std::int64_t point : points) {
-    flow.launch(orbits, job.problem->start(point), Limits(flow.settings()), point);
+    flow.launch(orbits, job.problem->initial_condition(point), Limits(flow.settings()), point);
   }
   return orbits;
 }
 
 /// Takes all of a job's points through one leg.
-inline Orbits run_segment(const Flow& flow, const Job& job, const Segment& segment,
+inline Orbits run_segment(const Flow& flow, const CheckedJob& job, const Segment& segment,
                           std::int64_t budget = 0) {
   Orbits orbits = launch_points(flow, job, job.problem->grid.sample(max_points, 1));
   orbits.plan(segment);

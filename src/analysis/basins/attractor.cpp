@@ -6,7 +6,7 @@
 namespace chaosweep {
 namespace {
 
-bool mostly_inside(const Space& space, const Attractor& guest, const Attractor& host) {
+bool mostly_inside(const StateSpace& space, const Attractor& guest, const Attractor& host) {
   std::size_t inside = 0;
   for (std::size_t i = 0; i < guest.size(space); ++i) {
     inside += host.cells.contains(guest.point(space, i)) ? 1 : 0;
@@ -16,7 +16,7 @@ bool mostly_inside(const Space& space, const Attractor& guest, const Attractor& 
 
 }  // namespace
 
-double Attractor::distance(const Space& space, const double* from) const {
+double Attractor::distance(const StateSpace& space, const double* from) const {
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t first = 0; first < points.size(); first += space.states()) {
     least = std::min(least, space.distance(&points[first], from));
@@ -25,19 +25,20 @@ double Attractor::distance(const Space& space, const double* from) const {
 }
 
 void Attractor::write(Bytes& out) const {
-  put_all(out, kind, period, choice, lyapunov, decay, winding, points, radius, stay);
+  put_all(out, kind, period, surface, lyapunov, decay, winding, points, radius, capture_score);
   cells.write(out);
 }
 
 Attractor Attractor::read(ByteReader& in) {
   Attractor a;
-  in.get_all(a.kind, a.period, a.choice, a.lyapunov, a.decay, a.winding, a.points, a.radius,
-             a.stay);
+  in.get_all(a.kind, a.period, a.surface, a.lyapunov, a.decay, a.winding, a.points, a.radius,
+             a.capture_score);
   a.cells.read(in);
   return a;
 }
 
-bool same_attractor(const Space& space, const Attractor& a, const Attractor& b, double accuracy) {
+bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor& b,
+                    double accuracy) {
   if (a.period != b.period ||
       (a.kind == Attractor::Kind::rest) != (b.kind == Attractor::Kind::rest)) {
     return false;
@@ -50,7 +51,8 @@ bool same_attractor(const Space& space, const Attractor& a, const Attractor& b, 
 }
 
 void Catalogue::write(Bytes& out) const {
-  put_all(out, accuracy, glance, doubtful, std::uint64_t{attractors.size()});
+  put_all(out, accuracy, polling_interval, has_unexplained_orbits,
+          std::uint64_t{attractors.size()});
   for (const Attractor& attractor : attractors) {
     attractor.write(out);
   }
@@ -59,7 +61,8 @@ void Catalogue::write(Bytes& out) const {
 Catalogue Catalogue::read(ByteReader& in) {
   Catalogue catalogue;
   std::uint64_t count = 0;
-  in.get_all(catalogue.accuracy, catalogue.glance, catalogue.doubtful, count);
+  in.get_all(catalogue.accuracy, catalogue.polling_interval, catalogue.has_unexplained_orbits,
+             count);
   while (catalogue.attractors.size() < count) {
     catalogue.attractors.push_back(Attractor::read(in));
   }
@@ -71,22 +74,22 @@ int next_score(int score, bool inside) {
   return inside ? score + 1 : std::max(score - penalty, 0);
 }
 
-int Capture::see(const Space& space, std::span<const Attractor> attractors, const double* point,
-                 bool crossing, int choice, double strictness) {
+int Capture::see(const StateSpace& space, std::span<const Attractor> attractors,
+                 const double* point, bool on_section, int surface, double radius_factor) {
   for (int a = 0; a < std::ssize(attractors); ++a) {
     const Attractor& attractor = attractors[a];
-    if (attractor.kind != Attractor::Kind::rest && (!crossing || choice != attractor.choice)) {
+    if (attractor.kind != Attractor::Kind::rest && (!on_section || surface != attractor.surface)) {
       continue;
     }
     if (attractor.is_periodic()) {
-      if (attractor.distance(space, point) < strictness * attractor.radius) {
+      if (attractor.distance(space, point) < radius_factor * attractor.radius) {
         return a;
       }
       continue;
     }
     scores_.resize(attractors.size());
     scores_[a] = next_score(scores_[a], attractor.cells.contains(point));
-    if (strictness * scores_[a] >= attractor.stay) {
+    if (radius_factor * scores_[a] >= attractor.capture_score) {
       return a;
     }
   }

@@ -13,31 +13,32 @@ struct Attractor {
   enum class Kind : std::uint8_t { rest, cycle, torus, chaos };
 
   bool is_periodic() const { return period > 0; }
-  std::size_t size(const Space& space) const { return points.size() / space.states(); }
-  const double* point(const Space& space, std::size_t i) const {
+  std::size_t size(const StateSpace& space) const { return points.size() / space.states(); }
+  const double* point(const StateSpace& space, std::size_t i) const {
     return &points[i * space.states()];
   }
   /// To the nearest of its points.
-  double distance(const Space& space, const double* from) const;
+  double distance(const StateSpace& space, const double* from) const;
 
   void write(Bytes& out) const;
   static Attractor read(ByteReader& in);
 
   Kind kind = Kind::rest;
-  int period = 0;  ///< 0 if aperiodic.
-  int choice = 0;  ///< The section that its points lie on.
+  int period = 0;   ///< 0 if aperiodic.
+  int surface = 0;  ///< The section that its points lie on.
   double lyapunov = 0;
   double decay = 0;  ///< The rate at which neighbours of a periodic one close in.
   std::vector<double> winding = {};
   std::vector<double> points = {};  ///< All of a cycle's, or a sample.
 
   double radius = 0;  ///< A periodic one captures what comes this close.
-  Cells cells = {};   ///< An aperiodic one captures what earns `stay` points in these.
-  int stay = 0;
+  Cells cells = {};   ///< An aperiodic one captures what earns `capture_score` points in these.
+  int capture_score = 0;
 };
 
 /// Whether two finds are one attractor. `accuracy` is the integrator's.
-bool same_attractor(const Space& space, const Attractor& a, const Attractor& b, double accuracy);
+bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor& b,
+                    double accuracy);
 
 /// The attractors of one slice of the grid, as far as its survey found them.
 struct Catalogue {
@@ -46,17 +47,18 @@ struct Catalogue {
 
   std::vector<Attractor> attractors;
   double accuracy = 0;
-  double glance = 0;      ///< How often to look at an orbit that makes no crossing.
-  bool doubtful = false;  ///< Some of the survey's orbits wander without having an attractor.
+  double polling_interval = 0;  ///< How often to look at an orbit that makes no crossing.
+  bool has_unexplained_orbits =
+      false;  ///< Some of the survey's orbits wander without having an attractor.
 };
 
 /// An orbit's standing with each attractor of a catalogue.
 class Capture {
  public:
   /// Takes the orbit's next point, and returns the attractor that now holds it, or -1. Radii are
-  /// multiplied by `strictness`, and stays divided by it.
-  int see(const Space& space, std::span<const Attractor> attractors, const double* point,
-          bool crossing, int choice, double strictness = 1);
+  /// multiplied by `radius_factor`, and stays divided by it.
+  int see(const StateSpace& space, std::span<const Attractor> attractors, const double* point,
+          bool on_section, int surface, double radius_factor = 1);
 
  private:
   std::vector<int> scores_;

@@ -12,7 +12,7 @@ namespace {
 constexpr int finest = 256;  ///< Cells across.
 constexpr int coarsest = 4;
 constexpr std::size_t most_cells = 8192;
-constexpr double foretold = 0.99;
+constexpr double least_share_inside = 0.99;
 /// A set is flat across its section. That side of a cell is this part of the longest.
 constexpr double flattest = 1e-3;
 
@@ -39,9 +39,10 @@ std::optional<Cells> Cells::fit(int states, const std::vector<double>& earlier,
       cells.origin_.push_back((low[i] + high[i] - cells.side_[i]) / 2);
     }
     cells.occupy(earlier);
-    const bool forwards = cells.share_inside(later) >= foretold;
+    const bool forwards = cells.share_inside(later) >= least_share_inside;
     cells.occupy(later);
-    if (!forwards || cells.share_inside(earlier) < foretold || cells.keys_.size() > most_cells) {
+    if (!forwards || cells.share_inside(earlier) < least_share_inside ||
+        cells.keys_.size() > most_cells) {
       break;
     }
     best = std::move(cells);

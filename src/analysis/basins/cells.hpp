@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "analysis/bytes.hpp"
-#include "analysis/section/space.hpp"
+#include "dynamics/state_space.hpp"
 
 namespace chaosweep {
 

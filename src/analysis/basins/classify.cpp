@@ -6,8 +6,6 @@
 namespace chaosweep {
 namespace {
 
-using Fate = Course::Fate;
-
 constexpr std::size_t kept_history = 256;
 /// Most orbits are captured within a few returns, and none should run far past its capture.
 constexpr std::int64_t shortest_round = 2;
@@ -17,98 +15,99 @@ constexpr std::int64_t first_search = 256;
 
 class Classifier {
  public:
-  Classifier(const Scout& scout, std::vector<Course> courses,
+  Classifier(const SearchContext& context, std::vector<SectionOrbit> orbits,
              std::span<const Catalogue* const> catalogues)
-      : scout_(scout),
-        space_(scout.space()),
+      : context_(context),
+        space_(context.space()),
         catalogues_(catalogues),
-        returns_(scout.section, scout.solver, std::move(courses)),
+        iterator_(context.map, std::move(orbits)),
         results_(catalogues.size()),
         captures_(catalogues.size()),
         searches_(catalogues.size(), first_search) {}
 
-  std::vector<Classified> run(std::vector<Course>& ended) {
-    const auto count = [](const Course& course) {
-      return static_cast<int>(std::clamp(course.count / 3 + 1, shortest_round, longest_round));
+  std::vector<Classified> run(std::vector<SectionOrbit>& ended) {
+    const auto count = [](const SectionOrbit& orbit) {
+      return static_cast<int>(std::clamp(orbit.returns / 3 + 1, shortest_round, longest_round));
     };
-    const auto visit = [&](std::size_t i, const double* point, bool crossing) {
-      results_[i].label = captures_[i].see(space_, catalogues_[i]->attractors, point, crossing,
-                                           returns_.courses[i].choice);
+    const auto visit = [&](std::size_t i, const double* point, bool on_section) {
+      results_[i].label = captures_[i].see(space_, catalogues_[i]->attractors, point, on_section,
+                                           iterator_.orbits[i].surface);
       return results_[i].label >= 0;
     };
     std::vector<std::size_t> free(results_.size());
     std::iota(free.begin(), free.end(), 0);
-    while (returns_.advance(count, visit)) {
+    while (iterator_.advance(count, visit)) {
       std::vector<std::size_t> due;
       for (const std::size_t i : free) {
-        Course& course = returns_.courses[i];
-        course.track.keep_last(course.fate == Fate::released ? 0 : kept_history);
-        if (course.fate != Fate::released && (!course.moving() || course.count >= searches_[i])) {
+        SectionOrbit& orbit = iterator_.orbits[i];
+        orbit.points.keep_last(orbit.state == SectionOrbit::State::released ? 0 : kept_history);
+        if (orbit.state != SectionOrbit::State::released &&
+            (!orbit.running() || orbit.returns >= searches_[i])) {
           searches_[i] *= 2;
           due.push_back(i);
         }
       }
       search_periodic(due);
-      std::erase_if(free, [&](std::size_t i) { return !returns_.courses[i].moving(); });
+      std::erase_if(free, [&](std::size_t i) { return !iterator_.orbits[i].running(); });
     }
     for (std::size_t i = 0; i < results_.size(); ++i) {
       conclude(i);
     }
-    ended = std::move(returns_.courses);
+    ended = std::move(iterator_.orbits);
     return std::move(results_);
   }
 
  private:
   void search_periodic(const std::vector<std::size_t>& which) {
-    for (Find& find : find_periodic(scout_, returns_.courses, which)) {
-      Course& course = returns_.courses[find.course];
+    for (Find& find : find_periodic(context_, iterator_.orbits, which)) {
+      SectionOrbit& orbit = iterator_.orbits[find.orbit];
       const double* end =
-          find.attractor.kind == Attractor::Kind::rest ? course.last.data() : course.track.back();
+          find.attractor.kind == Attractor::Kind::rest ? orbit.last.data() : orbit.points.back();
       // With no probes to confirm a radius, the orbit must all but lie on what it has found.
       if (find.attractor.distance(space_, end) <
-          std::max(1e-5, 100 * scout_.accuracy()) * space_.scale(end)) {
-        results_[find.course].find = std::make_shared<Attractor>(std::move(find.attractor));
-        course.fate = Fate::released;
+          std::max(1e-5, 100 * context_.accuracy()) * space_.scale(end)) {
+        results_[find.orbit].find = std::make_shared<Attractor>(std::move(find.attractor));
+        orbit.state = SectionOrbit::State::released;
       }
     }
   }
 
   void search_aperiodic(std::size_t i) {
-    const Course& course = returns_.courses[i];
+    const SectionOrbit& orbit = iterator_.orbits[i];
     for (const auto& [catalogue, attractor] : aperiodic_) {
-      if (catalogue == catalogues_[i] && ends_in(*attractor, course)) {
+      if (catalogue == catalogues_[i] && ends_in(*attractor, orbit)) {
         results_[i].find = attractor;
         return;
       }
     }
     std::vector<Attractor> leaked;
-    if (std::optional<Attractor> attractor = find_aperiodic(scout_, course, leaked)) {
+    if (std::optional<Attractor> attractor = find_aperiodic(context_, orbit, leaked)) {
       results_[i].find = std::make_shared<Attractor>(std::move(*attractor));
       aperiodic_.emplace_back(catalogues_[i], results_[i].find);
     }
   }
 
   void conclude(std::size_t i) {
-    const Course& course = returns_.courses[i];
+    const SectionOrbit& orbit = iterator_.orbits[i];
     Classified& result = results_[i];
-    if (course.fate == Fate::out_of_time && !catalogues_[i]->doubtful) {
+    if (orbit.state == SectionOrbit::State::out_of_time &&
+        !catalogues_[i]->has_unexplained_orbits) {
       search_aperiodic(i);
     }
     if (result.label >= 0 || result.find) {
-      result.time = course.last.back();
-    } else if (course.fate == Fate::failed) {
-      result.label =
-          course.passed_bound
-              ? unbounded
-              : (course.status == Status::section_not_reached ? undecided : failed_point);
-      result.status = course.status;
+      result.time = orbit.last.back();
+    } else if (orbit.state == SectionOrbit::State::failed) {
+      result.label = orbit.passed_bound
+                         ? unbounded
+                         : (orbit.status == Status::section_not_reached ? undecided : failed_point);
+      result.status = orbit.status;
     }
   }
 
-  const Scout& scout_;
-  const Space& space_;
+  const SearchContext& context_;
+  const StateSpace& space_;
   std::span<const Catalogue* const> catalogues_;
-  Returns returns_;
+  ReturnIterator iterator_;
   std::vector<Classified> results_;
   std::vector<Capture> captures_;
   std::vector<std::int64_t> searches_;
@@ -117,9 +116,9 @@ class Classifier {
 
 }  // namespace
 
-std::vector<Classified> classify(const Scout& scout, std::vector<Course>& courses,
+std::vector<Classified> classify(const SearchContext& context, std::vector<SectionOrbit>& orbits,
                                  std::span<const Catalogue* const> catalogues) {
-  return Classifier(scout, std::move(courses), catalogues).run(courses);
+  return Classifier(context, std::move(orbits), catalogues).run(orbits);
 }
 
 }  // namespace chaosweep

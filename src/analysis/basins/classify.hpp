@@ -2,7 +2,7 @@
 // classified by itself.
 #pragma once
 
-#include "analysis/basins/scout.hpp"
+#include "analysis/basins/search.hpp"
 
 namespace chaosweep {
 
@@ -18,7 +18,7 @@ struct Classified {
 };
 
 /// `catalogues` has an entry for each course. The courses are left as they ended.
-std::vector<Classified> classify(const Scout& scout, std::vector<Course>& courses,
+std::vector<Classified> classify(const SearchContext& context, std::vector<SectionOrbit>& orbits,
                                  std::span<const Catalogue* const> catalogues);
 
 }  // namespace chaosweep

@@ -19,35 +19,36 @@ std::vector<Attractor> read_finds(std::span<const std::byte> blob) {
   return finds;
 }
 
-BasinFinisher::BasinFinisher(const Problem& problem, const Space& space, const Slices& slices,
-                             std::span<const Catalogue> catalogues, std::int64_t box)
-    : problem_(problem), space_(space), slices_(slices), holdings_(slices.count()) {
+BasinFinisher::BasinFinisher(const Problem& problem, const StateSpace& space, const Slices& slices,
+                             std::span<const Catalogue> catalogues, Output<std::int32_t> labels,
+                             std::int64_t box)
+    : problem_(problem), space_(space), slices_(slices), labels_(labels), basins_(slices.count()) {
   for (std::size_t slice = 0; slice < catalogues.size(); ++slice) {
     accuracy_ = catalogues[slice].accuracy;
     for (const Attractor& attractor : catalogues[slice].attractors) {
-      holdings_[slice].push_back({attractor});
+      basins_[slice].push_back({attractor});
     }
   }
-  const std::vector<std::size_t>& starting = slices.starting();
-  if (starting.size() == 2 && problem.grid.dimensions()[starting[1]].is_axis()) {
+  const std::vector<std::size_t>& initial_dimensions = slices.initial_dimensions();
+  if (initial_dimensions.size() == 2 &&
+      problem.grid.dimensions()[initial_dimensions[1]].is_axis()) {
     measures_.emplace(slices, box);
   }
 }
 
-Holding& BasinFinisher::holding_of(std::int64_t tile, std::int64_t point, int label) {
-  return holdings_[slices_.slice_of(point)].at(label < first_find ? label
-                                                                  : finds_.at({tile, label}));
+Basin& BasinFinisher::basin_of(std::int64_t tile, std::int64_t point, int label) {
+  return basins_[slices_.slice_of(point)].at(label < first_find ? label : finds_.at({tile, label}));
 }
 
 void BasinFinisher::gather(std::int64_t tile, const Tile& values) {
   const std::vector<Attractor> finds = read_finds(values.blob);
   for (std::size_t row = 0; row < values.points.size(); ++row) {
-    const int label = values.columns[0].integer(row);
+    const int label = values.at(labels_, row);
     if (label >= first_find && !finds_.contains({tile, label})) {
       const Attractor& find = finds.at(label - first_find);
-      std::vector<Holding>& known = holdings_[slices_.slice_of(values.points[row])];
-      const auto same = std::ranges::find_if(known, [&](const Holding& holding) {
-        return same_attractor(space_, holding.attractor, find, accuracy_);
+      std::vector<Basin>& known = basins_[slices_.slice_of(values.points[row])];
+      const auto same = std::ranges::find_if(known, [&](const Basin& basin) {
+        return same_attractor(space_, basin.attractor, find, accuracy_);
       });
       finds_[{tile, label}] = same - known.begin();
       if (same == known.end()) {
@@ -55,19 +56,19 @@ void BasinFinisher::gather(std::int64_t tile, const Tile& values) {
       }
     }
     if (label >= 0) {
-      ++holding_of(tile, values.points[row], label).points;
+      ++basin_of(tile, values.points[row], label).points;
     }
   }
 }
 
 void BasinFinisher::conclude() {
-  count_ = number_attractors(space_, slices_, holdings_, problem_.driven());
+  count_ = number_attractors(space_, slices_, basins_, problem_.driven());
 }
 
 void BasinFinisher::relabel(std::int64_t number, Tile& tile) {
   for (std::size_t row = 0; row < tile.points.size(); ++row) {
-    std::int32_t& label = tile.columns[0].integer(row);
-    label = label < 0 ? label : holding_of(number, tile.points[row], label).number;
+    std::int32_t& label = tile.at(labels_, row);
+    label = label < 0 ? label : basin_of(number, tile.points[row], label).number;
     if (measures_) {
       measures_->add(label);
     }
@@ -75,16 +76,15 @@ void BasinFinisher::relabel(std::int64_t number, Tile& tile) {
 }
 
 Table BasinFinisher::table(const std::string& name, Type type, const std::string& long_name,
-                           double absent,
-                           const std::function<double(const Holding&)>& value) const {
+                           double absent, const std::function<double(const Basin&)>& value) const {
   std::vector<Extent> extents = slices_.extents();
   extents.push_back({"attractor", count_});
   Table result{make_variable("attractor_" + name, type, long_name, "", extents),
-               std::vector<double>(holdings_.size() * count_, absent)};
-  for (std::size_t slice = 0; slice < holdings_.size(); ++slice) {
-    for (const Holding& holding : holdings_[slice]) {
-      if (holding.number >= 0) {
-        result.numbers[slice * count_ + holding.number] = value(holding);
+               std::vector<double>(basins_.size() * count_, absent)};
+  for (std::size_t slice = 0; slice < basins_.size(); ++slice) {
+    for (const Basin& basin : basins_[slice]) {
+      if (basin.number >= 0) {
+        result.numbers[slice * count_ + basin.number] = value(basin);
       }
     }
   }
@@ -99,12 +99,12 @@ Table BasinFinisher::point_table(int state, const Extent& samples) const {
                               extents),
                {}};
   result.numbers.assign(result.variable.width(), std::nan(""));
-  for (std::size_t slice = 0; slice < holdings_.size(); ++slice) {
-    for (const Holding& holding : holdings_[slice]) {
-      const std::size_t count = std::min<std::size_t>(holding.attractor.size(space_), samples.size);
-      for (std::size_t i = 0; holding.number >= 0 && i < count; ++i) {
-        result.numbers[(slice * count_ + holding.number) * samples.size + i] =
-            holding.attractor.point(space_, i)[state];
+  for (std::size_t slice = 0; slice < basins_.size(); ++slice) {
+    for (const Basin& basin : basins_[slice]) {
+      const std::size_t count = std::min<std::size_t>(basin.attractor.size(space_), samples.size);
+      for (std::size_t i = 0; basin.number >= 0 && i < count; ++i) {
+        result.numbers[(slice * count_ + basin.number) * samples.size + i] =
+            basin.attractor.point(space_, i)[state];
       }
     }
   }
@@ -116,12 +116,12 @@ std::vector<Table> BasinFinisher::tables() {
   const std::int64_t affordable =
       std::max<std::int64_t>(most_table_points / (slices_.count() * std::max(count_, 1)), 1);
   Extent samples{"attractor_sample", 1};
-  for (const std::vector<Holding>& slice : holdings_) {
-    for (const Holding& holding : slice) {
+  for (const std::vector<Basin>& slice : basins_) {
+    for (const Basin& basin : slice) {
       const auto size =
-          holding.number < 0 ? 0 : static_cast<std::int64_t>(holding.attractor.size(space_));
-      samples.size = std::max(samples.size,
-                              holding.attractor.is_periodic() ? size : std::min(size, affordable));
+          basin.number < 0 ? 0 : static_cast<std::int64_t>(basin.attractor.size(space_));
+      samples.size =
+          std::max(samples.size, basin.attractor.is_periodic() ? size : std::min(size, affordable));
     }
   }
   const double none = std::nan("");
@@ -130,17 +130,17 @@ std::vector<Table> BasinFinisher::tables() {
       counting_coordinate({"attractor", count_}, "number of the attractor"),
       counting_coordinate(samples, "number of the attractor's point"),
       table("kind", Type::integer, "0 rest point, 1 cycle, 2 torus, 3 chaos; -1 absent", -1,
-            [](const Holding& h) { return static_cast<int>(h.attractor.kind); }),
+            [](const Basin& basin) { return static_cast<int>(basin.attractor.kind); }),
       table("period", Type::integer, "period, in section points; 0 aperiodic, -1 absent", -1,
-            [](const Holding& h) { return h.attractor.period; }),
+            [](const Basin& basin) { return basin.attractor.period; }),
       table("lyapunov", Type::real, "largest Lyapunov exponent", none,
-            [](const Holding& h) { return h.attractor.lyapunov; }),
+            [](const Basin& basin) { return basin.attractor.lyapunov; }),
       table("fraction", Type::real, "share of the slice's points", 0,
-            [&](const Holding& h) { return static_cast<double>(h.points) / points; })};
+            [&](const Basin& basin) { return static_cast<double>(basin.points) / points; })};
   for (std::size_t a = 0; a < model.angles.size(); ++a) {
     const std::string& name = model.states[model.angles[a]];
     tables.push_back(table("winding_" + name, Type::real, "turns of " + name + " per return", none,
-                           [a](const Holding& h) { return h.attractor.winding[a]; }));
+                           [a](const Basin& basin) { return basin.attractor.winding[a]; }));
   }
   for (int state = 0; state < space_.states(); ++state) {
     tables.push_back(point_table(state, samples));

@@ -1,9 +1,9 @@
 // The last part of [basins]: unites what the tiles found, numbers it, and writes the tables.
 #pragma once
 
-#include "analysis/analysis.hpp"
 #include "analysis/basins/measures.hpp"
 #include "analysis/basins/numbering.hpp"
+#include "analysis/preparation.hpp"
 
 namespace chaosweep {
 
@@ -12,8 +12,9 @@ inline constexpr int first_find = 1 << 24;
 
 class BasinFinisher final : public Finisher {
  public:
-  BasinFinisher(const Problem& problem, const Space& space, const Slices& slices,
-                std::span<const Catalogue> catalogues, std::int64_t box);
+  BasinFinisher(const Problem& problem, const StateSpace& space, const Slices& slices,
+                std::span<const Catalogue> catalogues, Output<std::int32_t> labels,
+                std::int64_t box);
 
   void gather(std::int64_t tile, const Tile& values) override;
   void conclude() override;
@@ -25,16 +26,17 @@ class BasinFinisher final : public Finisher {
 
  private:
   /// The place among its slice's holdings of what a label of a tile stands for.
-  Holding& holding_of(std::int64_t tile, std::int64_t point, int label);
+  Basin& basin_of(std::int64_t tile, std::int64_t point, int label);
   Table table(const std::string& name, Type type, const std::string& long_name, double absent,
-              const std::function<double(const Holding&)>& value) const;
+              const std::function<double(const Basin&)>& value) const;
   Table point_table(int state, const Extent& samples) const;
 
   const Problem& problem_;
-  const Space& space_;
+  const StateSpace& space_;
   const Slices& slices_;
+  Output<std::int32_t> labels_;
   double accuracy_ = 0;
-  std::vector<std::vector<Holding>> holdings_;
+  std::vector<std::vector<Basin>> basins_;
   std::map<std::pair<std::int64_t, int>, std::size_t> finds_;  ///< By tile and label.
   int count_ = 0;
   std::optional<BasinMeasures> measures_;

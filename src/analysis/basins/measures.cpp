@@ -19,8 +19,8 @@ bool is_known(int label) {
 BasinMeasures::BasinMeasures(const Slices& slices, std::int64_t box)
     : slices_(slices), box_(box), sums_(slices.count()) {
   for (std::size_t axis = 0; axis < 2; ++axis) {
-    strides_[axis] = slices.grid().stride(slices.starting()[axis]);
-    sizes_[axis] = slices.grid().dimensions()[slices.starting()[axis]].size;
+    strides_[axis] = slices.grid().stride(slices.initial_dimensions()[axis]);
+    sizes_[axis] = slices.grid().dimensions()[slices.initial_dimensions()[axis]].size;
   }
   const std::int64_t rows = std::min(std::max(box, gaps.back()), sizes_[0]);
   recent_.resize(std::bit_ceil(static_cast<std::uint64_t>(rows * strides_[0] + 1)));

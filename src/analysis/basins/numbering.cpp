@@ -12,7 +12,7 @@ double rounded(double value) {
   return std::round(value * 1e6) + 0.0;
 }
 
-auto sort_key(const Space& space, const Attractor& attractor) {
+auto sort_key(const StateSpace& space, const Attractor& attractor) {
   std::vector<double> winding;
   std::ranges::transform(attractor.winding, std::back_inserter(winding), rounded);
   std::vector<double> least;
@@ -44,8 +44,8 @@ bool may_continue(const Attractor& a, const Attractor& b, bool driven) {
 
 /// Pairs the attractors that are each other's nearest. One that has vanished is nearest to a
 /// survivor, which is nearer still to itself.
-void continue_numbers(const Space& space, const std::vector<Holding>& old,
-                      std::vector<Holding>& present, bool driven) {
+void continue_numbers(const StateSpace& space, const std::vector<Basin>& old,
+                      std::vector<Basin>& present, bool driven) {
   std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
   for (std::size_t i = 0; i < old.size(); ++i) {
     for (std::size_t j = 0; old[i].points > 0 && j < present.size(); ++j) {
@@ -72,7 +72,7 @@ void continue_numbers(const Space& space, const std::vector<Holding>& old,
 
 }  // namespace
 
-double set_distance(const Space& space, const Attractor& a, const Attractor& b) {
+double set_distance(const StateSpace& space, const Attractor& a, const Attractor& b) {
   constexpr std::size_t enough = 64;
   double sum = 0;
   for (const auto& [from, to] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
@@ -84,23 +84,23 @@ double set_distance(const Space& space, const Attractor& a, const Attractor& b) 
   return sum;
 }
 
-int number_attractors(const Space& space, const Slices& slices,
-                      std::vector<std::vector<Holding>>& holdings, bool driven) {
+int number_attractors(const StateSpace& space, const Slices& slices,
+                      std::vector<std::vector<Basin>>& basins, bool driven) {
   int count = 0;
   for (std::int64_t slice = 0; slice < slices.count(); ++slice) {
     if (slices.before(slice) >= 0) {
-      continue_numbers(space, holdings[slices.before(slice)], holdings[slice], driven);
+      continue_numbers(space, basins[slices.before(slice)], basins[slice], driven);
     }
-    std::vector<Holding*> fresh;
-    for (Holding& holding : holdings[slice]) {
-      if (holding.points > 0 && holding.number < 0) {
-        fresh.push_back(&holding);
+    std::vector<Basin*> fresh;
+    for (Basin& basin : basins[slice]) {
+      if (basin.points > 0 && basin.number < 0) {
+        fresh.push_back(&basin);
       }
     }
-    std::ranges::stable_sort(
-        fresh, {}, [&](const Holding* holding) { return sort_key(space, holding->attractor); });
-    for (Holding* holding : fresh) {
-      holding->number = count++;
+    std::ranges::stable_sort(fresh, {},
+                             [&](const Basin* basin) { return sort_key(space, basin->attractor); });
+    for (Basin* basin : fresh) {
+      basin->number = count++;
     }
   }
   return count;

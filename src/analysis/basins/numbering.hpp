@@ -7,7 +7,7 @@
 namespace chaosweep {
 
 /// An attractor of a slice, with its basin.
-struct Holding {
+struct Basin {
   Attractor attractor;
   std::int64_t points = 0;
   int number = -1;
@@ -16,10 +16,10 @@ struct Holding {
 /// Numbers every holding that has points. One that continues an attractor of the slice before keeps
 /// that number; new ones are numbered by period, winding and least point. Returns how many there
 /// are.
-int number_attractors(const Space& space, const Slices& slices,
-                      std::vector<std::vector<Holding>>& holdings, bool driven);
+int number_attractors(const StateSpace& space, const Slices& slices,
+                      std::vector<std::vector<Basin>>& basins, bool driven);
 
 /// The mean distance from the points of each to the nearest of the other.
-double set_distance(const Space& space, const Attractor& a, const Attractor& b);
+double set_distance(const StateSpace& space, const Attractor& a, const Attractor& b);
 
 }  // namespace chaosweep

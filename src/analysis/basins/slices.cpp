@@ -5,9 +5,9 @@ namespace chaosweep {
 Slices::Slices(const Problem& problem, const System& system) : grid_(problem.grid) {
   for (std::size_t d = 0; d < grid_.dimensions().size(); ++d) {
     const Dimension& dimension = grid_.dimensions()[d];
-    const bool starts =
-        problem.sets_only_starts(dimension) && !Problem::affects(dimension, system.functions());
-    (starts ? starting_ : cutting_).push_back(d);
+    const bool starts = problem.sets_only_initial_state(dimension) &&
+                        !Problem::affects(dimension, system.functions());
+    (starts ? initial_dimensions_ : parameter_dimensions_).push_back(d);
   }
 }
 
@@ -21,8 +21,8 @@ std::int64_t Slices::size_of(const std::vector<std::size_t>& dimensions) const {
 
 std::vector<Extent> Slices::extents() const {
   std::vector<Extent> extents;
-  extents.reserve(cutting_.size());
-  for (const std::size_t d : cutting_) {
+  extents.reserve(parameter_dimensions_.size());
+  for (const std::size_t d : parameter_dimensions_) {
     extents.push_back({grid_.dimensions()[d].name, grid_.dimensions()[d].size});
   }
   return extents;
@@ -30,7 +30,7 @@ std::vector<Extent> Slices::extents() const {
 
 std::int64_t Slices::slice_of(std::int64_t point) const {
   std::int64_t slice = 0;
-  for (const std::size_t d : cutting_) {
+  for (const std::size_t d : parameter_dimensions_) {
     slice = slice * grid_.dimensions()[d].size + grid_.index(point, d);
   }
   return slice;
@@ -38,7 +38,8 @@ std::int64_t Slices::slice_of(std::int64_t point) const {
 
 std::int64_t Slices::point(std::int64_t slice, std::int64_t place) const {
   std::int64_t number = 0;
-  for (auto [dimensions, rest] : {std::pair{&cutting_, slice}, std::pair{&starting_, place}}) {
+  for (auto [dimensions, rest] :
+       {std::pair{&parameter_dimensions_, slice}, std::pair{&initial_dimensions_, place}}) {
     for (auto d = dimensions->rbegin(); d != dimensions->rend(); ++d) {
       number += rest % grid_.dimensions()[*d].size * grid_.stride(*d);
       rest /= grid_.dimensions()[*d].size;
@@ -49,7 +50,7 @@ std::int64_t Slices::point(std::int64_t slice, std::int64_t place) const {
 
 std::int64_t Slices::before(std::int64_t slice) const {
   std::int64_t stride = 1;
-  for (auto d = cutting_.rbegin(); d != cutting_.rend(); ++d) {
+  for (auto d = parameter_dimensions_.rbegin(); d != parameter_dimensions_.rend(); ++d) {
     if (slice / stride % grid_.dimensions()[*d].size > 0) {
       return slice - stride;
     }

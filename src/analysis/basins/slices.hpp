@@ -10,12 +10,12 @@ class Slices {
  public:
   Slices(const Problem& problem, const System& system);
 
-  std::int64_t count() const { return size_of(cutting_); }
-  std::int64_t points_each() const { return size_of(starting_); }
+  std::int64_t count() const { return size_of(parameter_dimensions_); }
+  std::int64_t points_each() const { return size_of(initial_dimensions_); }
   /// The dimensions that cut the grid into slices.
   std::vector<Extent> extents() const;
   /// The dimensions over starts.
-  const std::vector<std::size_t>& starting() const { return starting_; }
+  const std::vector<std::size_t>& initial_dimensions() const { return initial_dimensions_; }
 
   std::int64_t slice_of(std::int64_t point) const;
   /// The grid's number for a point of a slice.
@@ -29,8 +29,8 @@ class Slices {
   std::int64_t size_of(const std::vector<std::size_t>& dimensions) const;
 
   const Grid& grid_;
-  std::vector<std::size_t> cutting_;
-  std::vector<std::size_t> starting_;
+  std::vector<std::size_t> parameter_dimensions_;
+  std::vector<std::size_t> initial_dimensions_;
 };
 
 }  // namespace chaosweep

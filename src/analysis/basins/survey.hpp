@@ -1,10 +1,10 @@
 // The survey of a slice: some of its starts run long, and yield its catalogue.
 #pragma once
 
-#include "analysis/basins/scout.hpp"
+#include "analysis/basins/search.hpp"
 
 namespace chaosweep {
 
-Catalogue survey(const Scout& scout, std::vector<Course> courses);
+Catalogue survey(const SearchContext& context, std::vector<SectionOrbit> orbits);
 
 }  // namespace chaosweep

@@ -249,8 +249,7 @@ class ScalarOrbit {
     }
     if (outcome == Outcome::record && records_crossings(orbit_)) {
       record(root.side > 0 ? kernel::mark_rise : kernel::mark_fall);
-      orbit_.last_stop =
-          static_cast<double>(elapsed()) / (orbit_.segment.in_periods ? orbit_.period : 1);
+      orbit_.last_stop = static_cast<double>(elapsed()) / unit_time(orbit_);
     }
   }
 

@@ -1,6 +1,7 @@
 // Small dense algebra on row-major square matrices.
 #pragma once
 
+#include <complex>
 #include <optional>
 #include <vector>
 
@@ -11,9 +12,14 @@ using Matrix = std::vector<double>;
 /// The x with a x = b, if `a` is regular.
 std::optional<std::vector<double>> solve(const Matrix& a, const std::vector<double>& b);
 
+/// The eigenvalues of a matrix; NaN if it is not finite.
 struct Spectrum {
-  double radius;    ///< The largest modulus of an eigenvalue.
-  double abscissa;  ///< The largest real part.
+  std::vector<std::complex<double>> values;  ///< By falling modulus.
+
+  /// The largest modulus.
+  double radius() const;
+  /// The largest real part.
+  double abscissa() const;
 };
 
 Spectrum spectrum_of(const Matrix& a, int size);

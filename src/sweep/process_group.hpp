@@ -10,7 +10,7 @@
 
 namespace chaosweep {
 
-class Team {
+class ProcessGroup {
  public:
   /// The next task, if any. Never called from two threads at once.
   using Tasks = std::function<std::optional<Bytes>()>;
@@ -25,10 +25,10 @@ class Team {
     std::atomic<std::int64_t>& tally;  ///< What a member adds to it, the leader's gains too.
   };
 
-  Team() = default;
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  virtual ~Team() = default;
+  ProcessGroup() = default;
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+  virtual ~ProcessGroup() = default;
 
   virtual int size() const { return 1; }
   virtual bool leads() const { return true; }

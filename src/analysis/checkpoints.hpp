@@ -9,21 +9,22 @@
 namespace chaosweep {
 
 /// The blocks of one analysis of one tile.
-struct Blocks {
+struct Checkpoints {
   /// In any order. Those of different processes may overlap.
   std::vector<Bytes> saved;
   /// Keeps a block that adds so many rows.
-  std::function<void(const Bytes& block, std::int64_t rows, std::chrono::nanoseconds cost)> save;
+  std::function<void(const Bytes& checkpoint, std::int64_t rows, std::chrono::nanoseconds cost)>
+      save;
 };
 
 /// The number of rows that blocks hold between them.
-std::int64_t rows_in(std::span<const Bytes> blocks);
+std::int64_t rows_in(std::span<const Bytes> checkpoints);
 
 /// A tile in progress. Under `follow` a step is one point of each line, and otherwise a batch of
 /// neighbouring rows.
-class Walk {
+class TileProgress {
  public:
-  Walk(const Analysis& analysis, std::vector<std::int64_t> points);
+  TileProgress(const Analysis& analysis, std::vector<std::int64_t> points);
 
   std::int64_t steps() const;
   std::vector<std::size_t> rows(std::int64_t step) const;
@@ -32,13 +33,13 @@ class Walk {
   bool continues(std::int64_t step) const { return run_length_ > 0 && step % run_length_ != 0; }
 
   /// The steps from `first` up to `done`, with all that it takes to go on from there.
-  Bytes block_from(std::int64_t first);
+  Bytes checkpoint_from(std::int64_t first);
   /// Takes the steps that the blocks hold, as far as they leave no gap.
-  void restore(std::span<const Bytes> blocks);
+  void restore(std::span<const Bytes> checkpoints);
 
   Tile tile;
-  std::int64_t done = 0;     ///< Steps.
-  std::vector<Start> ended;  ///< As the last step left them.
+  std::int64_t done = 0;                ///< Steps.
+  std::vector<InitialCondition> ended;  ///< As the last step left them.
 
  private:
   /// Calls `use` for the bytes of each row of these steps.

@@ -3,18 +3,24 @@
 #define EIGEN_DONT_PARALLELIZE
 #define EIGEN_NO_CPUID
 
-#include "analysis/section/linear.hpp"
+#include "dynamics/linear.hpp"
 
 #include <cmath>
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+#include <algorithm>
 
 namespace chaosweep {
 namespace {
 
 using Rows =
     Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+
+/// The standard library's modulus calls the C library, whose last bit varies with the CPU.
+double squared_modulus(std::complex<double> z) {
+  return z.real() * z.real() + z.imag() * z.imag();
+}
 
 }  // namespace
 
@@ -28,14 +34,23 @@ std::optional<std::vector<double>> solve(const Matrix& a, const std::vector<doub
   return std::vector<double>(x.begin(), x.end());
 }
 
+double Spectrum::radius() const {
+  return std::sqrt(squared_modulus(values[0]));
+}
+
+double Spectrum::abscissa() const {
+  return std::ranges::max(values, {}, [](std::complex<double> z) { return z.real(); }).real();
+}
+
 Spectrum spectrum_of(const Matrix& a, int size) {
   const Eigen::MatrixXd matrix = Rows(a.data(), size, size);
   if (!matrix.allFinite()) {
-    return {std::nan(""), std::nan("")};
+    return {std::vector<std::complex<double>>(size, std::nan(""))};
   }
   const Eigen::EigenSolver<Eigen::MatrixXd> solver(matrix, false);
-  return {std::sqrt(solver.eigenvalues().cwiseAbs2().maxCoeff()),
-          solver.eigenvalues().real().maxCoeff()};
+  Spectrum spectrum{{solver.eigenvalues().begin(), solver.eigenvalues().end()}};
+  std::ranges::stable_sort(spectrum.values, std::greater(), squared_modulus);
+  return spectrum;
 }
 
 double trace_along(const Matrix& a, int size, const std::vector<double>& normals) {

@@ -9,9 +9,9 @@
 
 namespace chaosweep {
 
-class Space {
+class StateSpace {
  public:
-  Space(int states, std::vector<int> angles);
+  StateSpace(int states, std::vector<int> angles);
 
   int states() const { return static_cast<int>(circular_.size()); }
   const std::vector<int>& angles() const { return angles_; }
@@ -43,31 +43,5 @@ class Space {
   std::vector<int> angles_;
   std::vector<char> circular_;
 };
-
-/// Successive points of an orbit: each is the wrapped state, the turns of each angle, and the time.
-class Track {
- public:
-  explicit Track(const Space& space)
-      : states_(space.states()), stride_(states_ + space.angles().size() + 1) {}
-
-  std::size_t size() const { return values_.size() / stride_; }
-  std::size_t stride() const { return stride_; }
-  const double* operator[](std::size_t i) const { return values_.data() + i * stride_; }
-  /// `back(0)` is the last point.
-  const double* back(std::size_t i = 0) const { return (*this)[size() - 1 - i]; }
-  double time(std::size_t i) const { return (*this)[i][stride_ - 1]; }
-
-  void add(const double* point) { values_.insert(values_.end(), point, point + stride_); }
-  void make_room(std::size_t more_points);
-  void keep_last(std::size_t count);
-
- private:
-  std::size_t states_;
-  std::size_t stride_;
-  std::vector<double> values_;
-};
-
-/// The turns of an angle, fractions included, from one point of a track to another.
-double turns_between(const Space& space, const double* from, const double* to, std::size_t angle);
 
 }  // namespace chaosweep

@@ -1,0 +1,65 @@
+// The search for attractors from the ends of orbits.
+#pragma once
+
+#include "analysis/basins/attractor.hpp"
+#include "dynamics/returns.hpp"
+#include "dynamics/vector_field.hpp"
+
+namespace chaosweep {
+
+inline constexpr int longest_cycle = 64;
+
+struct SearchContext {
+  PoincareMap map;
+  const VectorField& field;
+
+  const StateSpace& space() const { return map.space(); }
+  double accuracy() const { return map.accuracy(); }
+  /// An orbit that has yet to be given its initial condition.
+  SectionOrbit blank_orbit() const { return {{}, map.integrator.limits(), SectionPoints(space())}; }
+  /// An orbit with the parameters, surface and limits of `like`, from another point.
+  SectionOrbit orbit_from(const SectionOrbit& like, const double* point) const {
+    SectionOrbit orbit(like.initial, like.limits, SectionPoints(space()));
+    orbit.initial.state.assign(point, point + space().states());
+    orbit.surface = like.surface;
+    return orbit;
+  }
+};
+
+/// An attractor, and the orbit from whose end it was found.
+struct Find {
+  std::size_t orbit;
+  Attractor attractor;
+};
+
+/// The attracting rest points and cycles that Newton's method finds from the ends of some orbits.
+/// An orbit need not converge to what is found from it.
+std::vector<Find> find_periodic(const SearchContext& context, std::span<const SectionOrbit> orbits,
+                                std::span<const std::size_t> which);
+
+/// The largest capture radius, up to `most`, such that test orbits from up to three times as far
+/// all converge to a periodic attractor; 0 if there is none. `found_by` gives their parameters and
+/// their duration.
+double confirm_radius(const SearchContext& context, const SectionOrbit& found_by,
+                      const Attractor& attractor, double most);
+
+/// The aperiodic attractor on which an orbit ends, if there is one. It must contract volumes, keep
+/// an ensemble of orbits for a long time, and attract its neighbours. Periodic attractors that
+/// orbits of the ensemble reach instead are added to `leaked`.
+std::optional<Attractor> find_aperiodic(const SearchContext& context, const SectionOrbit& candidate,
+                                        std::vector<Attractor>& leaked);
+
+/// The highest score (see `next_score`) that some section points reach in these cells.
+int highest_score(const Cells& cells, const SectionPoints& points);
+
+/// Whether the last points of an orbit lie on an aperiodic attractor.
+bool ends_in(const Attractor& attractor, const SectionOrbit& orbit);
+
+/// Whether an orbit has a last point from which to search: it has not failed, except by missing its
+/// section.
+inline bool has_usable_end(const SectionOrbit& orbit) {
+  return !orbit.last.empty() && (orbit.state != SectionOrbit::State::failed ||
+                                 orbit.status == Status::section_not_reached);
+}
+
+}  // namespace chaosweep

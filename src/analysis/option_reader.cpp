@@ -1,0 +1,119 @@
+#include "analysis/option_reader.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace chaosweep {
+namespace {
+
+constexpr int default_wait = 1000;
+
+}  // namespace
+
+std::span<const Key> section_keys() {
+  static constexpr auto keys = std::to_array<Key>({
+      {"where", "a surface, such as \"z = 27\""},
+      {"crossing", "up, down or both"},
+      {"wait", "the longest time between crossings"},
+  });
+  return keys;
+}
+
+SweptDuration OptionReader::transient(int periods, int time) {
+  return problem_.duration(get("transient", problem_.default_duration(periods, time)),
+                           name("transient"), true);
+}
+
+SweptDuration OptionReader::duration(int periods, int time) {
+  return duration(problem_.default_duration(periods, time));
+}
+
+SweptDuration OptionReader::duration(const Value& fallback) {
+  return problem_.duration(get("duration", fallback), name("duration"));
+}
+
+Quantity OptionReader::positive(std::string_view key, const Value& fallback) {
+  return problem_.positive(get(key, fallback), name(key));
+}
+
+Expr OptionReader::quantity(std::string_view key, const Value& fallback) {
+  return model().continuous(problem_.model.scope.expression(get(key, fallback), name(key)));
+}
+
+Comparison OptionReader::comparison(std::string_view key, const Value& text) {
+  const Comparison written = problem_.model.scope.comparison(text, name(key));
+  return {model().continuous(written.left), written.relation, model().continuous(written.right)};
+}
+
+Offsets OptionReader::offsets(const Value& fallback) {
+  const Value value = get("offset", fallback);
+  Offsets offsets{std::vector<Expr>(model().states.size(), model().scope.graph().number(0)), {}};
+  const auto* table = value.as<Value::Table>();
+  const Value::Table on_first_state{{model().states[0], value}};
+  for (const Entry& entry : table != nullptr ? *table : on_first_state) {
+    const int state = model().state_index(entry.key, entry.value.where, name("offset"));
+    offsets.by_state[state] = problem_.finite(entry.value, name("offset")).expression;
+  }
+  OffsetSize& size = offsets.size;
+  const Formula formula(offsets.by_state);
+  for (const std::int64_t point : problem_.grid.spanning_points()) {
+    const InitialCondition initial = problem_.initial_condition(point);
+    const std::vector<double> values = formula(Inputs<double>{initial.parameters.data()});
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (values[i] != 0) {
+        size.absolute = std::min(size.absolute, std::abs(values[i]));
+        size.relative = std::min(size.relative,
+                                 std::abs(values[i]) / std::max(1.0, std::abs(initial.state[i])));
+      }
+    }
+  }
+  if (std::isinf(size.absolute)) {
+    refuse(value.where, name("offset") + " is 0, so the twins would never part");
+  }
+  return offsets;
+}
+
+Follow OptionReader::follow() {
+  const Value* diagram = job_.find("bifurcation");
+  const Value* shared = diagram != nullptr && diagram->as<Value::Table>() != nullptr
+                            ? diagram->find("follow")
+                            : nullptr;
+  const Where written = get("follow", shared != nullptr ? *shared : text_value("none")).where;
+  const auto follow = static_cast<Follow>(choice("follow", {"none", "up", "down", "both"}));
+  if (follow != Follow::none) {
+    arrange_lines(problem_.grid, follow, written);
+  }
+  return follow;
+}
+
+PoincareSection OptionReader::section() {
+  has_read_section_ = true;
+  if (Value* given = job_.find("section")) {
+    return read_surface(*given);
+  }
+  if (problem_.driven()) {
+    return PoincareSection::stroboscopic(problem_);
+  }
+  if (problem_.depends_on_time() || model().period) {
+    problem_.refuse_undriven(
+        where(),
+        name() + " strobes equations that depend on time (unless [section] gives a surface)");
+  }
+  return PoincareSection::automatic(problem_,
+                                    problem_.duration(whole_value(default_wait), "`wait`"));
+}
+
+PoincareSection OptionReader::read_surface(Value& table) {
+  Reader reader(table, "[section]", section_keys());
+  const Value text = reader.require("where");
+  const Comparison sides = problem_.model.scope.comparison(text, reader.name("where"));
+  if (sides.relation != "=" || !(sides.left - sides.right).varies()) {
+    refuse(text.where, "`where` must be an equation in the states, such as \"z = 27\"");
+  }
+  const int direction = std::array{1, -1, 0}[reader.choice("crossing", {"up", "down", "both"})];
+  return PoincareSection::surface(
+      problem_, sides.left, sides.right, direction,
+      problem_.duration(reader.get("wait", whole_value(default_wait)), reader.name("wait")));
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,122 @@
+#include "dynamics/cycles.hpp"
+
+#include <algorithm>
+
+#include "dynamics/newton.hpp"
+#include "dynamics/recurrence.hpp"
+
+namespace chaosweep {
+namespace {
+
+/// One step towards P(x) = x, which solves (I - P') s = P(x) - x.
+void step_to_fixed_point(const StateSpace& space, const Image& image, Newton& newton) {
+  const int size = space.states();
+  Matrix shifted;
+  std::vector<double> residual;
+  for (int row = 0; row < size; ++row) {
+    residual.push_back(space.difference(row, image.points.back()[row], image.points[0][row]));
+    for (int column = 0; column < size; ++column) {
+      shifted.push_back((row == column ? 1 : 0) - image.jacobian[row * size + column]);
+    }
+  }
+  newton.step(shifted, residual);
+}
+
+/// A shot from the orbit's last point. On a surface, the dead time is a quarter of the shortest of
+/// the last return times.
+Shot shot_from(const PoincareSection& section, const SectionOrbit& orbit, int period) {
+  const SectionPoints& points = orbit.points;
+  double shortest = HUGE_VAL;
+  for (std::size_t i = points.size() - period; i < points.size(); ++i) {
+    shortest = std::min(shortest, points.time(i) - points.time(i - 1));
+  }
+  const bool strobed = section.kind() == PoincareSection::Kind::stroboscopic;
+  Shot shot{orbit.initial, orbit.limits, period,
+            orbit.initial.clock.ticks(strobed ? 1 : shortest / 4)};
+  shot.initial.state.assign(points.back(), points.back() + section.space().states());
+  return shot;
+}
+
+}  // namespace
+
+double Cycle::distance(const StateSpace& space, const double* point) const {
+  double least = HUGE_VAL;
+  for (int i = 0; i < period(); ++i) {
+    least = std::min(least, space.distance(points[i], point));
+  }
+  return least;
+}
+
+bool Cycle::attracts(double accuracy) const {
+  // The differences blur a multiplier by this much, and a conservative orbit's 1 must not pass.
+  return multipliers.radius() < 1 - std::max(1e-5, std::sqrt(accuracy));
+}
+
+bool Cycle::is_prime(const StateSpace& space, double accuracy) const {
+  const double same = std::max(1e-7, 100 * accuracy) * space.scale(points[0]);
+  for (int divisor = 1; divisor < period(); ++divisor) {
+    if (period() % divisor == 0 && space.distance(points[0], points[divisor]) < same) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::vector<std::optional<Cycle>> find_cycles(const PoincareMap& map,
+                                              std::span<const Shot> guesses) {
+  const StateSpace& space = map.space();
+  const Newton::Criteria criteria{
+      .tolerance = std::max(1e-9, 10 * map.accuracy()), .max_iterations = 14, .max_step = 1};
+  std::vector<Newton> searches;
+  std::vector<std::size_t> running;
+  for (const Shot& guess : guesses) {
+    running.push_back(searches.size());
+    searches.emplace_back(space, guess.initial.state, criteria);
+  }
+  std::vector<std::optional<Cycle>> cycles(guesses.size());
+  while (!running.empty()) {
+    std::vector<Shot> shots;
+    shots.reserve(running.size());
+    for (const std::size_t i : running) {
+      shots.emplace_back(guesses[i]).initial.state = searches[i].point();
+    }
+    std::vector<std::optional<Image>> images = map.images(shots);
+    for (std::size_t shot = 0; const std::size_t i : running) {
+      std::optional<Image>& image = images[shot++];
+      image ? step_to_fixed_point(space, *image, searches[i]) : searches[i].give_up();
+      if (searches[i].state() == Newton::State::converged) {
+        cycles[i] = Cycle{std::move(image->points), spectrum_of(image->jacobian, space.states())};
+      }
+    }
+    std::erase_if(running, [&](std::size_t i) { return !searches[i].running(); });
+  }
+  return cycles;
+}
+
+std::vector<std::optional<Cycle>> find_attracting_cycles(const PoincareMap& map,
+                                                         std::span<const SectionOrbit> orbits,
+                                                         std::span<const CycleGuess> guesses) {
+  std::vector<std::optional<Cycle>> attracting(guesses.size());
+  if (guesses.empty() || !map.section.defines_map()) {
+    return attracting;
+  }
+  std::vector<Shot> shots;
+  std::vector<std::size_t> guess_of;
+  for (std::size_t g = 0; g < guesses.size(); ++g) {
+    const SectionOrbit& orbit = orbits[guesses[g].orbit];
+    for (const int period : likely_periods(map.space(), orbit.points, guesses[g].candidate)) {
+      shots.push_back(shot_from(map.section, orbit, period));
+      guess_of.push_back(g);
+    }
+  }
+  for (std::size_t shot = 0; std::optional<Cycle> & cycle : find_cycles(map, shots)) {
+    std::optional<Cycle>& first = attracting[guess_of[shot++]];
+    if (!first && cycle && cycle->attracts(map.accuracy()) &&
+        cycle->is_prime(map.space(), map.accuracy())) {
+      first = std::move(cycle);
+    }
+  }
+  return attracting;
+}
+
+}  // namespace chaosweep

@@ -1,0 +1,17 @@
+// The period of the attractor that an orbit is heading for.
+#pragma once
+
+#include "dynamics/returns.hpp"
+
+namespace chaosweep {
+
+struct Period {
+  int length = 0;               ///< 0 if none was found.
+  std::vector<double> winding;  ///< For each angle, if there is a period.
+};
+
+/// Judges each running orbit by its section points, and integrates further those that are still in
+/// their transient.
+std::vector<Period> find_periods(const PoincareMap& map, ReturnIterator& iterator, int max_period);
+
+}  // namespace chaosweep
