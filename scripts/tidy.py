@@ -1,8 +1,8 @@
-"""Runs clang-tidy on every source of the release build.
+"""Runs clang-tidy on every source of the release build, and proves that each compiles on its own.
 
-Nearly all of its time goes to the system's headers, so the sources of a unity batch are checked as
-one file. They are joined, since some checks pass over what is only included. A batch that has a
-finding is checked again singly, for the right file and line.
+Nearly all of clang-tidy's time goes to the system's headers, so the sources of a unity batch are
+checked as one file. They are joined, since some checks pass over what is only included. A batch
+that has a finding is checked again singly, for the right file and line.
 """
 
 import json
@@ -36,14 +36,25 @@ def read_batches() -> list[tuple[list[Path], list[str]]]:
     return sorted(batches, key=lambda batch: -len(batch[0]))
 
 
-def tidy(source: Path, flags: list[str]) -> str:
-    command = ["clang-tidy", "--quiet", str(source), "--", *flags]
+def complaints(source: Path, command: list[str]) -> str:
     done = subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=False)
     return f"{source}:\n{done.stdout}{done.stderr}" if done.returncode else ""
 
 
+def tidy(source: Path, flags: list[str]) -> str:
+    return complaints(source, ["clang-tidy", "--quiet", str(source), "--", *flags])
+
+
+def compile_singly(sources: list[Path], flags: list[str]) -> str:
+    """In a batch, a source may lean on what an earlier one includes or defines."""
+    command = ["c++", "-fsyntax-only", *flags]
+    return "".join(complaints(source, [*command, str(source)]) for source in sources)
+
+
 def findings(sources: list[Path], flags: list[str]) -> str:
     if len(sources) > 1:
+        if errors := compile_singly(sources, flags):
+            return errors
         # Under the checkout, clang-tidy finds its settings.
         with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as joined:
             joined.writelines(source.read_text() for source in sources)

@@ -33,4 +33,3 @@ add_fuzzer(journal storage)
 # The program with one more analysis, which no other C++, Python or JavaScript mentions.
 add_executable(chaosweep-extended extension/drift.cpp $<TARGET_OBJECTS:chaosweep>)
 target_link_libraries(chaosweep-extended PRIVATE $<TARGET_PROPERTY:chaosweep,LINK_LIBRARIES>)
-add_dependencies(chaosweep-tests chaosweep-extended)
