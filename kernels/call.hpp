@@ -19,18 +19,19 @@ enum class TimeUnit : unsigned char { time, periods };
 enum class Watch : unsigned char {
   time,     ///< Stop at `from`, and then every `spacing`.
   surface,  ///< Stop at each crossing after `from`, or once `spacing` has passed without one.
-  exits,    ///< As `time`, but an exit condition ends the leg.
+  exits,    ///< As `time`, but an exit condition ends the segment.
 };
 
-/// What is asked of an orbit in one go. Times count from the orbit's start.
+/// A stretch of an orbit to integrate, and its stops: the points at which a sample is recorded.
+/// Times count from the orbit's start.
 struct Segment {
   double from = 0;
   double spacing = 0;
-  double until = __builtin_inf();  ///< Ends a leg that watches the surface.
+  double until = __builtin_inf();  ///< Ends a segment that watches the surface.
   int stops = 1;
   Watch watch = Watch::time;
   TimeUnit unit = TimeUnit::time;  ///< Of `from`, `spacing` and `until`.
-  bool outlasts_wait = false;      ///< Go on after a wait in vain for the surface.
+  bool outlasts_wait = false;      ///< Go on after `spacing` passes with no crossing.
 };
 
 /// An orbit at a step's end. Its variables and constants lie in arrays beside it.
@@ -40,22 +41,21 @@ struct Orbit {
   double periods = 0;
   double phase = 0;
   double next_step = 0;
-  double step_reduction =
-      0;             ///< By how much Taylor's method shortens its steps, as a rough logarithm.
-  double bound = 0;  ///< A state beyond it is unbounded.
-  /// A leg that ends inside a step leaves the orbit at that step's start. Stops up to this time
-  /// into the step have been given, and the next leg takes the same step again.
+  double step_reduction = 0;  ///< Shortens Taylor steps; a rough logarithm.
+  double bound = 0;           ///< A state beyond it is unbounded.
+  /// A segment that ends inside a step leaves the orbit at that step's start, and the next segment
+  /// repeats the step. Stops up to this time into the step are already recorded.
   double consumed = -1;
-  double last_stop = 0;     ///< In the leg's unit; where the wait for the surface began.
+  double last_stop = 0;     ///< In the segment's unit. The wait for a crossing starts here.
   double window_start = 0;  ///< The time when the present window of `stall_window` steps began.
   long long steps = 0;
   long long max_steps = 0;
   Segment segment;
-  int recorded = 0;  ///< Stops of this leg so far.
+  int recorded = 0;  ///< Stops of this segment so far.
   int chatter = 0;   ///< Switches in a row with no progress between them.
   Status status = Status::ok;
   bool passed_bound = false;  ///< It failed by passing its bound.
-  bool finished = false;      ///< The leg is done, or the orbit has failed.
+  bool finished = false;      ///< The segment is done, or the orbit has failed.
 };
 
 /// A sample is the time, a mark, and then the orbit's variables.
@@ -129,17 +129,18 @@ struct Call {
   long long useful_steps;  ///< Out: those in which the lane held an orbit.
 };
 
-/// An orbit is looked at once in this many steps, to see whether it can still end in time.
+/// `cannot_finish` is tested once in this many steps of an orbit.
 inline constexpr long long stall_window = 1LL << 21;
 
-/// Whether, at the pace of the last window, `time_left` takes many times the steps allowed.
+/// Whether `time_left` needs over 8 times `max_steps`, if each `stall_window` steps advance the
+/// time by `progress`.
 inline bool cannot_finish(double progress, double time_left, long long max_steps) {
   constexpr double margin = 8;
   return time_left * static_cast<double>(stall_window) >
          margin * static_cast<double>(max_steps) * progress;
 }
 
-/// This many switches with no progress between them mean that the orbit slides along one.
+/// More switches in a row than this, with no progress in time, mean a sliding mode.
 inline constexpr int chatter_limit = 100;
 
 }  // namespace chaosweep::kernel

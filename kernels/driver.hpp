@@ -1,5 +1,5 @@
-// The kernel's loop: step all lanes together, attend singly to the few in which something
-// happens, and refill those that end from the queue of orbits.
+// The kernel's loop: step all lanes together, handle one by one the few with an event or a stop,
+// and refill those that end from the queue of orbits.
 #pragma once
 
 #include "kernels/events/filter.hpp"
@@ -43,7 +43,7 @@ class Driver {
     stepper_.restart();
   }
 
-  /// Tries one step in every lane. Returns whether the stepper must evaluate the start anew.
+  /// Tries one step in every lane. Returns whether the stepper needs a `restart`.
   CHAOSWEEP_INLINE bool step() {
     Position<Model>& trial = lanes_.trial;
     CHAOSWEEP_UNROLL
@@ -53,7 +53,7 @@ class Driver {
     stepper_.try_step(live_);
     trial.periods = lanes_.now.periods;
     trial.phase = lanes_.end;
-    // A frozen branch holds only up to the step's end, not across a wrap.
+    // A switch's branch is valid only for unwrapped values, so `commit` then wraps instead.
     if (!model_.cuts_steps) {
       lanes_.wrap(trial);
     }
@@ -143,7 +143,8 @@ class Driver {
     return false;
   }
 
-  /// A step too short to change the time means that the orbit runs into a singularity.
+  /// Whether the trial state is finite and within the bound, and the step is above 0. A step that
+  /// has shrunk to 0 means a singularity.
   bool bounded(int lane) const {
     Real sum = 0;
     for (int i = 0; i < model_.states; ++i) {
@@ -196,7 +197,7 @@ class Driver {
     next_review_ = review_at_[lane] < next_review_ ? review_at_[lane] : next_review_;
   }
 
-  /// With a fixed step the next thing to happen is known, and the steps before it need no checks.
+  /// With a fixed step, takes the steps before the next stop or end of a period without checks.
   void take_plain_steps() {
     if (model_.events > 0 || !model_.steps_join) {
       return;
@@ -302,7 +303,7 @@ class Driver {
   LaneSet live_ = 0;
   LaneSet leaving_ = 0;  ///< Finished, once the present step is taken.
   LaneSet watch_exits_ = 0;
-  LaneSet replaying_ = 0;  ///< Taking again the step in which their last leg ended.
+  LaneSet replaying_ = 0;  ///< Repeating the step in which their last segment ended.
 };
 
 }  // namespace chaosweep::kernel

@@ -24,7 +24,7 @@ unsigned long enter(Call* call, void* memory) {
   using Kernel = Driver<Model, Method<Model>>;
   if (call != nullptr) {
     __builtin_memset(memory, 0, sizeof(Kernel));
-    asm volatile("" : : : "memory");  // The zeros must outlast the start of the kernel's lifetime.
+    asm volatile("" : : : "memory");  // Else the compiler may drop the memset as a dead store.
     const Model model{call->library, call->pairs};
     (new (Workspace{memory}) Kernel(model, *call))->run();
   }

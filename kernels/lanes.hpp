@@ -1,7 +1,7 @@
-// The orbits in flight, and the step that is being tried for them.
+// The orbits being integrated, and the step that is being tried for them.
 //
 // A `Model` is the generated struct, or the interpreter. It has the type `P` of its packs; the
-// sizes `states`, `variables` (the states, then the turns of each angle, then other memory),
+// sizes `states`, `variables` (the states, then the turns of each angle, then the discrete state),
 // `angles`, `constants` and `events`; and the functions that the steppers call.
 #pragma once
 
@@ -12,7 +12,7 @@ namespace chaosweep::kernel {
 template <class Model, class Extent>
 using Packs = Buffer<typename Model::P, Extent>;
 
-/// A place on the orbits.
+/// The state and time of each lane.
 template <class Model>
 struct Position {
   using P = typename Model::P;
@@ -22,7 +22,7 @@ struct Position {
   Packs<Model, decltype(Model::variables)> variables;
   P periods = {};
   P phase = {};
-  P size = {};  ///< max(1, size of the state but for its angles), which errors are relative to.
+  P size = {};  ///< max(1, largest state that is not an angle), which errors are relative to.
 };
 
 template <class Model>
@@ -33,7 +33,7 @@ struct Lanes {
   explicit Lanes(const Model& source)
       : model(source), constants(source.constants), now(source), trial(source) {}
 
-  /// The equations' time at phase 0. Those that repeat with the period need not see the count.
+  /// The equations' time at phase 0. Periodic equations leave out the whole periods.
   CHAOSWEEP_INLINE P origin(const Position<Model>& at) const {
     return model.periodic ? start_time : fma(at.periods, period, start_time);
   }
@@ -82,7 +82,7 @@ struct Lanes {
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.
 
   P step_reduction = {};  ///< As `Orbit::step_reduction`.
-  bool refilled = true;   ///< A lane has taken another orbit since the stepper last looked.
+  bool refilled = true;   ///< A lane has a new orbit since the stepper's last `restart`.
 
   P wanted_step = {};     ///< The step that the method would like.
   P step = {};            ///< The step being tried.
@@ -91,7 +91,7 @@ struct Lanes {
   P following_reduction = {};
 };
 
-/// Rounding keeps an estimate of the error from falling below a few of the last bits.
+/// The tolerance, but at least 16 epsilon: rounding keeps error estimates from falling lower.
 template <class Real>
 Real attainable(double tolerance) {
   constexpr Real least = 16 * Format<Real>::epsilon;

@@ -1,4 +1,4 @@
-// When a leg's next stop in time is due.
+// When a segment's next stop in time is due.
 #pragma once
 
 #include "kernels/call.hpp"
@@ -30,7 +30,7 @@ inline SplitTime split_time(const Orbit& orbit, double when) {
   return {whole, phase < orbit.period ? phase : orbit.period};
 }
 
-/// Whether a leg that watches the surface is still before its `from`.
+/// Whether a segment that watches the surface is still before its `from`.
 inline bool in_transient(const Orbit& orbit) {
   return orbit.segment.watch == Watch::surface && orbit.last_stop < orbit.segment.from;
 }
@@ -39,7 +39,7 @@ inline bool records_crossings(const Orbit& orbit) {
   return orbit.segment.watch == Watch::surface && !in_transient(orbit);
 }
 
-/// The next time at which the leg has something to do, in its own unit.
+/// The next time at which the segment stops or its transient ends, in its own unit.
 inline double next_deadline(const Orbit& orbit) {
   const Segment& segment = orbit.segment;
   if (segment.watch != Watch::surface) {
@@ -49,7 +49,7 @@ inline double next_deadline(const Orbit& orbit) {
   return wait_ends < segment.until ? wait_ends : segment.until;
 }
 
-/// A time that the leg is sure to need, unless an exit ends it.
+/// A time up to which the segment is expected to run, for `cannot_finish`.
 inline double horizon(const Orbit& orbit) {
   const Segment& segment = orbit.segment;
   const double last = segment.watch == Watch::surface
@@ -70,7 +70,8 @@ inline bool pass_deadline(Orbit& orbit) {
   return orbit.finished || !transient;
 }
 
-/// Looks at an orbit whose count of steps has reached the limit or the end of a window.
+/// Fails an orbit that has used `max_steps`, or `cannot_finish`. Called at that limit and at the
+/// end of each `stall_window`.
 inline void check_step_limit(Orbit& orbit, double time) {
   if (orbit.steps >= orbit.max_steps ||
       cannot_finish(time - orbit.window_start, horizon(orbit) - time, orbit.max_steps)) {

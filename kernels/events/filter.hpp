@@ -12,8 +12,7 @@ class EventFilter {
   using P = typename Model::P;
   using Real = typename P::Real;
 
-  /// `exits` are the lanes that watch those, and `recording` is 1 in those that stop at the
-  /// surface.
+  /// `exits` are the lanes that watch exits. `recording` is 1 in those that stop at the surface.
   EventFilter(Lanes<Model>& lanes, const Method& stepper, LaneSet live, LaneSet exits,
               const P& recording)
       : lanes_(lanes),

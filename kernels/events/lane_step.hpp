@@ -27,11 +27,11 @@ class LaneStep {
         end_(lanes.end.get(lane)),
         length_(step_) {}
 
-  /// Records the stops of the step. Returns false if the leg ends before the step does.
+  /// Records the stops of the step. Returns false if the segment ends before the step does.
   /// `flagged` says that an event function may change its sign.
   bool run(bool flagged) {
-    // The end of a period can leave a step so much shorter than the method wanted that its
-    // polynomials are mostly rounding. A root in it is found at the start of the next step.
+    // A step cut to under `negligible` of the wanted one, by a period's end, is not searched: its
+    // polynomials are mostly rounding error. A root in it is found at the start of the next step.
     const Real wanted = lanes_.wanted_step.get(lane_);
     const bool scan = model_.events > 0 && flagged && step_ > wanted * negligible;
     slack_ = wanted * negligible / step_;
@@ -44,7 +44,7 @@ class LaneStep {
     return cutting_event_ < 0 || cut_step(wanted);
   }
 
-  /// Gives the stops that are due where the orbit stands, before any step.
+  /// Records the stops that are due at the orbit's present time, before any step.
   void give_stops_at_start() {
     while (!orbit_.finished) {
       const SplitTime due = split_time(orbit_, next_deadline(orbit_));
@@ -59,7 +59,7 @@ class LaneStep {
   }
 
  private:
-  /// A time that is less than this part of the wanted step counts as none.
+  /// A time below this fraction of the wanted step counts as 0.
   static constexpr Real negligible = Format<Real>::root_epsilon;
   static constexpr Real never = Format<Real>::huge;
 
@@ -71,7 +71,7 @@ class LaneStep {
     scanner.begin(lanes_.now.variables[model_.event(e).side].get(lane_), slack_);
   }
 
-  /// Finds the first root that ends the step or the leg.
+  /// Finds the first root that ends the step or the segment.
   void find_first_cut() {
     Real first = RootScanner<Real>::none;
     for (int e = 0; e < model_.events; ++e) {
@@ -209,7 +209,7 @@ class LaneStep {
       trial.variables[i].set(lane_, state_at(i, length_));
     }
     trial.phase.set(lane_, end_);
-    // The part of the step that was not taken gives no ground for a longer one.
+    // The next step is at most the one tried, or 4 times the part taken if that is longer.
     const Real tried = lanes_.next_step.get(lane_);
     const Real earned = 4 * length_ > tried ? 4 * length_ : tried;
     if (earned < lanes_.following_step.get(lane_)) {
@@ -224,8 +224,8 @@ class LaneStep {
   }
 
   void assign() {
-    // Wrapping the time or an angle can move a guard far past 0 between two steps. A jump of up to
-    // 1 is passed as none: the events of the next steps make up for it.
+    // Wrapping the time or an angle can move a guard far past 0 between two steps. An overshoot of
+    // up to 1 is passed as 0, and any level left over fires in the next step.
     const Real jump = -stepper_.event(cutting_event_, 0).get(lane_);
     Real arguments[event_arguments];
     arguments[new_side] = new_side_;

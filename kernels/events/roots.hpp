@@ -46,7 +46,7 @@ class RootScanner {
   int degree = 0;
 
   /// `side` is the sign that the function had so far; 0 if it has been zero. Just after a root the
-  /// first coefficient is mere rounding, so one that returns to `side` within `slack` is ignored.
+  /// value at 0 is rounding error, so a wrong sign that the slope undoes within `slack` is ignored.
   void begin(Real side, Real slack) {
     side_ = side;
     low_ = 0;
@@ -117,8 +117,8 @@ class RootScanner {
     to_bernstein<Real>(hull, degree);
   }
 
-  /// The sign just after `low_`. A function that starts from zero has only rounding in its first
-  /// coefficients, which is passed over.
+  /// The sign just after `low_`. If the value there is 0, coefficients below 1024 epsilon times the
+  /// sum of all magnitudes are skipped as rounding error.
   Real leading_sign(const Real* hull) const {
     Real noise = 0;
     for (int k = 0; hull[0] == 0 && k <= degree; ++k) {

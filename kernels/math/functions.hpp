@@ -31,7 +31,7 @@ CHAOSWEEP_INLINE P floor(const P& x) {
   return select(x < nearest, nearest - Real(1), nearest);
 }
 
-/// The largest power of two within a positive normal x, as its exponent.
+/// floor(log2(x)), for a positive normal x.
 template <class P>
 CHAOSWEEP_INLINE P binary_exponent(const P& x) {
   using Real = typename P::Real;
@@ -43,7 +43,7 @@ CHAOSWEEP_INLINE P binary_exponent(const P& x) {
          (shift + bias);
 }
 
-/// x divided by that power of two.
+/// x / 2^binary_exponent(x), in [1, 2).
 template <class P>
 CHAOSWEEP_INLINE P binary_fraction(const P& x) {
   using Real = typename P::Real;
@@ -120,7 +120,7 @@ CHAOSWEEP_INLINE P take_turns(P& angle) {
   return turns;
 }
 
-/// One of the program's functions, which it computes in double precision.
+/// Calls a function of the host's math library, in double precision.
 template <class P>
 [[gnu::noinline]] P apply(Library library, LibraryFunction function, const P& a, const P& b) {
   constexpr int count = (P::lanes + 7) / 8 * 8;
@@ -139,7 +139,7 @@ template <class P>
 }
 
 /// Step sizes need only a rough logarithm, and a real's bits are one. This is
-/// `rough_one + rough_unit * log2(x)` for x >= 0, within 0.09 of a factor of two.
+/// `rough_one + rough_unit * log2(x)` for x >= 0, with an error in log2(x) below 0.09.
 template <class P>
 CHAOSWEEP_INLINE P rough_log(const P& x) {
   using Real = typename P::Real;

@@ -1,5 +1,5 @@
-// Dense output for the steppers that sample the equations: polynomials in the step's fraction,
-// for the states and, by interpolation along those, for the event functions.
+// Dense output for the steppers other than Taylor's: polynomials in the step's fraction, for the
+// states and, by interpolation along those, for the event functions.
 #pragma once
 
 #include "kernels/lanes.hpp"
@@ -64,8 +64,8 @@ class DenseOutput {
 
  private:
   static constexpr int nodes = 9;
-  /// Chebyshev's extreme points on [0, 1], and the most that the monic polynomial of their degree
-  /// need differ from 0 there.
+  /// Chebyshev's extreme points on [0, 1], and the maximum there of the monic Chebyshev polynomial
+  /// of degree 8.
   static constexpr Real node[nodes] = {
       0,         Real(0.03806023374435662), Real(0.14644660940672624), Real(0.30865828381745514),
       Real(0.5), Real(0.6913417161825449),  Real(0.8535533905932737),  Real(0.9619397662556434),

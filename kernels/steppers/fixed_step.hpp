@@ -134,7 +134,7 @@ class FixedStep : public HermiteOutput<Model, Scheme> {
     a[4] = slope * Real(7) - value * Real(15) - bend * Real(2);
     a[5] = value * Real(6) - slope * Real(3) + bend;
     if constexpr (Scheme::order < 4) {
-      // Differentiating would magnify the positions' error, which a cubic of its own does not.
+      // Differentiating the quintic would magnify the positions' error, so velocity gets a cubic.
       change_[velocity] = lanes_.trial.variables[velocity] - lanes_.now.variables[velocity];
       cubic(velocity);
       return;

@@ -36,8 +36,8 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
     has_dense_ = false;
   }
 
-  /// Returns the lanes whose step stands. A step that left a function's domain has a NaN error,
-  /// and is retried shorter like any other.
+  /// Returns the lanes whose step is accepted. A step that left a function's domain has a NaN
+  /// error, and is retried shorter like any other.
   LaneSet test_error(LaneSet /*live*/) {
     evaluate(lanes_.trial.variables.data(), lanes_.time(lanes_.trial), last);
     error_ = state_error() / (lanes_.now.size * tolerance_);
@@ -50,7 +50,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
         rough_exp(fma(log_error, P::of(Real(-1) / Tableau::error_order), P::of(rough_one<Real>)));
     const P factor = min(max(ideal * safety, P::of(least_factor)), P::of(greatest_factor));
     const P proposed = lanes_.step * factor;
-    // A step that the period's end shortened says nothing against the longer one.
+    // If the period's end shortened the step, the next is at least the one that was wanted.
     const P after_short =
         select(lanes_.end < lanes_.period, proposed, max(proposed, lanes_.wanted_step));
     lanes_.following_step = select(error_ <= P::of(1), after_short, proposed);
@@ -99,7 +99,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   static constexpr int last = Tableau::stages;  ///< The row of the slope at the step's end.
   static constexpr Real safety = Real(0.85);
   static constexpr Real least_factor = Real(0.2);
-  /// An estimate can vanish by chance, and a long step on that ground would be poorly judged too.
+  /// DOP853's error estimate can vanish by chance, so its steps are allowed to grow less.
   static constexpr Real greatest_factor = Tableau::has_coarse_error ? Real(1.6) : 5;
 
   P* slope(int row) { return &slopes_[row * model_.states]; }

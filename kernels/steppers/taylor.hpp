@@ -58,7 +58,7 @@ class Taylor {
     }
   }
 
-  /// Corrects the trial, and returns the lanes whose step stands.
+  /// Corrects the trial, and returns the lanes whose step is accepted.
   CHAOSWEEP_INLINE LaneSet test_error(LaneSet live) {
     P* state = lanes_.trial.variables.data();
     const P time = lanes_.time(lanes_.trial);
@@ -88,7 +88,7 @@ class Taylor {
     return accepted;
   }
 
-  /// Takes the evaluation at the trial's end as the next start, and says whether that will do.
+  /// The evaluation at the step's end can start the next step, unless a lane was rejected.
   CHAOSWEEP_INLINE bool fsal(LaneSet rejected) const { return rejected == 0; }
 
   /// Evaluates the equations at the corrected end.
@@ -119,11 +119,11 @@ class Taylor {
   CHAOSWEEP_INLINE const P& event(int e, int k) const { return events_[event_place(e) + k]; }
 
  private:
-  /// The last coefficients only hint at the next, so steps aim this far below the tolerance.
+  /// The last coefficients only estimate the error, so steps aim this factor below the tolerance.
   static constexpr double safety = 16;
-  /// Errors should lie this many octaves below the limit, so that few steps are rejected.
+  /// Errors should lie this many factors of 2 below the limit, so that few steps are rejected.
   static constexpr Real margin = 2;
-  /// A polynomial with a greater error is too poor to correct.
+  /// The largest error allowed before the correction, which is unreliable beyond it.
   static constexpr double loosest = 0.01;
 
   template <class T>
@@ -191,7 +191,7 @@ class Taylor {
     P powers[max_order];
     powers[0] = P::of(1);
     for (int k = 1; k <= model_.order; ++k) {
-      // An endless step has coefficients of 0, whose products must not be NaN.
+      // A constant orbit takes huge steps. The cap keeps 0 * infinity from giving NaN.
       powers[k] = min(powers[k - 1] * lanes_.step, P::of(Format<Real>::huge));
     }
     for (int e = 0; e < model_.events; ++e) {
@@ -269,8 +269,7 @@ class Taylor {
   const Model& model_;
   Real tolerance_;
   bool has_order_zero_ = false;
-  bool time_functions_current_ =
-      false;  ///< The next step starts at the time for which the clock was last read.
+  bool time_functions_current_ = false;  ///< The time functions hold for the next step's start.
 };
 
 }  // namespace chaosweep::kernel

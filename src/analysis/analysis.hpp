@@ -24,8 +24,8 @@ struct Plan {
   bool ends_early = false;              ///< Orbits end at very different times.
 };
 
-/// Orbits to compute, and the rows of the tile that they belong to. An analysis that can follow a
-/// line moves each initial condition to where its orbit ended.
+/// Orbits to compute, and the rows of the tile that they belong to. An analysis that supports
+/// `follow` moves each initial condition to where its orbit ended.
 struct Batch {
   std::vector<InitialCondition> initial;
   std::vector<std::size_t> rows;

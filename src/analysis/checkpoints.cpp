@@ -8,14 +8,14 @@ namespace {
 /// Enough to keep the lanes busy.
 constexpr std::int64_t batch_rows = 768;
 
-/// What a block begins with.
+/// What a checkpoint begins with.
 struct Head {
   std::int64_t first = 0;
   std::int64_t end = 0;
   std::int64_t rows = 0;  ///< In all steps before `end`.
 };
 
-/// Calls `use` for each block that adds steps, in order, as far as the blocks leave no gap.
+/// Calls `use` for each checkpoint that adds steps, in order, up to the first gap.
 void for_each_in_chain(std::span<const Bytes> checkpoints,
                        const std::function<void(const Head&, ByteReader&)>& use) {
   std::vector<std::pair<Head, ByteReader>> sorted;

@@ -1,5 +1,5 @@
-// A tile of followed lines may take hours, so it is computed in steps and saved in blocks of them.
-// Where a block ends depends on the clock, and changes no bit.
+// A tile under `follow` may take hours, so it is computed in steps, and checkpoints save runs of
+// them. Where a checkpoint ends depends on the wall clock, and does not affect results.
 #pragma once
 
 #include <chrono>
@@ -8,16 +8,16 @@
 
 namespace chaosweep {
 
-/// The blocks of one analysis of one tile.
+/// The checkpoints of one analysis of one tile.
 struct Checkpoints {
   /// In any order. Those of different processes may overlap.
   std::vector<Bytes> saved;
-  /// Keeps a block that adds so many rows.
+  /// Saves a checkpoint that adds this many rows.
   std::function<void(const Bytes& checkpoint, std::int64_t rows, std::chrono::nanoseconds cost)>
       save;
 };
 
-/// The number of rows that blocks hold between them.
+/// The number of rows that the checkpoints cover, up to the first gap.
 std::int64_t rows_in(std::span<const Bytes> checkpoints);
 
 /// A tile in progress. Under `follow` a step is one point of each line, and otherwise a batch of
@@ -34,7 +34,7 @@ class TileProgress {
 
   /// The steps from `first` up to `done`, with all that it takes to go on from there.
   Bytes checkpoint_from(std::int64_t first);
-  /// Takes the steps that the blocks hold, as far as they leave no gap.
+  /// Loads the steps that the checkpoints hold, up to the first gap.
   void restore(std::span<const Bytes> checkpoints);
 
   Tile tile;

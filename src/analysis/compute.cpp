@@ -35,8 +35,8 @@ void finish(const Analysis& analysis, const Integrator& integrator, TileProgress
   }
 }
 
-/// A block is a tenth of a second's work at first. Blocks grow with the time that the tile has
-/// taken, so that a line that runs for days has thousands of them and not millions.
+/// The interval grows from 0.1 s to 10 s with the time that the tile has taken, so that a line that
+/// runs for days has thousands of checkpoints and not millions.
 WallClock::duration checkpoint_interval(WallClock::duration spent) {
   return std::clamp<WallClock::duration>(spent / 16, std::chrono::milliseconds(100),
                                          std::chrono::seconds(10));

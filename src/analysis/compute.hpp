@@ -10,7 +10,7 @@ namespace chaosweep {
 Tile compute_tile(const Analysis& analysis, const Integrator& integrator,
                   std::vector<std::int64_t> points, const Checkpoints* checkpoints = nullptr);
 
-/// The starts that the sweep gave to some points. Under `follow` this reruns their lines.
+/// The initial conditions of some points of the sweep. Under `follow` this reruns their lines.
 Batch initial_conditions_of(const Analysis& analysis, const Integrator& integrator,
                             std::span<const std::int64_t> points);
 

@@ -40,7 +40,7 @@ class OptionReader : public Reader {
   SweptDuration duration(const Value& fallback);
   /// A function of the parameters that must be above 0.
   Quantity positive(std::string_view key, const Value& fallback);
-  /// A function of the orbit, in which angles are counted on past a whole turn.
+  /// A function of the orbit, in which angles are unwrapped.
   Expr quantity(std::string_view key, const Value& fallback);
   /// The same for a comparison, which is the key's value or an item of it.
   Comparison comparison(std::string_view key, const Value& text);

@@ -121,7 +121,7 @@ class Oscillation final : public Analysis {
   std::vector<Extremes> find_extremes(const Integrator& integrator, Batch& batch,
                                       Orbits& orbits) const {
     using enum Extremes::Kind;
-    // The lower limit holds for most jobs and for their reference, so both count the same maxima.
+    // Most jobs and their `verify` reference both get 1e-8, so they count the same maxima.
     const double noise = std::clamp(100 * integrator.accuracy(), 1e-8, 1e-3);
     std::vector<Extremes> extremes(orbits.size(), Extremes(noise));
     for (bool first = true, more = true; more; first = false) {

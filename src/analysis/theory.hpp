@@ -11,7 +11,7 @@ class Theory {
   explicit Theory(const Problem& problem);
 
   const std::vector<Variable>& variables() const { return variables_; }
-  /// NaN where a closed form does not exist, or the start is invalid.
+  /// NaN where a closed form does not exist, or the initial condition is invalid.
   std::vector<Column> compute(std::span<const std::int64_t> points) const;
 
  private:

@@ -8,8 +8,8 @@ namespace {
 
 using Vector = std::vector<Expr>;
 
-/// The derivative by time, when the other leaves change at the `rates` given. It divides the
-/// powers that the functions hold, since a new one costs far more.
+/// The time derivative, when the other leaves change at the `rates` given. It writes x^(a - 1) as
+/// x^a / x, since another `pow` costs far more than a division.
 Vector change_of(const Vector& functions, const std::map<Expr, Expr>& rates) {
   std::map<Expr, Expr> lower_powers;
   for (const Expr node : walk(functions)) {
@@ -106,7 +106,7 @@ std::vector<Expr> correction(const System& system, int order) {
     const Expr twice = h3 * (v >= 0 ? -2 * u[v] : jerks[i] - 6 * given(i, 3));
     result.push_back(3 / n * zeroth - 3 / (n * (n - 1)) * once + 1 / (n * m) * twice);
     if (v < 0) {
-      // The last term's worth is the difference from the quadrature with one derivative.
+      // The error estimate: the difference from the quadrature with one derivative fewer.
       const Expr last = result[i] - 2 / (n - 1) * zeroth + 1 / m * once;
       error = error + call(Op::abs, last) +
               1 / (order * kernel::correction_gain(order)) * call(Op::abs, zeroth);

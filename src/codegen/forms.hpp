@@ -1,4 +1,4 @@
-// The forms of expression that have a series of their own kind.
+// Recognises the forms of expression whose Taylor series have a special recurrence.
 #pragma once
 
 #include "expression/graph.hpp"
@@ -32,7 +32,7 @@ struct Term {
   Expr core;
 };
 
-/// What varies of a fused expression, as a sum of terms.
+/// The varying part of a fused expression, as a sum of terms.
 std::vector<Term> terms_of(Expr node);
 
 }  // namespace chaosweep

@@ -98,7 +98,7 @@ class Fuser {
     if (saving(b) == 0 && a.factor.is(-1) && !b.factor.is(-1)) {
       std::swap(a, b);
     }
-    // The sign of -x - y moves outside, where the next operation takes it up.
+    // The sign of -x - y moves outside, where the next operation absorbs it.
     const bool negated = a.factor.is(-1) && saving(b) == 0;
     const Expr first = negated ? a.core : a.whole();
     const Expr factor = negated ? -b.factor : b.factor;

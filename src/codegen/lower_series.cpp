@@ -103,7 +103,7 @@ class SeriesLowering {
     }
   }
 
-  /// Puts the nodes in order, and gives a place to each series that another reads whole.
+  /// Orders the nodes, and allocates slots for each series whose lower orders are read again.
   void arrange() {
     nodes_ = walk(needed_, [](Expr node) { return is_frozen(node) || is_harmonic(node); });
     std::erase_if(nodes_, is_frozen);
@@ -130,7 +130,7 @@ class SeriesLowering {
     }
   }
 
-  /// Allocates slots, of which `order_zero` gives the first the node's value.
+  /// Allocates `length` slots. `order_zero` stores the node's value in the first.
   int keep(Expr node, int length) {
     const int first = program_.allocate(length);
     order_zero_.emit({Code::store, order_zero_.value(node), first});
@@ -202,7 +202,7 @@ class SeriesLowering {
 
   int emit_folded(Emitter& out, const std::vector<Term>& terms) {
     int sum = zero;
-    // A sinusoid waits for nothing, and a state for less than a convolution does.
+    // Terms are added in the order in which they are ready: sinusoids, states, convolutions.
     for (const int rank : {0, 1, 2}) {
       for (const auto& [factor, core] : terms) {
         if (rank == (is_harmonic(core) ? 0 : (core.op() == Op::state ? 1 : 2))) {

@@ -200,12 +200,13 @@ std::string print_unrolled(const Program& program, const Shape& shape, int toget
     }
   }
   for (int slot = 0; slot < program.slots; ++slot) {
-    const bool opened = std::ranges::any_of(program.order_zero, [&](const Instruction& in) {
+    const bool has_order_zero = std::ranges::any_of(program.order_zero, [&](const Instruction& in) {
       return in.code == Code::store && in.b == slot;
     });
     if (written[slot] == 0) {
-      text += fmt::format("      some_w[{}] = {};\n", slot,
-                          opened ? fmt::format("Part::part_of(w[{}], i)", slot) : "Part::of(0)");
+      text += fmt::format(
+          "      some_w[{}] = {};\n", slot,
+          has_order_zero ? fmt::format("Part::part_of(w[{}], i)", slot) : "Part::of(0)");
     }
   }
   std::vector<char> wanted(program.slots);

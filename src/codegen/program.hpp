@@ -63,7 +63,7 @@ struct Program {
 
   Routine post_step;
   std::vector<Routine> assignments;  ///< Of each event.
-  // For the methods that sample the equations.
+  // For the methods other than Taylor's.
   Routine rates;
   Routine event_values;
   // For Taylor's method.

@@ -8,16 +8,16 @@
 namespace chaosweep {
 namespace {
 
-/// In radians, for any sinusoid of time.
+/// The most that a sinusoid's argument may change in one step, in radians.
 constexpr double longest_swing = 2.5;
 /// The pulses of sin^n have the standard deviation 1 / sqrt(n). A step spans at most this many.
 constexpr double pulse_widths = 4;
 /// Up to this power the flat stretches of a sinusoid are too short to hide the next pulse.
 constexpr double flat_power = 6;
-/// Far out, exp and tanh are flat to rounding.
+/// exp and tanh are flat for large arguments, which may change by this plus half their size.
 constexpr double flat_margin = 4;
 
-/// For each node with sinusoids, the highest degree in those of any polynomial that holds it.
+/// For each node with sinusoids, the highest degree in sinusoids of any polynomial containing it.
 std::map<Expr, double> highest_powers(const std::vector<Expr>& nodes) {
   std::map<Expr, double> degrees;  // In sinusoids, as a polynomial.
   for (const Expr node : nodes) {

@@ -1,5 +1,5 @@
-// A series that starts where a function is flat to rounding knows nothing of a pulse further on. So
-// the arguments of such functions may move only so far in one step.
+// Where a function is constant to within rounding, its Taylor series does not show a pulse further
+// on. So the change of such a function's argument in one step is limited.
 #pragma once
 
 #include "expression/graph.hpp"

@@ -22,8 +22,9 @@ class Tables {
 };
 
 /// A state's coefficient k + 1 is its rate's coefficient k over k + 1. Where that is a sum with
-/// constant factors, and nothing else reads it, folded tables spare the division. Gives the terms
-/// of such rates, by state. `functions` are fused, and begin with the rates.
+/// constant factors, and nothing else reads it, the division is folded into tables of those
+/// factors. Gives the terms of such rates, by state. `functions` are fused, and begin with the
+/// rates.
 std::map<int, std::vector<Term>> folded_rates(const std::vector<Expr>& functions, int states);
 
 }  // namespace chaosweep

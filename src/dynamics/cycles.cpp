@@ -48,7 +48,7 @@ double Cycle::distance(const StateSpace& space, const double* point) const {
 }
 
 bool Cycle::attracts(double accuracy) const {
-  // The differences blur a multiplier by this much, and a conservative orbit's 1 must not pass.
+  // The margin is the error of the finite differences: a neutral multiplier of 1 must not pass.
   return multipliers.radius() < 1 - std::max(1e-5, std::sqrt(accuracy));
 }
 

@@ -16,7 +16,7 @@ struct Cycle {
   double distance(const StateSpace& space, const double* point) const;
   /// `accuracy` is the integrator's.
   bool attracts(double accuracy) const;
-  /// Whether it is no shorter cycle counted several times.
+  /// Whether its period is minimal, so that it is not a shorter cycle repeated.
   bool is_prime(const StateSpace& space, double accuracy) const;
 };
 

@@ -13,9 +13,9 @@ namespace {
 constexpr int first_extension = 256;
 constexpr int last_extension = 8192;
 
-/// Whether the points close in on the cycle at half its Floquet rate or more, from their first
-/// third to the second and from that to the last. An orbit that is bound for a neighbouring
-/// attractor levels off instead.
+/// Whether the distance to the cycle falls at half its Floquet rate or more, from each third of the
+/// points to the next, and ends below 5% of the scale. For an orbit that converges to a
+/// neighbouring attractor it levels off instead.
 bool approaches(const StateSpace& space, const SectionPoints& points, const Cycle& cycle) {
   const std::size_t third = points.size() / 3;
   std::array<double, 3> distances{};  // The latest first.

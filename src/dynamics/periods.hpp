@@ -10,8 +10,8 @@ struct Period {
   std::vector<double> winding;  ///< For each angle, if there is a period.
 };
 
-/// Judges each running orbit by its section points, and integrates further those that are still in
-/// their transient.
+/// Finds each running orbit's period from its section points, and integrates further those that are
+/// still in their transient.
 std::vector<Period> find_periods(const PoincareMap& map, ReturnIterator& iterator, int max_period);
 
 }  // namespace chaosweep

@@ -18,7 +18,7 @@ struct Shot {
 
 struct Image {
   SectionPoints points;  ///< The shot's own point, and then each return.
-  Matrix jacobian;       ///< Of the last return by the first point.
+  Matrix jacobian;       ///< Of the last return with respect to the first point.
 };
 
 /// The integrator's flow must be that of the section's system.

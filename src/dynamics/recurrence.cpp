@@ -31,7 +31,7 @@ double final_gap(const StateSpace& space, const SectionPoints& points, std::size
              near_gap * space.scale(points.back()));
 }
 
-/// Compares the gaps in four stretches of the orbit, which noise rarely puts in order.
+/// Tests whether the gap shrinks or grows in each quarter of the orbit, which noise rarely does.
 void find_trend(const StateSpace& space, const SectionPoints& points, int period,
                 Recurrence& found) {
   std::array<double, 4> gaps{};  // The latest first.
@@ -43,8 +43,7 @@ void find_trend(const StateSpace& space, const SectionPoints& points, int period
   const bool steadily = std::ranges::is_sorted(gaps) && gaps[0] < 0.998 * gaps[3];
   const bool shrinking = steadily || last < 0.1 * std::ranges::max(gaps);
   const bool growing = std::ranges::is_sorted(gaps, std::greater()) && gaps[3] < 0.998 * gaps[0];
-  // Just past a doubling the gap first grows and then shrinks, which a few points show as
-  // neither.
+  // Just past a period doubling the gap grows and then shrinks, so a short history shows no trend.
   const bool close = points.size() < long_history && last < close_gap * space.scale(points.back());
   found.candidate = shrinking ? period : 0;
   found.changing = shrinking || growing || close;
@@ -71,8 +70,8 @@ Recurrence find_recurrence(const StateSpace& space, const SectionPoints& points,
     if (gaps.back() > tight) {
       continue;
     }
-    // Near a doubling an orbit spirals in so slowly that it repeats far better after twice its
-    // period. Its points are distinct only if they lie far further apart than it still moves.
+    // Near a period doubling an orbit converges so slowly that it repeats far better after twice
+    // its period. So the gap at each divisor must be far larger than the gap at the period.
     const double distinct = std::min(std::max(1e5 * gaps.back(), 10 * tight), near_gap * scale);
     bool clear = true;
     for (int divisor = 1; divisor < period; ++divisor) {

@@ -6,7 +6,7 @@
 namespace chaosweep {
 
 struct Recurrence {
-  int period = 0;         ///< It has settled on a cycle of this period. Else the rest applies.
+  int period = 0;         ///< It has converged to a cycle of this period. If 0, see below.
   int candidate = 0;      ///< It nearly repeats after this many returns, and ever more closely.
   bool changing = false;  ///< It is still in its transient, so more returns may decide.
 };

@@ -5,7 +5,7 @@
 namespace chaosweep {
 namespace {
 
-/// An orbit that creeps to rest is given this many waits, as long as it slows down.
+/// The most waits without a crossing for an orbit that keeps slowing down towards rest.
 constexpr int most_waits = 16;
 
 }  // namespace

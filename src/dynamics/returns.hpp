@@ -57,7 +57,7 @@ class ReturnIterator {
   std::vector<SectionOrbit> orbits;
 
  private:
-  /// What is known of an orbit while it does not cross its surface.
+  /// An orbit's progress since it last crossed. A wait is `PoincareSection::wait` with no crossing.
   struct Waiting {
     Duration since = {};           ///< When it last crossed, or the last wait ended.
     int waits = 0;                 ///< Those that have ended since it last crossed.

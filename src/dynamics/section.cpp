@@ -21,7 +21,7 @@ PoincareSection PoincareSection::surface(const Problem& problem, Expr left, Expr
   System& system = section.system_;
   system.timed_events = (left - right).uses(Op::time);
   if (left.op() == Op::state && model.angle_index(left.index()) >= 0) {
-    // An angle passes its value once in every turn.
+    // An angle crosses its value once a turn: where sin(angle) = 0 and cos(angle) > 0.
     const Expr angle = left - model.continuous(right);
     system.add_surface(call(Op::sin, angle), direction, call(Op::cos, angle));
   } else {

@@ -27,7 +27,7 @@ Formula gradients_of(std::span<const Expr> functions, int states) {
 }  // namespace
 
 bool RestPoint::attracts() const {
-  // The eigenvalues of a conservative system are imaginary but for rounding.
+  // The eigenvalues of a conservative system are imaginary except for rounding.
   return eigenvalues.abscissa() < -1e-7 * eigenvalues.radius();
 }
 

@@ -9,8 +9,8 @@
 
 namespace chaosweep {
 
-/// `orbits` is the most that the flow will be given at a time. It changes no bit. All three calls
-/// are safe from several threads.
+/// `orbits` is the most that the flow will be given at a time. It does not affect results. All
+/// three calls are safe from several threads.
 class Backend {
  public:
   virtual ~Backend() = default;

@@ -28,7 +28,7 @@ void Flow::set_period(kernel::Orbit& record, const Clock& clock) const {
   const bool driven = system().driven;
   if (!settings().method.fixed_step) {
     record.period = driven ? clock.period() : (settings().single ? 16 : 0x1p200);
-    // A series chooses its own step up to this one, where other methods must try it.
+    // For Taylor's method this only caps the first step. Other methods try it, so it is small.
     record.next_step = (settings().method.uses_series ? 1 : 0x1p-10) * clock.tick();
     return;
   }

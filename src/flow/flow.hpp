@@ -1,4 +1,4 @@
-// A Flow advances a queue of orbits, each through the stops of its leg.
+// A Flow advances a queue of orbits, each through the stops of its segment.
 #pragma once
 
 #include <atomic>
@@ -42,15 +42,15 @@ class Flow {
   const System& system() const { return lowered_.system; }
   const Settings& settings() const { return lowered_.settings; }
 
-  /// The error of a step, as far as it is known.
+  /// The tolerance, but at least the rounding error. With a fixed step, only the rounding error.
   double accuracy() const;
 
   /// Adds an orbit to the queue. `tag` is the caller's number for it.
   void launch(Orbits& orbits, const InitialCondition& initial, const Limits& limits,
               std::size_t tag) const;
 
-  /// Runs every orbit to the end of its leg. Throws Cancelled if the monitor says stop.
-  /// `budget` is the number of steps between looks at the monitor, and changes no bit.
+  /// Runs every orbit to the end of its segment. Throws Cancelled if the monitor says stop.
+  /// `budget` is the number of steps between checks of the monitor, and does not affect results.
   void run(Orbits& orbits, Monitor& monitor, std::int64_t budget = 0) const;
 
   /// Makes the assignments that follow each step.

@@ -1,4 +1,4 @@
-// A queue of orbits, with the samples of their present leg.
+// A queue of orbits, with the samples of their present segment.
 #pragma once
 
 #include <span>
@@ -39,7 +39,7 @@ class Orbits {
   double* variables_of(std::size_t orbit) { return variables.data() + orbit * variable_count; }
   double* constants_of(std::size_t orbit) { return constants.data() + orbit * constant_count; }
 
-  /// Gives an orbit its next leg. A failed orbit stays finished.
+  /// Gives an orbit its next segment. A failed orbit stays finished.
   void plan(std::size_t orbit, const Segment& segment);
   void plan(const Segment& segment);
 

@@ -31,7 +31,7 @@ std::string why_inapplicable(const Method& method, const System& system);
 /// Why the method may give a wrong answer for the system, or "".
 std::string method_warning(const Method& method, const System& system);
 
-/// Settles "auto" and the order.
+/// Replaces "auto" by a method, and order 0 by the order for the tolerance.
 Settings resolve(Settings settings, const System& system);
 
 }  // namespace chaosweep

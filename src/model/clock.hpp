@@ -50,8 +50,8 @@ class Clock {
   Duration in_ticks(Duration length) const { return ticks(count(length)); }
   double time(Duration length) const { return length.amount * (length.in_periods() ? period_ : 1); }
 
-  // Users type durations such as 20*pi, which are whole numbers of periods but for rounding. These
-  // take them as whole. The allowances are part of `numerics_version`.
+  // Users type durations such as 20*pi, which are whole numbers of periods except for rounding.
+  // These take them as whole. The allowances are part of `numerics_version`.
 
   /// The fewest whole ticks that cover a duration.
   double ticks_covering(Duration length) const { return std::ceil(count(length) * (1 - 1e-14)); }

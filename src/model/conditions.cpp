@@ -1,4 +1,4 @@
-// What a model asks of its starts: `requires` and `constraints`.
+// What a model asks of its initial conditions: `requires` and `constraints`.
 #include <algorithm>
 
 #include "expression/derivative.hpp"
@@ -51,7 +51,7 @@ void Model::read_constraints(const Reader& table) {
       constraints.push_back(time_derivative(miss, rates));
     }
     written_constraints.resize(constraints.size(), value);
-    // Loose enough for a start typed to four digits.
+    // Loose enough for an initial condition typed to four digits.
     const Expr allowed = 1e-3 * (1 + call(Op::abs, at_start(sides.right)));
     requirements.push_back({{call(Op::abs, at_start(miss)), "<=", allowed},
                             "the start breaks the constraint " + quote(*value.as<std::string>()),

@@ -14,7 +14,7 @@ namespace {
 
 using Vector = std::vector<double>;
 
-// As parts of a value's `rounding_scale`: what counts as 0, and what surely does not.
+// Relative to its `rounding_scale`, a value is 0 below `reached`, and nonzero above `missed`.
 constexpr double reached = 1e-13;
 constexpr double missed = 1e-9;
 /// The least sine of the angle between independent gradients.
@@ -64,7 +64,7 @@ class Manifold {
       return leaf.op() == Op::state ? rates[leaf.index()]
                                     : graph_.number(leaf.op() == Op::time ? 1 : 0);
     });
-    // The memory holds the floor of `rounding_scale`, or the direction of a derivative.
+    // The discrete state holds the floor of `rounding_scale`, or the direction of a derivative.
     const Expr floor = graph_.leaf(Op::discrete, 0);
     miss_ = {Formula(misses), Formula(rounding_scale(misses, floor))};
     drift_ = {Formula(drifts), Formula(rounding_scale(drifts, floor))};
@@ -78,8 +78,8 @@ class Manifold {
     bool dependent;
   };
 
-  /// Moves the state onto the manifold by Newton's shortest steps, and looks for a fault there.
-  /// `size` is that of a usual state.
+  /// Projects the state onto the manifold by minimum-norm Newton steps, and looks there for a
+  /// constraint that is dependent or not preserved. `size` is that of a typical state.
   std::optional<Verdict> examine(InitialCondition at, double size) const {
     constexpr int most_steps = 12;
     const double floor = 1e-2 * size;
@@ -149,7 +149,7 @@ class Manifold {
   Formula slopes_;
 };
 
-/// Valid starts from all over the grid: fewer for a large model, each of whose trials is slow.
+/// Valid initial conditions from all over the grid; fewer for a large model, whose trials are slow.
 std::vector<InitialCondition> trial_conditions(const Problem& problem) {
   constexpr std::size_t least = 4;
   constexpr std::size_t most = 512;
@@ -186,7 +186,7 @@ void check_constraints(const Problem& problem) {
     std::ranges::for_each(initial.state, [&](double& x) { x += random.between(-reach, reach); });
     initial.time += random.between(0, initial.clock.driven() ? initial.clock.period() : 10);
     const auto verdict = manifold.examine(initial, size);
-    // Gradients may fall in line at a few states, but not at most.
+    // Gradients may be dependent at some states, but not in over half of the trials.
     if (!verdict || (verdict->dependent && 2 * ++dependent[verdict->constraint] <= trials.size())) {
       continue;
     }

@@ -5,8 +5,8 @@
 
 namespace chaosweep {
 
-/// Refuses a constraint that the equations lead away from, or that adds nothing to the others,
-/// since each one takes away a Lyapunov exponent. It is tried at seeded states around the starts.
+/// Refuses a constraint that the flow does not preserve, or that depends on the others, since each
+/// removes a Lyapunov exponent. It is tested at seeded states near the initial conditions.
 void check_constraints(const Problem& problem);
 
 }  // namespace chaosweep

@@ -22,7 +22,7 @@ struct Row {
   const Source* source;
 };
 
-/// Gaussian elimination. It keeps to the diagonal where it can, which is safe for a mass matrix.
+/// Gaussian elimination. It pivots on the diagonal where it can, which is safe for a mass matrix.
 std::vector<Expr> eliminate(std::vector<Row> rows) {
   const std::size_t n = rows.size();
   for (std::size_t column = 0; column < n; ++column) {
@@ -190,7 +190,7 @@ std::vector<Expr> Equations::solve(Scope& scope) const {
   for (const Line& line : lines_) {
     open.emplace_back(parse_comparison(line.tokens, line.source, scope.vocabulary()), &line);
   }
-  const auto settle = [&](const auto& equation) {
+  const auto solve_explicit = [&](const auto& equation) {
     const auto& [sides, line] = equation;
     const Expr right = line->defines ? substitute(sides.right, Op::unknown, values) : Expr();
     if (right && !right.uses(Op::unknown)) {
@@ -198,7 +198,7 @@ std::vector<Expr> Equations::solve(Scope& scope) const {
     }
     return right && !right.uses(Op::unknown);
   };
-  while (std::erase_if(open, settle) > 0) {
+  while (std::erase_if(open, solve_explicit) > 0) {
   }
   std::vector<std::pair<Expr, const Source*>> residuals;
   residuals.reserve(open.size());

@@ -15,7 +15,7 @@ std::string text_in(const Value& table, const std::string& key) {
   return value == nullptr ? "" : *value->as<std::string>();
 }
 
-bool is_start(Expr leaf) {
+bool is_state_or_time(Expr leaf) {
   return leaf.op() == Op::state || leaf.op() == Op::time;
 }
 
@@ -133,7 +133,7 @@ void Model::read_initial(Value& job) {
   table = std::move(ordered);
   for (std::ptrdiff_t open = std::ssize(values) + 1; open > 0;) {
     values = rewrite(values, [&](Expr original, Expr rebuilt) {
-      if (!is_start(original)) {
+      if (!is_state_or_time(original)) {
         return rebuilt;
       }
       const Expr value = original.op() == Op::time ? values.back() : values[original.index()];
@@ -164,7 +164,7 @@ void Model::read_drive(const Reader& table) {
       scope.expression(*table.find("drive"), table.name("drive")).is(0)) {
     return;
   }
-  // cos(w t) repeats just as well for a negative w, but a negative number here is a slip.
+  // cos(w t) repeats just as well for a negative w, but a negative number here is a mistake.
   period = length.op() == Op::number ? length : call(Op::abs, length);
 }
 

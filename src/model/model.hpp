@@ -1,4 +1,4 @@
-// A model: a first-order system with its start, and what is measured on it.
+// A model: a first-order system with its initial condition, and what is measured on it.
 #pragma once
 
 #include <optional>
@@ -34,7 +34,7 @@ class Model {
   /// The place of a state among the angles, or -1.
   int angle_index(int state) const;
 
-  /// The expression with each angle counted on from the start, not wrapped.
+  /// The expression with each angle unwrapped, so that it includes its whole turns.
   Expr continuous(Expr expression) const;
   /// The expression with each state, and the time, at its initial value.
   Expr at_start(Expr expression) const;

@@ -30,7 +30,7 @@ bool differ(double a, double b, double magnitude) {
   return std::isfinite(a) && std::isfinite(b) && std::abs(a - b) > rounding * magnitude;
 }
 
-int first_holding(const std::vector<Expr>& rates, Expr node) {
+int first_containing(const std::vector<Expr>& rates, Expr node) {
   const auto holds = [&](Expr rate) { return std::ranges::count(walk({&rate, 1}), node) > 0; };
   return static_cast<int>(std::ranges::find_if(rates, holds) - rates.begin());
 }
@@ -49,7 +49,7 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
       return i;
     }
   }
-  // A narrow pulse shows in what switches it, though hardly ever in the rate.
+  // Random trials rarely hit a narrow pulse, so the argument of each `sign` is compared too.
   std::vector<Expr> switches;
   for (const Expr node : nodes) {
     if (node.op() == Op::sign && !growing.contains(node.id())) {
@@ -86,7 +86,7 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
                  1 + std::abs(before[i]) + (std::isfinite(swing) ? swing : 0))) {
         return i < model.rates.size()
                    ? static_cast<int>(i)
-                   : first_holding(model.rates, switches[i - model.rates.size()]);
+                   : first_containing(model.rates, switches[i - model.rates.size()]);
       }
     }
   }

@@ -27,8 +27,8 @@ class Points {
   /// Returns warnings. To be called once everything has been read.
   std::vector<std::string> check_columns(const Model& model) const;
 
-  /// The table as it ends a stored job. That holds a file's numbers in place of its name, so it
-  /// needs the file no more, and differs from the job of a changed file.
+  /// The table as written at the end of a stored job. It holds a file's numbers in place of its
+  /// name, so the job no longer needs the file, and differs if the file has changed.
   std::string text() const;
 
  private:

@@ -16,7 +16,7 @@ struct InitialCondition {
   std::vector<double> state;  ///< The model's own states.
   double time = 0;
   Clock clock;
-  double phase = 0;  ///< Of the drive since t0, in periods, when a line is followed.
+  double phase = 0;  ///< Of the drive since t0, in periods, under `follow`.
   bool valid = true;
 };
 
@@ -85,7 +85,7 @@ class Problem {
 
   bool driven_ = false;
   std::string why_undriven_;
-  std::vector<Comparison> conditions_;  ///< Those that the sweep decides.
+  std::vector<Comparison> conditions_;  ///< Those that depend on a swept name.
   std::vector<Expr> finite_;
   Formula initial_;
 };

@@ -17,7 +17,7 @@ namespace {
 
 /// Definitions are read by recursion, inside each other's brackets. This bounds the sum.
 constexpr int max_total_nesting = 10 * max_nesting;
-/// Each prime multiplies an expression's size, so a short text can ask for a graph without end.
+/// Each prime multiplies an expression's size, so a short text can ask for an enormous graph.
 constexpr std::size_t max_differentiated = 10'000;
 
 int bracket_depth(const std::vector<Token>& tokens) {

@@ -57,7 +57,7 @@ class Scope {
     Value definition;
     std::string what;
     Expr meaning;
-    bool open = false;  ///< It is being read, so meeting it again closes a circle.
+    bool open = false;  ///< It is being read, so a second visit is a circular definition.
   };
 
   Expr resolve(const std::string& name, Name& entry);

@@ -67,7 +67,7 @@ class Freezer {
   Freezer(System& system, bool fail_at_branch_points)
       : system_(system), ranges_(system), fail_at_branch_points_(fail_at_branch_points) {}
 
-  /// `original` has its branches free, which gives their initial values.
+  /// `frozen` has discrete variables for its branches. `original` gives their initial values.
   Expr operator()(Expr original, Expr frozen) {
     if (switches(original) && frozen.op() == original.op()) {
       frozen = freeze(original, frozen);

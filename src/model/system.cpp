@@ -22,7 +22,7 @@ int System::variable_of(Expr leaf) const {
 
 int System::velocity_of(int state) const {
   const Expr rate = rates[state];
-  // In x' = y, y' = x neither counts, and in a chain only the last link does.
+  // The rate is a velocity if it is the next state, or if its own rate is not a state.
   const bool position = rate.op() == Op::state && rates[rate.index()].op() != Op::state;
   const bool written_so = rate.op() == Op::state && rate.index() == state + 1;
   return position || written_so ? rate.index() : -1;

@@ -81,7 +81,7 @@ struct System {
   std::vector<Interval> parameters;   ///< The range of each over the grid.
 
   bool driven;
-  bool timed_events = false;  ///< An exit or the surface depends on the time, which runs on.
+  bool timed_events = false;  ///< An exit or the surface depends on the full time, not the phase.
 };
 
 /// Assignments for the host to make, in any number type.

@@ -19,7 +19,7 @@ Expr dot(const Exprs& a, const Exprs& b) {
   return sum;
 }
 
-/// One step of modified Gram-Schmidt: adds `vector` to the basis, and returns its length off it.
+/// One step of modified Gram-Schmidt. Extends the basis, and returns the norm of the new component.
 Expr extend(std::vector<Exprs>& basis, Exprs vector) {
   for (const Exprs& unit : basis) {
     const Expr along = dot(vector, unit);

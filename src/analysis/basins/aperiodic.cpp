@@ -18,7 +18,7 @@ constexpr int segment_returns = 256;
 constexpr std::size_t kept_points = 512;
 constexpr int least_capture_score = 32;
 
-/// Orbits from the later points of the founder's track, each moved by up to `spread`.
+/// An ensemble of orbits from the candidate's later section points, each moved by up to `spread`.
 std::vector<SectionOrbit> scatter(const SearchContext& context, const SectionOrbit& candidate,
                                   double spread) {
   Random random(1);
@@ -47,8 +47,8 @@ double return_time(const SectionPoints& points) {
   return (points.time(points.size() - 1) - points.time(0)) / static_cast<double>(points.size() - 1);
 }
 
-/// Whether the mean divergence along the orbit is surely below 0. In conservative motion it is a
-/// time derivative, which even samples sum to nothing.
+/// Whether the mean divergence along the orbit is below 0 by over 4 standard errors. In
+/// conservative motion it is a time derivative, so evenly spaced samples average to 0.
 bool contracts(const SearchContext& context, const SectionOrbit& candidate) {
   constexpr int blocks = 16;
   constexpr int block_samples = 256;
@@ -69,9 +69,9 @@ bool contracts(const SearchContext& context, const SectionOrbit& candidate) {
   return orbits.status(0) == Status::ok && estimate.mean + 4 * estimate.error < -1e-8 / spacing;
 }
 
-/// From pairs of close orbits whose gap is restored once a return (Benettin et al., 1976).
+/// From pairs of close orbits whose gap is renormalised once a return (Benettin et al., 1976).
 Estimate largest_exponent(const SearchContext& context, const std::vector<SectionOrbit>& members) {
-  constexpr int settling = 32;
+  constexpr int transient = 32;
   constexpr int rounds = 256;
   const StateSpace& space = context.space();
   const double interval = members[0].initial.clock.driven() ? members[0].initial.clock.period()
@@ -86,7 +86,7 @@ Estimate largest_exponent(const SearchContext& context, const std::vector<Sectio
     }
   }
   std::vector<double> exponents(ensemble / 2);
-  for (int round = 0; round < settling + rounds; ++round) {
+  for (int round = 0; round < transient + rounds; ++round) {
     Orbits orbits;
     for (const InitialCondition& initial : pairs) {
       context.map.integrator.flow.launch(orbits, initial, members[0].limits, 0);
@@ -104,10 +104,10 @@ Estimate largest_exponent(const SearchContext& context, const std::vector<Sectio
         second[state] =
             first[state] + space.difference(state, parted[state], first[state]) / growth;
       }
-      exponents[i / 2] += round < settling ? 0 : compute(Op::log, growth) / (rounds * interval);
+      exponents[i / 2] += round < transient ? 0 : compute(Op::log, growth) / (rounds * interval);
     }
   }
-  // On a torus the gap swells and shrinks by a few times, without any exponent.
+  // On a torus the gap varies by a bounded factor, which must not count as a positive exponent.
   Estimate estimate = estimate_mean(exponents);
   estimate.error = std::max(estimate.error, 0.25 / (rounds * interval));
   return estimate;
@@ -116,17 +116,17 @@ Estimate largest_exponent(const SearchContext& context, const std::vector<Sectio
 std::optional<Cells> fit_cells(const StateSpace& space, const std::vector<SectionOrbit>& members) {
   std::array<std::vector<double>, 2> halves;
   for (const SectionOrbit& member : members) {
-    const std::size_t settling = member.points.size() / 16;
-    for (std::size_t i = settling; i < member.points.size(); ++i) {
-      std::vector<double>& half = halves[2 * i < member.points.size() + settling ? 0 : 1];
+    const std::size_t transient = member.points.size() / 16;
+    for (std::size_t i = transient; i < member.points.size(); ++i) {
+      std::vector<double>& half = halves[2 * i < member.points.size() + transient ? 0 : 1];
       half.insert(half.end(), member.points[i], member.points[i] + space.states());
     }
   }
   return Cells::fit(space.states(), halves[0], halves[1]);
 }
 
-/// Probes from two cells away must come back, unlike those beside one of a family of tori. Any
-/// that leave show how long an orbit can stay in the cells without belonging there.
+/// Whether at least a quarter of the test orbits from up to two cells away come back, which rules
+/// out a family of tori. `capture_score` is raised to twice the best score of those that leave.
 bool attracts_neighbours(const SearchContext& context, const SectionOrbit& candidate,
                          Attractor& attractor) {
   std::size_t returned = 0;

@@ -27,16 +27,16 @@ struct Attractor {
   int period = 0;   ///< 0 if aperiodic.
   int surface = 0;  ///< The section that its points lie on.
   double lyapunov = 0;
-  double decay = 0;  ///< The rate at which neighbours of a periodic one close in.
+  double decay = 0;  ///< If periodic: the rate at which nearby orbits converge to it.
   std::vector<double> winding = {};
   std::vector<double> points = {};  ///< All of a cycle's, or a sample.
 
   double radius = 0;  ///< A periodic one captures what comes this close.
-  Cells cells = {};   ///< An aperiodic one captures what earns `capture_score` points in these.
+  Cells cells = {};   ///< An aperiodic one captures at `capture_score`; see `next_score`.
   int capture_score = 0;
 };
 
-/// Whether two finds are one attractor. `accuracy` is the integrator's.
+/// Whether the two are the same attractor. `accuracy` is the integrator's.
 bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor& b,
                     double accuracy);
 
@@ -47,16 +47,15 @@ struct Catalogue {
 
   std::vector<Attractor> attractors;
   double accuracy = 0;
-  double polling_interval = 0;  ///< How often to look at an orbit that makes no crossing.
-  bool has_unexplained_orbits =
-      false;  ///< Some of the survey's orbits wander without having an attractor.
+  double polling_interval = 0;          ///< How often to sample an orbit that makes no crossing.
+  bool has_unexplained_orbits = false;  ///< Some survey orbits ran out of time with no attractor.
 };
 
-/// An orbit's standing with each attractor of a catalogue.
+/// Tests one orbit for capture by the attractors of a catalogue, and keeps its scores.
 class Capture {
  public:
-  /// Takes the orbit's next point, and returns the attractor that now holds it, or -1. Radii are
-  /// multiplied by `radius_factor`, and stays divided by it.
+  /// Takes the orbit's next point, and returns the attractor that captures it, or -1. Radii are
+  /// multiplied by `radius_factor`, and capture scores divided by it.
   int see(const StateSpace& space, std::span<const Attractor> attractors, const double* point,
           bool on_section, int surface, double radius_factor = 1);
 
@@ -64,8 +63,8 @@ class Capture {
   std::vector<int> scores_;
 };
 
-/// A score rises by one for a point inside an attractor's cells. It falls by more for one outside,
-/// but not to nothing, since the attractor visits some cells too rarely to have them listed.
+/// A score rises by 1 for a point inside an attractor's cells. For one outside it falls by 8, and
+/// is not reset, since the attractor visits some cells too rarely to have them listed.
 int next_score(int score, bool inside);
 
 }  // namespace chaosweep

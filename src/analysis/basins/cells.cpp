@@ -13,7 +13,7 @@ constexpr int finest = 256;  ///< Cells across.
 constexpr int coarsest = 4;
 constexpr std::size_t most_cells = 8192;
 constexpr double least_share_inside = 0.99;
-/// A set is flat across its section. That side of a cell is this part of the longest.
+/// The least side of a cell, relative to the set's largest width, since a section has no thickness.
 constexpr double flattest = 1e-3;
 
 }  // namespace

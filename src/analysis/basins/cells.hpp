@@ -10,8 +10,8 @@ namespace chaosweep {
 
 class Cells {
  public:
-  /// The finest grid on which the earlier points foretell the later ones, and the later the
-  /// earlier. There is none if the orbits were still drifting.
+  /// The finest grid on which the cells of the earlier points hold 99% of the later ones, and the
+  /// reverse. There is none if the orbits were still drifting.
   static std::optional<Cells> fit(int states, const std::vector<double>& earlier,
                                   const std::vector<double>& later);
 

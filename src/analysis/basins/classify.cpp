@@ -10,7 +10,7 @@ constexpr std::size_t kept_history = 256;
 /// Most orbits are captured within a few returns, and none should run far past its capture.
 constexpr std::int64_t shortest_round = 2;
 constexpr std::int64_t longest_round = 64;
-/// An orbit that is still free looks for an attractor of its own each time its count doubles.
+/// An uncaptured orbit is searched for a new attractor at this many returns, and at each doubling.
 constexpr std::int64_t first_search = 256;
 
 class Classifier {
@@ -63,7 +63,7 @@ class Classifier {
       SectionOrbit& orbit = iterator_.orbits[find.orbit];
       const double* end =
           find.attractor.kind == Attractor::Kind::rest ? orbit.last.data() : orbit.points.back();
-      // With no probes to confirm a radius, the orbit must all but lie on what it has found.
+      // No capture radius is confirmed here, so the orbit must already lie on the attractor.
       if (find.attractor.distance(space_, end) <
           std::max(1e-5, 100 * context_.accuracy()) * space_.scale(end)) {
         results_[find.orbit].find = std::make_shared<Attractor>(std::move(find.attractor));

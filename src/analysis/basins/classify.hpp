@@ -1,5 +1,5 @@
-// Runs each point until an attractor captures it. A point that none in its catalogue captures is
-// classified by itself.
+// Runs each point until an attractor captures it. If none in its catalogue does, an attractor is
+// searched for from the point's own orbit.
 #pragma once
 
 #include "analysis/basins/search.hpp"
@@ -17,7 +17,7 @@ struct Classified {
   Status status = Status::ok;
 };
 
-/// `catalogues` has an entry for each course. The courses are left as they ended.
+/// `catalogues` has an entry for each orbit. The orbits are left as they ended.
 std::vector<Classified> classify(const SearchContext& context, std::vector<SectionOrbit>& orbits,
                                  std::span<const Catalogue* const> catalogues);
 

@@ -1,4 +1,4 @@
-// The last part of [basins]: unites what the tiles found, numbers it, and writes the tables.
+// The last stage of [basins]: merges and numbers the tiles' attractors, and writes the tables.
 #pragma once
 
 #include "analysis/basins/measures.hpp"
@@ -25,7 +25,7 @@ class BasinFinisher final : public Finisher {
   static std::vector<std::string> names(const Model& model);
 
  private:
-  /// The place among its slice's holdings of what a label of a tile stands for.
+  /// The basin, among those of the point's slice, that a label of a tile stands for.
   Basin& basin_of(std::int64_t tile, std::int64_t point, int label);
   Table table(const std::string& name, Type type, const std::string& long_name, double absent,
               const std::function<double(const Basin&)>& value) const;

@@ -9,7 +9,7 @@
 namespace chaosweep {
 namespace {
 
-/// Infinity has a basin. An undecided or failed point tells nothing.
+/// Unbounded orbits count as one more basin. Undecided and failed points are left out.
 bool is_known(int label) {
   return label >= 0 || label == unbounded;
 }

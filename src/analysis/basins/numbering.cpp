@@ -42,8 +42,8 @@ bool may_continue(const Attractor& a, const Attractor& b, bool driven) {
   return true;
 }
 
-/// Pairs the attractors that are each other's nearest. One that has vanished is nearest to a
-/// survivor, which is nearer still to itself.
+/// Matches the attractors of two slices, the closest pairs first and each at most once, so that one
+/// that has vanished cannot take a survivor's match.
 void continue_numbers(const StateSpace& space, const std::vector<Basin>& old,
                       std::vector<Basin>& present, bool driven) {
   std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;

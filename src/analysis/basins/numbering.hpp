@@ -1,4 +1,4 @@
-// Numbers for attractors, by a rule on the attractors and never by who found them first.
+// Numbers attractors by their properties, so that the order of discovery does not matter.
 #pragma once
 
 #include "analysis/basins/attractor.hpp"
@@ -13,7 +13,7 @@ struct Basin {
   int number = -1;
 };
 
-/// Numbers every holding that has points. One that continues an attractor of the slice before keeps
+/// Numbers every basin that has points. One that continues an attractor of the slice before keeps
 /// that number; new ones are numbered by period, winding and least point. Returns how many there
 /// are.
 int number_attractors(const StateSpace& space, const Slices& slices,

@@ -1,4 +1,4 @@
-// Rest points and cycles: finding them, and how near is near enough.
+// Rest points and cycles: finding them, and their capture radii.
 #include <algorithm>
 #include <cmath>
 
@@ -18,7 +18,7 @@ constexpr double least_radius = 1e-7;
 Attractor as_attractor(const StateSpace& space, const Cycle& cycle, const SectionOrbit& orbit) {
   const double exponent =
       compute(Op::log, std::max(cycle.multipliers.radius(), 1e-300)) / cycle.time();
-  // Along an undriven cycle nothing grows or shrinks.
+  // An undriven cycle's largest exponent is 0, along the flow.
   Attractor attractor{.kind = Attractor::Kind::cycle,
                       .period = cycle.period(),
                       .surface = orbit.surface,
@@ -69,7 +69,7 @@ bool all_converge(const SearchContext& context, const SectionOrbit& found_by,
     probe.duration = found_by.duration;
     probe.polling_interval = {probe.initial.clock.driven() ? 0 : 1 / attractor.decay};
   }
-  // A probe that only wanders back after a long excursion shows that the ball holds a boundary.
+  // A probe that takes over 12 decay times suggests a basin boundary within the ball.
   const double deadline = 12 / attractor.decay;
   const int grace = 3 * attractor.period + 2;
   ReturnIterator iterator(context.map, std::move(orbits));

@@ -5,9 +5,9 @@ namespace chaosweep {
 Slices::Slices(const Problem& problem, const System& system) : grid_(problem.grid) {
   for (std::size_t d = 0; d < grid_.dimensions().size(); ++d) {
     const Dimension& dimension = grid_.dimensions()[d];
-    const bool starts = problem.sets_only_initial_state(dimension) &&
-                        !Problem::affects(dimension, system.functions());
-    (starts ? initial_dimensions_ : parameter_dimensions_).push_back(d);
+    const bool only_initial = problem.sets_only_initial_state(dimension) &&
+                              !Problem::affects(dimension, system.functions());
+    (only_initial ? initial_dimensions_ : parameter_dimensions_).push_back(d);
   }
 }
 

@@ -1,4 +1,4 @@
-// A grid as slices. Within one the equations stay the same, and only the start varies.
+// A grid as slices. Within one the equations stay the same, and only the initial state varies.
 #pragma once
 
 #include "analysis/variable.hpp"
@@ -14,7 +14,7 @@ class Slices {
   std::int64_t points_each() const { return size_of(initial_dimensions_); }
   /// The dimensions that cut the grid into slices.
   std::vector<Extent> extents() const;
-  /// The dimensions over starts.
+  /// The dimensions over initial conditions.
   const std::vector<std::size_t>& initial_dimensions() const { return initial_dimensions_; }
 
   std::int64_t slice_of(std::int64_t point) const;

@@ -6,7 +6,7 @@
 namespace chaosweep {
 namespace {
 
-/// The survey's orbits come this much closer than others must, to show what else comes close.
+/// Scales the capture radii during the survey, so that near misses are seen and can shrink them.
 constexpr double radius_factor = 1.0 / 64;
 constexpr double largest_radius = 0.04;
 /// Newton's method is tried from this many orbits a round. It finds the same few cycles from all.
@@ -62,7 +62,7 @@ class Survey {
     };
     for (int count = 32; iterator_.advance(count, visit); count = std::min(2 * count, 256)) {
       std::vector<std::size_t> open = unlabelled_orbits();
-      // Those that have ended are looked at once, below.
+      // Those that have ended are searched once, below.
       std::erase_if(open, [&](std::size_t i) { return !iterator_.orbits[i].running(); });
       std::rotate(
           open.begin(),
@@ -106,7 +106,7 @@ class Survey {
     catalogue_.attractors.push_back(std::move(attractor));
   }
 
-  /// Gives a course that has ended the attractor that it ended on, if that is known.
+  /// Labels an orbit that has ended, if it ended on a known attractor. Returns whether it did.
   bool label_by_end(std::size_t i) {
     const SectionOrbit& orbit = iterator_.orbits[i];
     if (!has_usable_end(orbit)) {
@@ -125,7 +125,7 @@ class Survey {
     return labels_[i] >= 0;
   }
 
-  /// Tries a course as the founder of an aperiodic attractor.
+  /// Searches for an aperiodic attractor from an orbit that ran out of time. False if that fails.
   bool try_aperiodic(std::size_t i) {
     const SectionOrbit& candidate = iterator_.orbits[i];
     if (candidate.state != SectionOrbit::State::out_of_time) {
@@ -143,7 +143,7 @@ class Survey {
     return confirmed;
   }
 
-  /// Makes an attractor's test strict enough to pass over every orbit that ended elsewhere.
+  /// Tightens an attractor's capture test until it rejects every orbit that ended elsewhere.
   void tighten(int a) {
     Attractor& attractor = catalogue_.attractors[a];
     for (int b = 0; attractor.is_periodic() && b < std::ssize(catalogue_.attractors); ++b) {
@@ -174,7 +174,7 @@ class Survey {
   const SearchContext& context_;
   const StateSpace& space_;
   ReturnIterator iterator_;
-  std::vector<int> labels_;  ///< Each course's attractor, or -1.
+  std::vector<int> labels_;  ///< Each orbit's attractor, or -1.
   std::size_t tried_ = 0;
   Catalogue catalogue_;
 };

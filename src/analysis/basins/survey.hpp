@@ -1,4 +1,4 @@
-// The survey of a slice: some of its starts run long, and yield its catalogue.
+// The survey of a slice: long runs from a sample of its initial conditions find its attractors.
 #pragma once
 
 #include "analysis/basins/search.hpp"

@@ -75,16 +75,16 @@ fs::path private_folder(const fs::path& root) {
   return safe ? folder : fs::path();
 }
 
-/// The turn to compile an entry, so that a hundred tasks that start together compile it once. It
-/// only saves time: where locks fail, or the holder hangs, each goes ahead.
-class Turn {
+/// A lock on an entry, so that a hundred tasks that start together compile it once. It only saves
+/// time: if locking fails, or takes over a minute, each compiles for itself.
+class EntryLock {
  public:
-  explicit Turn(const fs::path& entry)
+  explicit EntryLock(const fs::path& entry)
       : path_(entry.string() + ".lock"),
         descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {}
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
+  EntryLock(const EntryLock&) = delete;
+  EntryLock& operator=(const EntryLock&) = delete;
+  ~EntryLock() {
     if (held_) {
       unlink(path_.c_str());
     }
@@ -124,8 +124,8 @@ fs::path cached(const std::string& source, const Isa& isa, const fs::path& cache
   if (is_sound(entry)) {
     return entry;
   }
-  Turn turn(entry);
-  turn.wait(stop);
+  EntryLock lock(entry);
+  lock.wait(stop);
   if (is_sound(entry)) {
     return entry;
   }

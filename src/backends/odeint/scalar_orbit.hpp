@@ -1,4 +1,4 @@
-// One orbit's leg, stepped by Odeint. Steps end at each stop and each root.
+// One orbit's segment, stepped by Odeint. Steps end at each stop and each root.
 #pragma once
 
 #include "backends/odeint/steppers.hpp"

@@ -81,7 +81,7 @@ class Doubling final : public ScalarStepper<long double> {
     for (std::size_t i = 0; i < x.size(); ++i) {
       error += std::abs(fine_[i] - coarse_[i]) / std::max<Real>(1, std::abs(x[i]));
     }
-    // Halving the step divides the error by 2^8. Half of that is counted on.
+    // Halving the step divides the error by 2^8. To be safe, only 2^7 is assumed.
     error /= 128 * tolerance_;
     step *= std::isfinite(error) ? std::clamp(0.8L * std::pow(error, -1 / 9.0L), 0.2L, 3.0L) : 0.2L;
     if (error <= 1) {
