@@ -30,8 +30,8 @@ struct Segment {
   double until = __builtin_inf();  ///< Ends a segment that watches the surface.
   int stops = 1;
   Watch watch = Watch::time;
-  TimeUnit unit = TimeUnit::time;  ///< Of `from`, `spacing` and `until`.
-  bool outlasts_wait = false;      ///< Go on after `spacing` passes with no crossing.
+  TimeUnit unit = TimeUnit::time;     ///< Of `from`, `spacing` and `until`.
+  bool continues_after_wait = false;  ///< Go on after `spacing` passes with no crossing.
 };
 
 /// An orbit at a step's end. Its variables and constants lie in arrays beside it.

@@ -85,7 +85,7 @@ class Driver {
         refill(take_lane(left));
       }
     }
-    return !(model_.steps_join && ended == 0 && stepper_.fsal(rejected));
+    return !(model_.continuous_steps && ended == 0 && stepper_.fsal(rejected));
   }
 
   CHAOSWEEP_INLINE void commit(LaneSet moved, LaneSet rejected) {
@@ -93,7 +93,7 @@ class Driver {
     if (model_.cuts_steps) {
       lanes_.wrap(trial);
     }
-    if (!model_.steps_join) {
+    if (!model_.continuous_steps) {
       model_.post_step(trial.variables.data(), lanes_.time(trial), lanes_.constants.data(),
                        trial.variables.data());
     }
@@ -199,7 +199,7 @@ class Driver {
 
   /// With a fixed step, takes the steps before the next stop or end of a period without checks.
   void take_plain_steps() {
-    if (model_.events > 0 || !model_.steps_join) {
+    if (model_.events > 0 || !model_.continuous_steps) {
       return;
     }
     const P next = select(stop_periods_ <= lanes_.now.periods, stop_phase_, lanes_.period);
@@ -247,7 +247,7 @@ class Driver {
     for (; queued_ < call_.count && (live_ & lane_bit(lane)) == 0; ++queued_) {
       if (!call_.orbits[queued_].finished) {
         load(lane, queued_);
-        LaneStep<Model, Method>(lanes_, stepper_, call_, lane, queued_).give_stops_at_start();
+        LaneStep<Model, Method>(lanes_, stepper_, call_, lane, queued_).record_initial_stops();
         live_ |= orbit(lane).finished ? 0 : lane_bit(lane);
       }
     }

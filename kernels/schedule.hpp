@@ -66,7 +66,7 @@ inline bool pass_deadline(Orbit& orbit) {
     return true;
   }
   orbit.finished =
-      orbit.last_stop >= orbit.segment.until || (!transient && !orbit.segment.outlasts_wait);
+      orbit.last_stop >= orbit.segment.until || (!transient && !orbit.segment.continues_after_wait);
   return orbit.finished || !transient;
 }
 

@@ -38,14 +38,14 @@ class LaneStep {
     if (scan) {
       find_first_cut();
     }
-    if (!give_stops(scan)) {
+    if (!record_stops(scan)) {
       return false;
     }
     return cutting_event_ < 0 || cut_step(wanted);
   }
 
   /// Records the stops that are due at the orbit's present time, before any step.
-  void give_stops_at_start() {
+  void record_initial_stops() {
     while (!orbit_.finished) {
       const SplitTime due = split_time(orbit_, next_deadline(orbit_));
       if (due.periods > periods_ ||
@@ -150,7 +150,7 @@ class LaneStep {
     return value;
   }
 
-  bool give_stops(bool scan) {
+  bool record_stops(bool scan) {
     RootScanner<Real> scanner;
     Real crossing = never;
     scan = scan && model_.surface >= 0;

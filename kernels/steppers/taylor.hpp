@@ -70,7 +70,7 @@ class Taylor {
       state[i] = state[i] + corrections_[i];
     }
     has_order_zero_ = false;
-    if (model_.steps_join || model_.events > 0) {
+    if (model_.continuous_steps || model_.events > 0) {
       prepare_dense_output();
       match_event_ends();
     }

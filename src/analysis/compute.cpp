@@ -24,7 +24,7 @@ void finish(const Analysis& analysis, const Integrator& integrator, TileProgress
       InitialCondition& initial =
           batch.initial.emplace_back(analysis.problem().initial_condition(point));
       if (!before.empty() && tile.status[before[line]] == Status::ok) {
-        hand_over(progress.ended[line], initial);
+        continue_from(progress.ended[line], initial);
       }
       observe(point, initial);
     }

@@ -68,7 +68,7 @@ void move_to_end(InitialCondition& initial, const double* state, Duration elapse
   initial.phase += periods - std::floor(initial.phase + periods);
 }
 
-void hand_over(const InitialCondition& ended, InitialCondition& next) {
+void continue_from(const InitialCondition& ended, InitialCondition& next) {
   next.state = ended.state;
   next.time += ended.phase * next.clock.period();
   next.phase = ended.phase;

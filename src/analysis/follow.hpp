@@ -22,6 +22,6 @@ void move_to_end(InitialCondition& initial, const double* state, Duration elapse
 
 /// Makes `next` begin with the state and at the drive's phase of `ended`, which was moved to its
 /// end.
-void hand_over(const InitialCondition& ended, InitialCondition& next);
+void continue_from(const InitialCondition& ended, InitialCondition& next);
 
 }  // namespace chaosweep

@@ -37,12 +37,12 @@ Quantity OptionReader::positive(std::string_view key, const Value& fallback) {
 }
 
 Expr OptionReader::quantity(std::string_view key, const Value& fallback) {
-  return model().continuous(problem_.model.scope.expression(get(key, fallback), name(key)));
+  return model().unwrapped(problem_.model.scope.expression(get(key, fallback), name(key)));
 }
 
 Comparison OptionReader::comparison(std::string_view key, const Value& text) {
   const Comparison written = problem_.model.scope.comparison(text, name(key));
-  return {model().continuous(written.left), written.relation, model().continuous(written.right)};
+  return {model().unwrapped(written.left), written.relation, model().unwrapped(written.right)};
 }
 
 Offsets OptionReader::offsets(const Value& fallback) {

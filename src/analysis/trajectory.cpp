@@ -72,7 +72,7 @@ std::vector<Expr> Trajectory::declare_quantities(bool twin, const Own& own) {
   quantities.reserve(model.states.size() + model.observables.size());
   for (int i = 0; i < std::ssize(model.states); ++i) {
     quantities.push_back(
-        {model.states[i], model.continuous(model.scope.graph().leaf(Op::state, i))});
+        {model.states[i], model.unwrapped(model.scope.graph().leaf(Op::state, i))});
   }
   quantities.insert(quantities.end(), model.observables.begin(), model.observables.end());
   std::vector<Expr> values;

@@ -20,9 +20,9 @@ Expr frequency_of(Expr node) {
   return node.op() == Op::sin || node.op() == Op::cos ? steady_rate(node.operand(0)) : Expr();
 }
 
-std::vector<Link> links_of(Expr node) {
+std::vector<ChainTerm> chain_terms_of(Expr node) {
   const Op op = node.op();
-  std::vector<Link> links;
+  std::vector<ChainTerm> links;
   for (int i = 0; is_function(op) && !is_harmonic(node) && i < arity(op); ++i) {
     if (node.operand(i).varies()) {
       const Expr factor =

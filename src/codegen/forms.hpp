@@ -18,14 +18,14 @@ Expr frequency_of(Expr node);
 bool is_harmonic(Expr node);
 
 /// A term of y' = sum of factor * operand'.
-struct Link {
+struct ChainTerm {
   Expr operand;
   Expr factor;
   bool negative;
 };
 
 /// The terms for a function that is not harmonic; none for any other node.
-std::vector<Link> links_of(Expr node);
+std::vector<ChainTerm> chain_terms_of(Expr node);
 
 struct Term {
   Expr factor;  ///< Constant.

@@ -99,9 +99,9 @@ Program lower(System system, int order) {
   for (int i = 0; i < system.states(); ++i) {
     program.velocities.push_back(system.velocity_of(i));
   }
-  program.periodic = system.sees_phase_only();
+  program.periodic = system.is_time_periodic();
   describe_events(system, program);
-  program.steps_join = system.post_step.empty() && !program.cuts_steps;
+  program.continuous_steps = system.post_step.empty() && !program.cuts_steps;
   use_square_roots(system);
 
   program.post_step = lower_assignments(system, system.post_step, program);

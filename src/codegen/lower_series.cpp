@@ -97,7 +97,7 @@ class SeriesLowering {
       for (int i = 0; !is_harmonic(node) && i < arity(node.op()); ++i) {
         pending.emplace_back(node.operand(i), last);
       }
-      for (const Link& link : links_of(node)) {
+      for (const ChainTerm& link : chain_terms_of(node)) {
         pending.emplace_back(link.factor, std::max(last - 1, 1));
       }
     }
@@ -121,7 +121,7 @@ class SeriesLowering {
       if ((op == Op::divide && b.varies()) || op == Op::sqrt) {
         slot(node);
       }
-      for (const Link& link : links_of(node)) {
+      for (const ChainTerm& link : chain_terms_of(node)) {
         slot(link.factor);
         if (link.operand.op() != Op::state && !rate_slots_.contains(link.operand)) {
           rate_slots_[link.operand] = program_.allocate(order_);
@@ -286,7 +286,7 @@ class SeriesLowering {
       return out.compute(Op::multiply, weight, value_or_slope(out, node));
     }
     int sum = zero;
-    for (const Link& link : links_of(node)) {
+    for (const ChainTerm& link : chain_terms_of(node)) {
       const int rate = link.operand.op() == Op::state ? program_.rate_slots[link.operand.index()]
                                                       : rate_slots_.at(link.operand);
       sum = add(out, sum, out.emit({Code::chain, rate, slots_.at(link.factor)}), link.negative);

@@ -174,8 +174,9 @@ std::string print_sizes(const Program& program) {
   return text +
          fmt::format(
              "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
-             "  static constexpr bool cuts_steps = {};\n  static constexpr bool steps_join = {};\n",
-             program.surface, program.periodic, program.cuts_steps, program.steps_join) +
+             "  static constexpr bool cuts_steps = {};\n  static constexpr bool continuous_steps = "
+             "{};\n",
+             program.surface, program.periodic, program.cuts_steps, program.continuous_steps) +
          print_table("angle", program.angles) + print_table("is_angle", is_angle) +
          print_table("velocity_of", program.velocities) + print_table("EventRule", "event", events);
 }

@@ -58,7 +58,7 @@ struct Program {
   bool periodic = false;    ///< The functions need only the phase, not the count of periods.
   bool cuts_steps = false;  ///< An event may end a step early and change the variables.
   /// Nothing changes the variables between two steps.
-  bool steps_join = true;
+  bool continuous_steps = true;
   std::vector<Expr> constants;
 
   Routine post_step;

@@ -43,7 +43,7 @@ std::map<int, std::vector<Term>> folded_rates(const std::vector<Expr>& functions
     for (int i = 0; i < arity(node.op()); ++i) {
       ++uses[node.operand(i)];
     }
-    for (const Link& link : links_of(node)) {
+    for (const ChainTerm& link : chain_terms_of(node)) {
       if (link.operand.op() == Op::state) {
         ++uses[functions[link.operand.index()]];
       }

@@ -85,7 +85,7 @@ Segment ReturnIterator::next_segment(std::size_t place, int count) {
         std::clamp<double>(std::floor(segment.until) - segment.from + 1, 1, count));
   } else if (orbit.polling_interval.amount > 0) {
     segment.spacing = std::min(clock.count(orbit.polling_interval), segment.spacing);
-    segment.outlasts_wait = true;
+    segment.continues_after_wait = true;
   }
   return segment;
 }

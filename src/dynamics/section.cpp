@@ -22,10 +22,10 @@ PoincareSection PoincareSection::surface(const Problem& problem, Expr left, Expr
   system.timed_events = (left - right).uses(Op::time);
   if (left.op() == Op::state && model.angle_index(left.index()) >= 0) {
     // An angle crosses its value once a turn: where sin(angle) = 0 and cos(angle) > 0.
-    const Expr angle = left - model.continuous(right);
+    const Expr angle = left - model.unwrapped(right);
     system.add_surface(call(Op::sin, angle), direction, call(Op::cos, angle));
   } else {
-    system.add_surface(model.continuous(left - right), direction);
+    system.add_surface(model.unwrapped(left - right), direction);
   }
   return section;
 }

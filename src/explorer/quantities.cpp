@@ -64,7 +64,7 @@ Quantities::Quantities(Problem& problem) {
   };
   std::vector<Expr> at_rest = system.initial_states;
   for (int i = 0; i < system.states(); ++i) {
-    add(model.states[i], model.continuous(graph.leaf(Op::state, i)));
+    add(model.states[i], model.unwrapped(graph.leaf(Op::state, i)));
     if (system.velocity_of(i) >= 0) {
       at_rest[system.velocity_of(i)] = graph.number(0);
     }

@@ -74,7 +74,7 @@ std::span<const Key> integrator_keys() {
       {"tolerance", "the error of a step, relative to max(1, size of the state)"},
       {"step", "for the methods with a fixed step"},
       {"precision", "double or single"},
-      {"max_steps", "the most that a point gets"},
+      {"max_steps", "the most steps that one orbit may take"},
   });
   return keys;
 }

@@ -213,7 +213,7 @@ int Model::angle_index(int state) const {
   return found == angles.end() ? -1 : static_cast<int>(found - angles.begin());
 }
 
-Expr Model::continuous(Expr expression) const {
+Expr Model::unwrapped(Expr expression) const {
   return rewrite({&expression, 1}, [&](Expr original, Expr rebuilt) {
     const int angle = original.op() == Op::state ? angle_index(original.index()) : -1;
     return angle < 0 ? rebuilt

@@ -35,7 +35,7 @@ class Model {
   int angle_index(int state) const;
 
   /// The expression with each angle unwrapped, so that it includes its whole turns.
-  Expr continuous(Expr expression) const;
+  Expr unwrapped(Expr expression) const;
   /// The expression with each state, and the time, at its initial value.
   Expr at_start(Expr expression) const;
 

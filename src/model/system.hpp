@@ -69,7 +69,7 @@ struct System {
   void set_functions(std::span<const Expr> replacements);
 
   /// Whether all functions repeat with the period, and so need not know the count of periods.
-  bool sees_phase_only() const { return driven && !timed_events; }
+  bool is_time_periodic() const { return driven && !timed_events; }
 
   std::vector<Expr> rates;
   /// Each state's initial value, from the model's own states and the parameters.

@@ -54,7 +54,11 @@ const auto cases = std::to_array<Case>({
      strobes},
     {"crossings",
      "model.name = 'lorenz'\nsweep.rho = { from = 15, to = 40, points = 45 }\n[bifurcation]",
-     {.from = 5, .spacing = 0.9, .stops = 24, .watch = Watch::surface, .outlasts_wait = true}},
+     {.from = 5,
+      .spacing = 0.9,
+      .stops = 24,
+      .watch = Watch::surface,
+      .continues_after_wait = true}},
 });
 
 class SameBits : public ::testing::TestWithParam<Case> {

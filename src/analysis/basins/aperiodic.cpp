@@ -203,7 +203,7 @@ std::optional<Attractor> find_aperiodic(const SearchContext& context, const Sect
     return !member.running() || member.surface != candidate.surface ||
            member.points.size() < ensemble_returns / 2;
   });
-  for (Find& find : find_periodic(context, members, all)) {
+  for (FoundAttractor& find : find_periodic(context, members, all)) {
     const double* end = members[find.orbit].last.data();
     leaks =
         leaks || find.attractor.distance(context.space(), end) < 1e-3 * context.space().scale(end);

@@ -74,8 +74,8 @@ int next_score(int score, bool inside) {
   return inside ? score + 1 : std::max(score - penalty, 0);
 }
 
-int Capture::see(const StateSpace& space, std::span<const Attractor> attractors,
-                 const double* point, bool on_section, int surface, double radius_factor) {
+int Capture::update(const StateSpace& space, std::span<const Attractor> attractors,
+                    const double* point, bool on_section, int surface, double radius_factor) {
   for (int a = 0; a < std::ssize(attractors); ++a) {
     const Attractor& attractor = attractors[a];
     if (attractor.kind != Attractor::Kind::rest && (!on_section || surface != attractor.surface)) {

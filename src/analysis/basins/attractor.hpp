@@ -56,8 +56,8 @@ class Capture {
  public:
   /// Takes the orbit's next point, and returns the attractor that captures it, or -1. Radii are
   /// multiplied by `radius_factor`, and capture scores divided by it.
-  int see(const StateSpace& space, std::span<const Attractor> attractors, const double* point,
-          bool on_section, int surface, double radius_factor = 1);
+  int update(const StateSpace& space, std::span<const Attractor> attractors, const double* point,
+             bool on_section, int surface, double radius_factor = 1);
 
  private:
   std::vector<int> scores_;

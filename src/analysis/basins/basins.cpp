@@ -10,7 +10,7 @@ namespace chaosweep {
 namespace {
 
 constexpr auto basin_keys = std::to_array<Key>({
-    {"duration", "the most that a point gets"},
+    {"duration", "the longest time for which one initial condition is integrated"},
     {"bound", "a state beyond this is unbounded (default: 1e6 times max(1, size of the start))"},
     {"box", "the side, in cells, of the boxes for the entropies"},
 });
@@ -97,7 +97,7 @@ class Basins final : public Analysis {
       known.push_back(found);
       found.second->write(tile.blob);
     }
-    return first_find + static_cast<int>(place);
+    return first_new_label + static_cast<int>(place);
   }
 
   Options options_;

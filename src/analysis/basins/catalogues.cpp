@@ -97,7 +97,7 @@ std::vector<std::string> Catalogues::table_names() const {
 }
 
 void Catalogues::relabel_as(const StoredTables& stored, Tile& tile) const {
-  const std::vector<Attractor> finds = read_finds(tile.blob);
+  const std::vector<Attractor> finds = read_new_attractors(tile.blob);
   const std::size_t count = stored.at("attractor").size();
   for (std::size_t row = 0; row < tile.points.size(); ++row) {
     std::int32_t& label = tile.at(labels_, row);
@@ -105,9 +105,9 @@ void Catalogues::relabel_as(const StoredTables& stored, Tile& tile) const {
       continue;
     }
     const std::int64_t slice = slices_->slice_of(tile.points[row]);
-    const Attractor& ours =
-        label < first_find ? catalogues_[slice].attractors[label] : finds[label - first_find];
-    std::pair<double, int> nearest{std::numeric_limits<double>::infinity(), first_find};
+    const Attractor& ours = label < first_new_label ? catalogues_[slice].attractors[label]
+                                                    : finds[label - first_new_label];
+    std::pair<double, int> nearest{std::numeric_limits<double>::infinity(), first_new_label};
     for (std::size_t a = 0; a < count; ++a) {
       if (stored.at("attractor_period").at(slice * count + a) == ours.period) {
         nearest = std::min(nearest,

@@ -30,8 +30,8 @@ class Classifier {
       return static_cast<int>(std::clamp(orbit.returns / 3 + 1, shortest_round, longest_round));
     };
     const auto visit = [&](std::size_t i, const double* point, bool on_section) {
-      results_[i].label = captures_[i].see(space_, catalogues_[i]->attractors, point, on_section,
-                                           iterator_.orbits[i].surface);
+      results_[i].label = captures_[i].update(space_, catalogues_[i]->attractors, point, on_section,
+                                              iterator_.orbits[i].surface);
       return results_[i].label >= 0;
     };
     std::vector<std::size_t> free(results_.size());
@@ -59,7 +59,7 @@ class Classifier {
 
  private:
   void search_periodic(const std::vector<std::size_t>& which) {
-    for (Find& find : find_periodic(context_, iterator_.orbits, which)) {
+    for (FoundAttractor& find : find_periodic(context_, iterator_.orbits, which)) {
       SectionOrbit& orbit = iterator_.orbits[find.orbit];
       const double* end =
           find.attractor.kind == Attractor::Kind::rest ? orbit.last.data() : orbit.points.back();

@@ -11,7 +11,7 @@ constexpr std::int64_t most_table_points = 2'000'000;
 
 }  // namespace
 
-std::vector<Attractor> read_finds(std::span<const std::byte> blob) {
+std::vector<Attractor> read_new_attractors(std::span<const std::byte> blob) {
   std::vector<Attractor> finds;
   for (ByteReader in(blob); !in.done();) {
     finds.push_back(Attractor::read(in));
@@ -37,15 +37,16 @@ BasinFinisher::BasinFinisher(const Problem& problem, const StateSpace& space, co
 }
 
 Basin& BasinFinisher::basin_of(std::int64_t tile, std::int64_t point, int label) {
-  return basins_[slices_.slice_of(point)].at(label < first_find ? label : finds_.at({tile, label}));
+  return basins_[slices_.slice_of(point)].at(label < first_new_label ? label
+                                                                     : finds_.at({tile, label}));
 }
 
 void BasinFinisher::gather(std::int64_t tile, const Tile& values) {
-  const std::vector<Attractor> finds = read_finds(values.blob);
+  const std::vector<Attractor> finds = read_new_attractors(values.blob);
   for (std::size_t row = 0; row < values.points.size(); ++row) {
     const int label = values.at(labels_, row);
-    if (label >= first_find && !finds_.contains({tile, label})) {
-      const Attractor& find = finds.at(label - first_find);
+    if (label >= first_new_label && !finds_.contains({tile, label})) {
+      const Attractor& find = finds.at(label - first_new_label);
       std::vector<Basin>& known = basins_[slices_.slice_of(values.points[row])];
       const auto same = std::ranges::find_if(known, [&](const Basin& basin) {
         return same_attractor(space_, basin.attractor, find, accuracy_);

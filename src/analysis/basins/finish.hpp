@@ -8,7 +8,7 @@
 namespace chaosweep {
 
 /// In a tile, a label from here up stands for that attractor of the tile's blob.
-inline constexpr int first_find = 1 << 24;
+inline constexpr int first_new_label = 1 << 24;
 
 class BasinFinisher final : public Finisher {
  public:
@@ -43,6 +43,6 @@ class BasinFinisher final : public Finisher {
 };
 
 /// The attractors in a tile's blob.
-std::vector<Attractor> read_finds(std::span<const std::byte> blob);
+std::vector<Attractor> read_new_attractors(std::span<const std::byte> blob);
 
 }  // namespace chaosweep

@@ -94,10 +94,11 @@ bool all_converge(const SearchContext& context, const SectionOrbit& found_by,
 
 }  // namespace
 
-std::vector<Find> find_periodic(const SearchContext& context, std::span<const SectionOrbit> orbits,
-                                std::span<const std::size_t> which) {
+std::vector<FoundAttractor> find_periodic(const SearchContext& context,
+                                          std::span<const SectionOrbit> orbits,
+                                          std::span<const std::size_t> which) {
   const StateSpace& space = context.space();
-  std::vector<Find> finds;
+  std::vector<FoundAttractor> finds;
   std::vector<CycleGuess> guesses;
   for (const std::size_t i : which) {
     const SectionOrbit& orbit = orbits[i];

@@ -27,15 +27,16 @@ struct SearchContext {
 };
 
 /// An attractor, and the orbit from whose end it was found.
-struct Find {
+struct FoundAttractor {
   std::size_t orbit;
   Attractor attractor;
 };
 
 /// The attracting rest points and cycles that Newton's method finds from the ends of some orbits.
 /// An orbit need not converge to what is found from it.
-std::vector<Find> find_periodic(const SearchContext& context, std::span<const SectionOrbit> orbits,
-                                std::span<const std::size_t> which);
+std::vector<FoundAttractor> find_periodic(const SearchContext& context,
+                                          std::span<const SectionOrbit> orbits,
+                                          std::span<const std::size_t> which);
 
 /// The largest capture radius, up to `most`, such that test orbits from up to three times as far
 /// all converge to a periodic attractor; 0 if there is none. `found_by` gives their parameters and

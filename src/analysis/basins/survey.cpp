@@ -56,8 +56,8 @@ class Survey {
 
   void search_periodic() {
     const auto visit = [&](std::size_t i, const double* point, bool on_section) {
-      labels_[i] = Capture().see(space_, catalogue_.attractors, point, on_section,
-                                 iterator_.orbits[i].surface, radius_factor);
+      labels_[i] = Capture().update(space_, catalogue_.attractors, point, on_section,
+                                    iterator_.orbits[i].surface, radius_factor);
       return labels_[i] >= 0;
     };
     for (int count = 32; iterator_.advance(count, visit); count = std::min(2 * count, 256)) {
@@ -81,7 +81,7 @@ class Survey {
   }
 
   void search(const std::vector<std::size_t>& which) {
-    for (Find& find : find_periodic(context_, iterator_.orbits, which)) {
+    for (FoundAttractor& find : find_periodic(context_, iterator_.orbits, which)) {
       admit(std::move(find.attractor), iterator_.orbits[find.orbit]);
     }
   }

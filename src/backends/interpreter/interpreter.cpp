@@ -41,7 +41,7 @@ class InterpretedModel {
         surface(program.surface),
         periodic(program.periodic),
         cuts_steps(program.cuts_steps),
-        steps_join(program.steps_join),
+        continuous_steps(program.continuous_steps),
         program_(program),
         library_(library) {}
 
@@ -105,7 +105,7 @@ class InterpretedModel {
   int surface;
   bool periodic;
   bool cuts_steps;
-  bool steps_join;
+  bool continuous_steps;
 
  private:
   struct Frame {
