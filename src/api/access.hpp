@@ -1,4 +1,4 @@
-// The way from the public Job to the validated one of the layers.
+// Converts the public Job to the internal CheckedJob.
 #pragma once
 
 #include "storage/result_reader.hpp"

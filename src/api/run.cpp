@@ -11,7 +11,7 @@ namespace chaosweep {
 inline namespace v0 {
 namespace {
 
-/// Carries warnings from the threads of a run to that of its caller.
+/// Queues warnings from the run's threads, so that the callback runs on the caller's thread.
 class Warnings {
  public:
   void add(const std::string& warning) {

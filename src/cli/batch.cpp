@@ -20,8 +20,8 @@ constexpr std::string_view script_head = R"(#!/bin/sh
 #SBATCH --open-mode=append
 )";
 
-// The signal goes to the batch shell alone, so the program takes its place. SLURM_CPUS_PER_TASK is
-// unset without -c, and not every site confines a task to its cores.
+// Slurm signals only the batch shell, so `exec` replaces the shell with the program.
+// SLURM_CPUS_PER_TASK is unset without -c, and not every site confines a task to its cores.
 constexpr std::string_view array_body = R"(#SBATCH --job-name=chaosweep-{name}
 #SBATCH --signal=B:USR1@60
 export SLURM_CPUS_PER_TASK="${{SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}}"
@@ -73,7 +73,7 @@ BatchJob Submission::merge() const {
 std::vector<std::string> Submission::command(const BatchJob& job,
                                              const std::vector<std::string>& after) const {
   const bool is_array = !job.tasks.empty();
-  // Of two equal options the later counts.
+  // If an option is given twice sbatch takes the later, so the user's come after this default.
   std::vector<std::string> words{"sbatch", log_option(folder(), job.name, is_array)};
   words.insert(words.end(), options_.begin(), options_.end());
   words.emplace_back("--parsable");
@@ -85,7 +85,8 @@ std::vector<std::string> Submission::command(const BatchJob& job,
   if (is_array) {
     words.push_back("--array=" + array_list(job.tasks));
   } else {
-    // Merges of one result have one name, and take turns, so that the disk holds only one copy.
+    // Merges of one result share a job name, so `singleton` runs them one at a time, and the disk
+    // holds only one copy.
     const auto tag = static_cast<std::uint32_t>(fs::hash_value(result_));
     words.insert(words.end(),
                  {fmt::format("--job-name=chaosweep-merge-{:08x}", tag), "--cpus-per-task=1"});

@@ -1,4 +1,4 @@
-// The batch jobs that `submit` makes of a run, and the folder in which it keeps them.
+// The Slurm jobs into which `submit` divides a run, and the folder in which it keeps them.
 #pragma once
 
 #include <filesystem>
@@ -21,11 +21,11 @@ class Submission {
              std::vector<std::string> options);
 
   const std::filesystem::path& result() const { return result_; }
-  /// It holds the frozen job, the scripts and the logs, and is the tasks' kernel cache.
+  /// Holds a copy of the job, the scripts and the logs, and is the tasks' kernel cache.
   std::filesystem::path folder() const { return result_.string() + ".slurm"; }
   std::filesystem::path frozen_job() const { return folder() / "job.toml"; }
 
-  /// Prepares what the shards share.
+  /// The array that runs the preparation tasks, before the shards.
   BatchJob survey(std::vector<int> tasks) const { return array("survey", std::move(tasks), true); }
   BatchJob shards(std::vector<int> tasks) const { return array("shard", std::move(tasks), false); }
   BatchJob merge() const;

@@ -12,7 +12,7 @@
 namespace chaosweep::cli {
 namespace {
 
-/// An orbit that is interrupted starts again.
+/// Longer orbits get a warning, since an interrupted orbit is computed again from its beginning.
 constexpr double long_orbit_seconds = 60;
 
 struct CheckArguments {

@@ -16,7 +16,7 @@ struct CompareArguments {
   bool force = false;
 };
 
-/// As [integrator] takes it.
+/// The tolerance or step, as a line of [integrator].
 std::string setting_of(const Settings& settings) {
   if (!settings.method.fixed_step) {
     return fmt::format("tolerance = {:g}", settings.tolerance);

@@ -21,7 +21,7 @@ constexpr int most_threads = 4096;
 Monitor signalled;
 std::atomic<int> first_signal = 0;
 
-/// A message must reach the log, if it can, even when the disk is full; so nothing here throws.
+/// Ignores write errors, so that reporting an error such as a full disk cannot itself throw.
 void write_error(const std::string& text, bool transient) {
   static std::mutex turn;
   static bool line_open = false;

@@ -16,9 +16,9 @@ void show_transient(const std::string& line);
 /// A warning about the points that failed, if any did.
 void warn_of_failures(const StatusCounts& counts);
 
-/// The monitor that TERM, INT and USR1 tell to stop, from now on.
+/// Installs handlers for TERM, INT and USR1, and returns the monitor that they stop.
 Monitor& stoppable();
-/// The first of them that came, or 0.
+/// The first of those signals that was received, or 0.
 int stop_signal();
 
 /// --threads and --isa.
@@ -47,7 +47,7 @@ struct JobArguments {
 /// Several lists of arguments as one.
 std::vector<Argument> joined(std::initializer_list<std::vector<Argument>> lists);
 
-/// Refuses to write over a file, unless forced or it was itself written by this command.
+/// Refuses to overwrite a file, unless `force` is set or the same command wrote it.
 void check_replaceable(const std::filesystem::path& path, const std::string& command, bool force);
 
 }  // namespace chaosweep::cli

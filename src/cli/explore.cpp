@@ -19,8 +19,8 @@ struct ExploreArguments {
   MachineArguments machine;
 };
 
-/// Other users can read a command line, so the browser gets a private file that leads to the
-/// address.
+/// The address holds the token, and other users can read a command line. So the browser is given a
+/// private file that redirects to the address.
 void open_browser(const std::string& address, std::optional<ScratchFolder>& folder) {
   try {
     const std::filesystem::path page =

@@ -64,7 +64,7 @@ Json describe_result(const ResultReader& reader) {
   return facts;
 }
 
-/// Those of the latest process that has saved any work.
+/// The thread count of the latest run that has saved any tile.
 int latest_threads(const Journals& journals) {
   int threads = 1;
   for (const Journals::Journal& journal : journals.all()) {
@@ -83,7 +83,7 @@ Json describe_unfinished(Unfinished& run) {
   facts["points_done"] = status.points_done;
   facts["progress"] = reached / static_cast<double>(run.header.points);
   if (reached > 0) {
-    // The shard that is furthest behind ends last, and a tile has only one thread.
+    // The shard with the most points left ends last, and uses at most one thread for each tile.
     const std::int64_t left = std::ranges::max(status.points_left);
     const std::int64_t busy =
         std::min<std::int64_t>(latest_threads(run.journals), left / run.header.tile_size + 1);

@@ -23,7 +23,7 @@ void check_own(const std::string& result, const Unfinished& run, const CheckedJo
   if (std::error_code ignored; forced || !std::filesystem::exists(result, ignored)) {
     return;
   }
-  // This version may spell the job otherwise than the one that wrote the journals.
+  // This version may format the job differently from the one that wrote the journals.
   if (const std::string found = ResultReader(result).text("job");
       found != job.text && found != run.header.job.str()) {
     throw InputError(result +
@@ -53,7 +53,7 @@ int report_missing(const std::string& result, Unfinished& run, const CheckedJob&
   return incomplete;
 }
 
-/// Returns whether the result is whole.
+/// Returns whether a complete result was written.
 bool write_result(const MergeArguments& arguments, Unfinished& run, CheckedJob& job,
                   const Monitor& monitor) {
   Progress progress;
@@ -98,7 +98,7 @@ int merge(const MergeArguments& arguments) {
     return report_complete(result);
   }
   check_own(result, *run, job);
-  // Another merge may finish first, and take the journals from under this one.
+  // Another merge may finish first, and remove the journals while this one reads them.
   try {
     if (write_result(arguments, *run, job, monitor)) {
       return done;

@@ -9,8 +9,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Unlike -m, this does not search the current folder for modules. Its first argument is the folder
-/// of the package, or "" if Python knows that.
+/// Runs chaosweep.figures. Unlike `python -m`, it does not search the current folder for modules.
+/// Its first argument is the package's folder, or "" if that is already on Python's path.
 constexpr const char* launcher = R"(
 import runpy, sys
 if sys.version_info < (3, 10):
@@ -26,7 +26,7 @@ except ModuleNotFoundError as error:
              "checkout, run scripts/build), or name another Python in CHAOSWEEP_PYTHON")
 )";
 
-/// A place relative to the program's folder, or "" if nothing is there.
+/// Resolves a path relative to the program's folder; "" if it does not exist.
 std::string beside_program(const char* place) {
   std::error_code ignored;
   const fs::path path = fs::read_symlink("/proc/self/exe", ignored).parent_path() / place;
@@ -36,7 +36,7 @@ std::string beside_program(const char* place) {
 std::vector<std::string> plot_command() {
   std::string python = environment_value("CHAOSWEEP_PYTHON");
   if (python.empty()) {
-    // Only pip installs this script, and has written its own Python into it.
+    // Only pip installs this script, and its first line names the right Python.
     if (const std::string script = beside_program("chaosweep-plot"); !script.empty()) {
       return {script};
     }

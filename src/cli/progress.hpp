@@ -1,5 +1,5 @@
-// Shows how a run goes: a bar on a terminal, an occasional plain line in a log, or JSON
-// for another program.
+// Shows a run's progress: a bar on a terminal, an occasional plain line in a log, or JSON for
+// another program.
 #pragma once
 
 #include <thread>

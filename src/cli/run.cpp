@@ -77,7 +77,7 @@ std::string summary(const RunReport& report, const RunOptions& options, const Pr
   }
 }
 
-/// A task that saves nothing in a whole turn would be requeued for ever.
+/// A task that has saved nothing after more than 10 s is not requeued, as it would be for ever.
 void requeue(const Progress& progress, double seconds) {
   constexpr double fair_turn_seconds = 10;
   if (progress.done + progress.prepared == 0 && seconds > fair_turn_seconds) {

@@ -33,7 +33,7 @@ std::string shell_word(const std::string& word) {
              : "'" + replace_each(word, '\'', R"('\'')") + "'";
 }
 
-/// The start of what a program has said.
+/// The beginning of a program's output, for an error message.
 std::string said(const Finished& finished) {
   constexpr std::size_t shown = 2000;
   return std::string(trim(finished.output).substr(0, shown));

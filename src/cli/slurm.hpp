@@ -7,23 +7,23 @@
 
 namespace chaosweep::cli {
 
-/// The words as a shell's command line, in which each stays one word of plain text.
+/// Joins the words into a shell command line, quoted so that the shell splits and expands none.
 std::string shell_line(const std::vector<std::string>& words);
 
-/// The `--output` option for a log in this folder, for each task if it is an array's.
+/// The `--output` option for a log in this folder. Each task of an array gets its own log.
 std::string log_option(const std::filesystem::path& folder, const std::string& name, bool array);
 
 /// Runs a command line that begins with `sbatch --parsable`, and returns the job's id.
 std::string submit_batch(const std::vector<std::string>& command);
 
-/// One of this user's jobs, or a task of an array, that waits or runs.
+/// A pending or running job of this user, or one task of an array.
 struct QueuedTask {
   std::string job;
   int task;  ///< -1 outside an array.
   std::filesystem::path script;
 };
 
-/// Those whose script is in this folder. None if the queue cannot be read.
+/// The queued tasks whose script is in this folder. None if the queue cannot be read.
 std::vector<QueuedTask> queued_tasks(const std::filesystem::path& folder);
 
 /// Puts the task that this process runs in back into the queue. Slurm then ends the process.

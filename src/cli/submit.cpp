@@ -19,7 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// So few pieces take seconds, and each shard prepares them rather than wait in the queue twice.
+/// Up to this many preparation tasks take only seconds, so each shard repeats them. A separate
+/// array for them would mean waiting in the queue twice.
 constexpr std::size_t most_repeated_tasks = 8;
 
 struct SubmitArguments {
@@ -87,7 +88,7 @@ void freeze(const CheckedJob& job, const Submission& submission, const Monitor& 
   }
 }
 
-/// Submits the jobs in a chain, or only prints them.
+/// Submits each job to start after the earlier ones. A dry run only prints them.
 class Chain {
  public:
   Chain(const Submission& submission, std::vector<QueuedTask> queued, bool dry_run)

@@ -1,4 +1,4 @@
-// The attractors of a basin map, for its legend and for knowing them again in the next view.
+// The attractors of a basin map, for its legend and for matching them with those of the next view.
 #pragma once
 
 #include "analysis/variable.hpp"
@@ -6,7 +6,7 @@
 namespace chaosweep::explorer {
 
 struct Attractors {
-  /// By number: kind, period, exponent, windings and some points, in the first slice that has it.
+  /// For each: kind, period, exponent, windings and some points, from the first slice that has it.
   Value list;
   /// While this stays the same, so does each point's label.
   std::vector<double> numbering;

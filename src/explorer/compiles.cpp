@@ -11,7 +11,7 @@ namespace {
 
 constexpr int most_at_once = 2;
 constexpr std::size_t most_remembered = 256;
-constexpr std::chrono::milliseconds glance{5};
+constexpr std::chrono::milliseconds polling_interval{5};
 
 std::int64_t orbits_of(const CheckedJob& job) {
   return orbits_in_flight(*job.analyses[0], job.layout.tile_size);
@@ -46,12 +46,12 @@ Engine Compiles::wait_for(const CheckedJob& job, const Value& document, const Mo
                           const Warn& warn) {
   const std::string source = kernel_sources(job, *engine_.isa)[0];
   Outcome outcome;
-  while (!outcome.valid() || outcome.wait_for(glance) != std::future_status::ready) {
+  while (!outcome.valid() || outcome.wait_for(polling_interval) != std::future_status::ready) {
     if (monitor.stop) {
       throw Cancelled();
     }
     if (!outcome.valid() && !(outcome = find(source, document)).valid()) {
-      std::this_thread::sleep_for(glance);
+      std::this_thread::sleep_for(polling_interval);
     }
   }
   Engine engine = engine_;

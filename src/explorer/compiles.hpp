@@ -25,7 +25,7 @@ class Compiles {
   /// The engine's warning, or "".
   using Outcome = std::shared_future<std::string>;
 
-  /// The compile of this source, which is begun if there is room for one more.
+  /// Finds or begins this source's compilation. The future is invalid if too many are running.
   Outcome find(const std::string& source, const Value& document);
 
   Engine engine_;

@@ -39,7 +39,7 @@ std::string length_of(Knobs& knobs, const Body& body) {
 
 Value describe_body(Knobs& knobs, const Body& body) {
   const auto moves = [](Expr coordinate) { return coordinate.uses(Op::state); };
-  // A second body on the same pivot, in the same place, is there for comparison.
+  // A body with the same pivot and initial position as an earlier one is drawn as its ghost.
   const auto first = std::ranges::find_if(knobs.model->bodies, [&](const Body& other) {
     return other.anchor == body.anchor &&
            std::ranges::equal(other.position, body.position, [&](Expr a, Expr b) {
@@ -61,24 +61,24 @@ Value describe_knob(Knobs& knobs, const Knob& knob) {
     equations.push_back(model.period);
   }
   const bool in_equations = !knob.is_state && knobs.affects(knob, equations);
-  const bool in_start = knob.is_state || knobs.affects(knob, model.initial);
+  const bool in_initial = knob.is_state || knobs.affects(knob, model.initial);
   Value entry = describe_name(model, knob.name);
   entry.set("table", text_value(knob.is_state ? "initial" : "parameters"));
   entry.set("value", {knob.value});
   entry.set("formula", {knob.formula});
-  entry.set("sets", text_value(in_equations ? "equations" : (in_start ? "start" : "neither")));
+  entry.set("sets", text_value(in_equations ? "equations" : (in_initial ? "start" : "neither")));
   return entry;
 }
 
 /// The keys of the job's analyses and its integrator, as `--set` would take them. The analyses'
-/// defaults are among them, since the page has quicker ones of its own.
+/// defaults are included, since the page would otherwise use its own cheaper ones.
 Value options_of(const CheckedJob& job, const Value& document) {
   Value options;
   const auto add = [&](const Value& source, const std::string& name) {
     const Value* table = source.find(name);
     for (const auto& [key, value] : table != nullptr ? table->entries() : Value::Table()) {
       const auto* text = value.as<std::string>();
-      // Left to itself, `keep` follows `samples`.
+      // Omit a default `keep`, so that it still changes with `samples`.
       if (key != "keep" || document.find(name)->find(key) != nullptr) {
         options.set(join({name, key}, "."), {text != nullptr ? *text : print_value(value)});
       }

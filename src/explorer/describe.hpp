@@ -11,7 +11,7 @@ Value describe_choices();
 /// The states, knobs, bodies and theory of the request's model, of which some names may be `swept`.
 Value describe_model(const Value& request);
 
-/// A job file as a first view: its model's tables with no file named, its axes and its analyses.
+/// Describes a job file for the page's first view: its model (inlined), its axes and its analyses.
 Value describe_job(const std::filesystem::path& path);
 
 }  // namespace chaosweep::explorer

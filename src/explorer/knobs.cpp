@@ -12,7 +12,7 @@
 namespace chaosweep::explorer {
 namespace {
 
-/// The definition's text, if it names anything of the model.
+/// The definition's text if it uses any of the model's names, or else "".
 std::string formula_of(const Scope& scope, const Value& definition) {
   const auto* text = definition.as<std::string>();
   const auto is_name = [&](const Token& token) { return scope.has(token.text); };
@@ -25,7 +25,7 @@ std::string formula_of(const Scope& scope, const Value& definition) {
 
 Knobs::Knobs(const Value& document, const std::vector<std::string>& swept) {
   list_knobs(document);
-  // A name that is swept is a leaf, and those come first among the parameters.
+  // Declare the knobs as swept, which makes them leaves of the graph and the first parameters.
   std::vector<Entry> leaves;
   Value sweep;
   for (const Knob& knob : all) {
@@ -42,7 +42,8 @@ Knobs::Knobs(const Value& document, const std::vector<std::string>& swept) {
   problem = std::make_unique<Problem>(job, sweep.entries(), Points(job, {}));
   job = document;
   model = std::make_unique<Model>(job, leaves);
-  // A slider on a part of the equations would silently make them those of another model.
+  // A parameter with a formula gets a slider only if it affects the initial condition and not the
+  // equations. Replacing a term of the equations by a number would change the model.
   std::erase_if(all, [&](const Knob& knob) {
     return !knob.is_state && !knob.formula.empty() &&
            (!affects(knob, model->initial) || affects(knob, model->rates));

@@ -9,17 +9,17 @@ struct Knob {
   std::string name;
   bool is_state;  ///< It is set in [initial]; else in [parameters].
   double value;
-  std::string formula;  ///< What it follows, if it depends on other names.
+  std::string formula;  ///< Its definition, if that depends on other names.
 };
 
 /// A model in which every knob without a formula is a leaf of the graph, even one that is 0.
 class Knobs {
  public:
-  /// `document` holds the tables of a model that has its own equations. It is refused as a job
-  /// would be that sweeps these names, which is not for a start that only they make invalid.
+  /// `document` holds a model's tables, with its equations written out. It is validated as a job
+  /// that sweeps `swept`, so an initial condition that only those names make invalid passes.
   explicit Knobs(const Value& document, const std::vector<std::string>& swept = {});
 
-  /// The knob's leaf, or the expression of leaves that it follows.
+  /// The knob's leaf, or its formula in terms of leaves.
   Expr meaning(const Knob& knob);
   Expr at_start(Expr expression) const;
   double value_of(Expr expression) const;
@@ -35,7 +35,7 @@ class Knobs {
   void list_knobs(Value document);
 };
 
-/// Moves a state onto the model's constraints, by the shortest way.
+/// Projects a state onto the model's constraints.
 void satisfy_constraints(const Model& model, const double* parameters, double time,
                          std::vector<double>& state);
 

@@ -14,8 +14,8 @@
 namespace chaosweep::explorer {
 namespace {
 
-/// A cached kernel and a usual survey are ready sooner than this, and need no preview.
-constexpr std::chrono::milliseconds patience{60};
+/// Previews begin after this delay. A cached kernel and a typical survey are ready sooner.
+constexpr std::chrono::milliseconds preview_delay{60};
 constexpr std::int64_t smallest_preview = 16;
 constexpr std::int64_t largest_preview = 16384;
 
@@ -31,7 +31,7 @@ Value shrunk(Value document, std::int64_t points) {
   return document;
 }
 
-/// A followed line has no coarse lattice, since each of its points needs the one before.
+/// A followed line cannot be drawn from coarse to fine, since each point needs the one before.
 bool is_one_line(const CheckedJob& job) {
   return job.analyses[0]->plan().follow != Follow::none &&
          line_length(job.problem->grid) == job.layout.points();
@@ -54,7 +54,7 @@ class Map {
     std::ranges::for_each(job_->warnings, warn);
     const bool wants_kernel = !options_.interpreted;
     std::future<void> ready = std::async(std::launch::async, [&] {
-      // However this ends, the previews end with it.
+      // Stops the previews when this task returns or throws.
       const std::unique_ptr<Monitor, void (*)(Monitor*)> ending(
           &previews_, [](Monitor* monitor) { monitor->stop = true; });
       if (wants_kernel) {
@@ -65,7 +65,7 @@ class Map {
                    [&] { sweep_.emplace(*job_, engine_, reply.monitor).prepare(0); });
     });
     with_threads(options_.threads, [&] {
-      if (wants_kernel && ready.wait_for(patience) != std::future_status::ready) {
+      if (wants_kernel && ready.wait_for(preview_delay) != std::future_status::ready) {
         send_previews(previews_, reply);
       }
       ready.get();
@@ -78,7 +78,8 @@ class Map {
   }
 
  private:
-  /// Ever larger ones: while the kernel compiles or a basin map's survey runs, or before a line.
+  /// Sends maps of growing size while the kernel compiles or a basin survey runs, or before a
+  /// single followed line is computed.
   void send_previews(Monitor& monitor, Reply& reply) {
     const std::int64_t largest = std::min(job_->layout.points() / 4, largest_preview);
     try {
@@ -88,7 +89,8 @@ class Map {
         if (job.layout.points() > largest) {
           return;
         }
-        // A smaller job has a kernel of its own, unless it is a line or makes a survey.
+        // A smaller job would need another kernel, so it is interpreted, unless it is a single line
+        // or has a preparation.
         const bool shares_kernel =
             compiled_ && (is_one_line(job) || job.analyses[0]->preparation() != nullptr);
         PictureOptions options = options_;

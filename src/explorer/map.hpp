@@ -6,7 +6,7 @@
 
 namespace chaosweep::explorer {
 
-/// The request's job, if it is one that the explorer takes on.
+/// Validates the request's job, and refuses one that exceeds the explorer's limits.
 std::shared_ptr<CheckedJob> explorable_job(const Value& document);
 
 /// The request has `job`, and the `variables` to send. With `interpret` it compiles nothing, which

@@ -16,12 +16,12 @@
 namespace chaosweep::explorer {
 namespace {
 
-/// At least this many samples to a second of playing, so that slow motion is smooth too.
+/// At least this many samples for each second of playback, so that slow motion is smooth too.
 constexpr double samples_per_second = 160;
-/// As [divergence] has it by default.
+/// The default offset of [divergence].
 constexpr double twin_offset = 1e-5;
 
-/// An orbit under way. One orbit needs no kernel: the interpreter is far faster than the eye.
+/// One orbit being integrated. The interpreter is fast enough for playback, so nothing is compiled.
 class Runner {
  public:
   Runner(System system, const Settings& settings, InitialCondition initial,
@@ -33,7 +33,7 @@ class Runner {
     flow_->launch(orbits_, initial_, Limits(settings), 0);
   }
 
-  /// Fewer samples than the leg has stops, if the orbit fails.
+  /// Returns fewer samples than the segment has stops if the orbit fails.
   std::vector<double> run(const Segment& segment, Monitor& monitor) {
     orbits_.plan(segment);
     flow_->run(orbits_, monitor);
@@ -55,8 +55,8 @@ class Runner {
   Orbits orbits_;
 };
 
-/// The model's time for a second of playing. A model in seconds plays in real time. For any other
-/// the integrator's first steps show the scale: a swing takes about twenty.
+/// The model time for each second of playback. A model in seconds plays in real time. Any other
+/// plays 7 integrator steps a second, by the mean of the first 64; an oscillation takes about 20.
 double pace_of(const Problem& problem, const InitialCondition& initial, Monitor& monitor) {
   if (problem.model.unit_of("t") == "s") {
     return 1;
@@ -82,7 +82,7 @@ class Motion {
     point_ = point == nullptr ? 0 : count_of(*point, "the point", 0, job_->layout.points() - 1);
   }
 
-  /// Returns what the samples hold.
+  /// Launches the orbit, and returns a description of its samples.
   Value open(Compiles& compiles, Monitor& monitor) {
     Problem& problem = *job_->problem;
     const Analysis& analysis = *job_->analyses[0];
@@ -95,7 +95,7 @@ class Motion {
     if (!(time_per_second > 1e-100 && time_per_second < 1e100)) {
       refuse({"pace"}, "expected a number above 0");
     }
-    // A power of two puts a sample exactly on every strobe.
+    // A spacing of 2^k periods keeps the samples aligned with the stroboscopic map.
     const double unit = initial.clock.tick();
     segment_.spacing = std::ldexp(1, std::ilogb(time_per_second / samples_per_second / unit));
     segment_.unit = initial.clock.ticks(1).unit;
@@ -132,7 +132,7 @@ class Motion {
   }
 
  private:
-  /// Under `follow` that takes the whole line up to the point, and so the map's kernel.
+  /// With `follow` this integrates the line up to the point, and so needs the map's kernel.
   InitialCondition find_initial_condition(Compiles& compiles, Monitor& monitor) {
     const Analysis& analysis = *job_->analyses[0];
     const Engine engine = analysis.plan().follow == Follow::none
@@ -147,8 +147,8 @@ class Motion {
     return initial;
   }
 
-  /// The start with the state that an earlier motion had reached, if the request gives one. The
-  /// drive keeps its phase, though its period may have changed.
+  /// Replaces the time and state by those that an earlier motion reached, if the request gives
+  /// them. The drive keeps its phase, though its period may have changed.
   InitialCondition continued(InitialCondition initial, const std::string& key) const {
     const Value* from = request_.find("from");
     if (from == nullptr) {

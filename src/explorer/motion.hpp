@@ -1,5 +1,5 @@
-// One orbit that the page plays, with its ghost. It is sampled by dense output, leg after leg, so
-// neither the spacing of the samples nor how many are asked for at once changes a step.
+// One orbit that the page plays, and an optional second one for comparison (its ghost). Samples
+// come from dense output, so neither their spacing nor the length of a segment changes a step.
 #pragma once
 
 #include <list>
@@ -18,7 +18,7 @@ class Motions {
   /// ("twin" or "linear"), keep an earlier motion's `pace`, and go on `from` where that one was.
   Task open(const Value& request, Compiles& compiles);
 
-  /// Sends `count` samples of a `motion`, from the number `first` on. Numbers only rise.
+  /// Sends `count` samples of a `motion`, from number `first` on. It cannot go backwards.
   Task advance(const Value& request);
 
  private:

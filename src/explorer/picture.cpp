@@ -17,7 +17,7 @@ using Seconds = std::chrono::duration<double>;
 /// Frames follow each other closely at first, and less often as the picture gets sharp.
 constexpr Seconds shortest_pause{0.04};
 constexpr Seconds longest_pause{0.4};
-constexpr std::int64_t largest_piece = 8192;
+constexpr std::int64_t largest_chunk = 8192;
 
 /// Followed lines are computed whole, in the order of the grid. Otherwise the points whose indices
 /// are multiples of the highest power of two come first.
@@ -67,7 +67,7 @@ class Picture {
         order_(coarse_to_fine(analysis_)),
         unit_(analysis_.plan().follow != Follow::none ? job.layout.tile_size
                                                       : (options.interpreted ? 8 : 32)),
-        piece_size_(unit_) {}
+        chunk_size_(unit_) {}
 
   void run() {
     send_grid();
@@ -111,23 +111,23 @@ class Picture {
   }
 
   void work() {
-    // Where orbits end at very different times, lanes idle at the end of each piece.
+    // If orbits end at very different times, lanes idle at the end of a chunk, so use longer ones.
     const Seconds wanted = analysis_.plan().ends_early ? 3 * shortest_pause : shortest_pause;
     std::unique_lock lock(mutex_);
     while (taken_ < std::ssize(order_)) {
       const std::int64_t left = std::ssize(order_) - taken_;
-      const std::int64_t share = std::min(piece_size_, left / options_.threads);
+      const std::int64_t share = std::min(chunk_size_, left / options_.threads);
       const std::int64_t count = std::min(left, std::max(share / unit_, std::int64_t{1}) * unit_);
       const std::vector points(order_.begin() + taken_, order_.begin() + taken_ + count);
       taken_ += count;
       lock.unlock();
       const WallClock::time_point began = WallClock::now();
-      TileRecord piece = sweep_.compute(points);
+      TileRecord chunk = sweep_.compute(points);
       const WallClock::time_point now = WallClock::now();
       lock.lock();
-      pieces_.push_back(std::move(piece));
+      chunks_.push_back(std::move(chunk));
       const double growth = std::min(wanted / (now - began), 4.0);
-      piece_size_ = std::min(static_cast<std::int64_t>(growth * count), largest_piece);
+      chunk_size_ = std::min(static_cast<std::int64_t>(growth * count), largest_chunk);
       if (now >= due_) {
         send_points(false);
         due_ = WallClock::now() +
@@ -136,14 +136,14 @@ class Picture {
     }
   }
 
-  /// Sends the pieces that the page lacks; or all of them, if their labels have changed.
+  /// Sends the chunks of points not yet sent; or all of them, if their labels have changed.
   void send_points(bool last) {
     Value header = object({{"done", {last}}});
     const std::unique_ptr<Finisher> finisher =
         analysis_.preparation() != nullptr ? analysis_.preparation()->finisher() : nullptr;
     if (finisher) {
-      for (std::size_t i = 0; i < pieces_.size(); ++i) {
-        finisher->gather(static_cast<std::int64_t>(i), pieces_[i].analyses[0]);
+      for (std::size_t i = 0; i < chunks_.size(); ++i) {
+        finisher->gather(static_cast<std::int64_t>(i), chunks_[i].analyses[0]);
       }
       finisher->conclude();
       Attractors attractors = read_attractors(job_.problem->model, finisher->tables());
@@ -160,21 +160,21 @@ class Picture {
       }
       ++place;
     }
-    for (; sent_ < pieces_.size(); ++sent_) {
-      TileRecord piece = pieces_[sent_];
+    for (; sent_ < chunks_.size(); ++sent_) {
+      TileRecord chunk = chunks_[sent_];
       if (finisher) {
-        finisher->relabel(static_cast<std::int64_t>(sent_), piece.analyses[0]);
+        finisher->relabel(static_cast<std::int64_t>(sent_), chunk.analyses[0]);
       }
-      const std::vector<std::int32_t> points(piece.analyses[0].points.begin(),
-                                             piece.analyses[0].points.end());
+      const std::vector<std::int32_t> points(chunk.analyses[0].points.begin(),
+                                             chunk.analyses[0].points.end());
       put_bytes(arrays[0].bytes, std::as_bytes(std::span(points)));
-      const std::vector<std::span<std::byte>> values = piece.variables();
+      const std::vector<std::span<std::byte>> values = chunk.variables();
       for (std::size_t i = 0; i < places.size(); ++i) {
         put_bytes(arrays[i + 1].bytes, values[places[i]]);
       }
     }
     if (!finisher) {
-      pieces_.clear();
+      chunks_.clear();
       sent_ = 0;
     }
     reply_.send(std::move(header), arrays);
@@ -186,13 +186,13 @@ class Picture {
   const PictureOptions& options_;
   Reply& reply_;
   const std::vector<std::int64_t> order_;
-  const std::int64_t unit_;  ///< A piece is a multiple of this: some lines, or a kernel's lanes.
+  const std::int64_t unit_;  ///< A chunk is a multiple of this: whole lines, or a kernel's lanes.
   const WallClock::time_point began_ = WallClock::now();
 
   std::mutex mutex_;  ///< Guards the rest.
   std::int64_t taken_ = 0;
-  std::int64_t piece_size_;
-  std::vector<TileRecord> pieces_;
+  std::int64_t chunk_size_;
+  std::vector<TileRecord> chunks_;
   std::size_t sent_ = 0;
   std::vector<double> numbering_;
   std::chrono::time_point<WallClock, Seconds> due_ = began_ + shortest_pause;

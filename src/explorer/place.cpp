@@ -15,17 +15,18 @@
 namespace chaosweep::explorer {
 namespace {
 
-/// Brings the two misses to their least sum of squares, by Levenberg's method. Each step is the
-/// shortest that will do, so what the drag does not need to move stays where it is.
-void minimise(const std::array<Expr, 2>& misses, std::span<const Expr> unknowns,
+/// Minimises the sum of squares of two residuals, by Levenberg's method. Each step has the least
+/// norm, so unknowns that the drag does not need to change keep their values.
+void minimise(const std::array<Expr, 2>& residuals, std::span<const Expr> unknowns,
               std::vector<double>& values) {
   constexpr int rounds = 200;
-  std::vector<Expr> outputs(misses.begin(), misses.end());
+  std::vector<Expr> outputs(residuals.begin(), residuals.end());
   for (const Expr unknown : unknowns) {
-    outputs.insert(outputs.end(), {derivative(misses[0], unknown), derivative(misses[1], unknown)});
+    outputs.insert(outputs.end(),
+                   {derivative(residuals[0], unknown), derivative(residuals[1], unknown)});
   }
   const Formula formula(outputs);
-  // A symmetric pose, such as a straight arm, has no slope to leave it by.
+  // Perturb the guess, since the gradient can vanish at a symmetric pose such as a straight arm.
   for (std::size_t i = 0; i < unknowns.size(); ++i) {
     values[unknowns[i].index()] += (i % 2 == 0 ? 1e-6 : -1e-6);
   }
@@ -57,23 +58,23 @@ void minimise(const std::array<Expr, 2>& misses, std::span<const Expr> unknowns,
   }
 }
 
-/// How far a body's start is from a target, along two directions in space.
-std::array<Expr, 2> misses_of(const Knobs& knobs, const Body& body,
-                              const std::array<std::vector<double>, 2>& directions,
-                              std::span<const double> target) {
-  std::array<Expr, 2> misses;
+/// The offsets of a body's initial position from a target, along two directions in space.
+std::array<Expr, 2> residuals_of(const Knobs& knobs, const Body& body,
+                                 const std::array<std::vector<double>, 2>& directions,
+                                 std::span<const double> target) {
+  std::array<Expr, 2> residuals;
   for (std::size_t axis = 0; axis < 2; ++axis) {
-    Expr miss = knobs.model->scope.graph().number(-target[axis]);
+    Expr residual = knobs.model->scope.graph().number(-target[axis]);
     for (std::size_t i = 0; i < body.position.size(); ++i) {
-      miss = miss + directions[axis][i] * body.position[i];
+      residual = residual + directions[axis][i] * body.position[i];
     }
-    misses[axis] = knobs.at_start(miss);
+    residuals[axis] = knobs.at_start(residual);
   }
-  return misses;
+  return residuals;
 }
 
-/// A place on the screen has a near and a far side in space. So the start is first brought to
-/// where the body now is, as seen from above, and the drag then keeps to that side.
+/// In 3D a point on the screen matches a near and a far position. So the initial position is first
+/// fitted to the body's present x and y, and the drag then stays on that side.
 void seek_present_place(Knobs& knobs, const Body& body, const std::vector<double>& state,
                         std::span<const Expr> unknowns) {
   const Model& model = *knobs.model;
@@ -81,7 +82,7 @@ void seek_present_place(Knobs& knobs, const Body& body, const std::vector<double
                         without_turns(model, body.position[1])};
   const std::vector<double> present = Formula(plan)(
       Inputs<double>{knobs.values.data(), state.data(), knobs.value_of(model.start_time)});
-  minimise(misses_of(knobs, body, {{{1, 0, 0}, {0, 1, 0}}}, present), unknowns, knobs.values);
+  minimise(residuals_of(knobs, body, {{{1, 0, 0}, {0, 1, 0}}}, present), unknowns, knobs.values);
 }
 
 }  // namespace
@@ -99,8 +100,9 @@ Value place_body(const Value& request) {
   const auto direction = [&](const char* key) {
     return numbers_of(required(request, key), body.position.size());
   };
-  const std::array<Expr, 2> misses = misses_of(knobs, body, {direction("right"), direction("up")},
-                                               numbers_of(required(request, "target"), 2));
+  const std::array<Expr, 2> residuals =
+      residuals_of(knobs, body, {direction("right"), direction("up")},
+                   numbers_of(required(request, "target"), 2));
   std::vector<double> state = numbers_of(required(request, "state"), model.states.size());
   const System system(*knobs.problem);
   for (int i = 0; i < system.states(); ++i) {
@@ -122,20 +124,20 @@ Value place_body(const Value& request) {
   std::vector<const Knob*> changed;
   std::vector<Expr> unknowns;
   for (const Knob& knob : knobs.all) {
-    const bool sets_start = knob.formula.empty() && knobs.affects(knob, model.initial) &&
-                            !knobs.affects(knob, model.rates);
-    const bool moves_body = sets_start && knobs.affects(knob, misses);
+    const bool sets_initial = knob.formula.empty() && knobs.affects(knob, model.initial) &&
+                              !knobs.affects(knob, model.rates);
+    const bool moves_body = sets_initial && knobs.affects(knob, residuals);
     if (moves_body) {
       unknowns.push_back(knobs.meaning(knob));
     }
-    if (moves_body || (sets_start && knob.is_state)) {
+    if (moves_body || (sets_initial && knob.is_state)) {
       changed.push_back(&knob);
     }
   }
   if (body.position.size() == 3) {
     seek_present_place(knobs, body, state, unknowns);
   }
-  minimise(misses, unknowns, values);
+  minimise(residuals, unknowns, values);
   state = Formula(model.initial)(Inputs<double>{values.data()});
   satisfy_constraints(model, values.data(), knobs.value_of(model.start_time), state);
   take_state();
@@ -148,7 +150,7 @@ Value place_body(const Value& request) {
       part.set(knob->name, {values[knobs.meaning(*knob).index()]});
     }
   }
-  // Refuses a start that the model does not allow, such as a cone above the pivot.
+  // Refuses an initial condition that the model does not allow, such as a cone above the pivot.
   const Knobs checked(document);
   return placed;
 }

@@ -1,4 +1,4 @@
-// The start that puts a dragged body under the pointer.
+// Finds the initial condition that puts a dragged body under the pointer.
 #pragma once
 
 #include "input/value.hpp"

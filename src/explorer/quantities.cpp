@@ -39,7 +39,7 @@ void add_vectors(Model& model, const Body& body, Quantities& quantities) {
   std::vector<Expr> weight(rate.size(), zero);
   weight.back() = -gravity;
   add("weight", weight);
-  // The rod gives all of the force along it that the weight does not.
+  // The rod's force is the component along the rod of the net force minus the weight.
   std::vector<Expr> rod;
   Expr pull = zero;
   for (std::size_t i = 0; i < rate.size(); ++i) {

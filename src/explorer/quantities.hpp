@@ -9,7 +9,7 @@ namespace chaosweep::explorer {
 struct Quantities {
   explicit Quantities(Problem& problem);
 
-  /// The states, the observables, and the two parts of an `energy` if the model has not named them.
+  /// The states, the observables, and kinetic and potential energy if the model has only `energy`.
   std::vector<Value> names;
   /// Of a single body: "velocity" and "net", and for a hanging bob "weight" and "rod". The forces
   /// are per unit of mass.
@@ -20,12 +20,13 @@ struct Quantities {
 /// A name with its label and unit.
 Value describe_name(const Model& model, const std::string& name);
 
-/// The expression for angles that have made no whole turn.
+/// The expression with every angle's count of whole turns set to 0.
 Expr without_turns(const Model& model, Expr expression);
 
 Expr rod_length(const Body& body);
 
-/// Whether the bodies hang at angles that are states, so that small angles mean something.
+/// Whether the model has no constraints and a body's position has the sine of a state. A
+/// small-angle approximation then makes sense.
 bool swings(const Model& model);
 
 /// The equations to first order about the state 0.

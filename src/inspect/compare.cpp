@@ -13,10 +13,11 @@
 namespace chaosweep {
 namespace {
 
-/// Orbits run this long before they are probed, and this long when they are timed.
+/// In periods or units of time: the transient before errors are measured, and also the length of
+/// the orbits that are timed.
 constexpr double long_run = 20;
 constexpr double least_seconds = 0.01;
-/// A method's series ends once a trial takes this long, or its error is down to rounding.
+/// A method gets no finer setting once a trial takes this long, or its error is below `rounding`.
 constexpr double most_seconds = 0.25;
 constexpr double rounding = 1e-14;
 constexpr std::int64_t most_steps = 300'000;
@@ -55,7 +56,7 @@ class TestOrbits {
     if (energy != problem.model.observables.end()) {
       energy_ = Formula(energy->value);
     }
-    // With few points, each is taken at several places along its orbit.
+    // If the job has too few points, each is reused at later times along its orbit.
     const std::vector<std::int64_t> points = problem.grid.sample(options.points, 1);
     std::vector<std::optional<Probe>> found(options.points);
     parallel_for(found.size(), [&](std::size_t i) {
@@ -85,7 +86,7 @@ class TestOrbits {
       const bool ran = brief.status(i) == Status::ok;
       trial.error = std::max(trial.error, ran ? miss(brief, i, probes_[i].answer) : HUGE_VAL);
     }
-    // Scalar code has no lanes to fill.
+    // A method outside the kernels has no vector lanes to fill, so 8 orbits are enough to time it.
     const std::size_t count = !flow.settings().method.in_kernel()
                                   ? std::min<std::size_t>(probes_.size(), 8)
                                   : probes_.size();
@@ -111,8 +112,8 @@ class TestOrbits {
  private:
   struct Probe {
     InitialCondition initial;
-    std::vector<double> answer = {};  ///< The variables one period or unit later.
-    double energy = 0;                ///< After the long run.
+    std::vector<double> answer = {};  ///< The reference's variables one period or unit later.
+    double energy = 0;                ///< The reference's, after `long_run`.
   };
 
   std::optional<Probe> probe(InitialCondition initial, double further) const {
@@ -124,11 +125,12 @@ class TestOrbits {
       reference_->run(orbits, monitor_);
       return orbits;
     };
-    const Orbits settled = stops(long_run + further, 0);
-    if (settled.status(0) != Status::ok) {
+    const Orbits after_transient = stops(long_run + further, 0);
+    if (after_transient.status(0) != Status::ok) {
       return std::nullopt;
     }
-    std::copy_n(settled.sample(0, 0).variables(), initial.state.size(), initial.state.begin());
+    std::copy_n(after_transient.sample(0, 0).variables(), initial.state.size(),
+                initial.state.begin());
     initial.time += system_.driven ? (further - std::floor(further)) * initial.clock.period()
                                    : long_run + further;
     const Orbits onward = stops(1, long_run - 1);

@@ -1,4 +1,4 @@
-// Work against precision: every applicable method on a sample of a job's points.
+// Work-precision data: runs every applicable method on a sample of a job's points.
 #pragma once
 
 #include <filesystem>
@@ -10,9 +10,10 @@ namespace chaosweep {
 
 struct Trial {
   Settings settings;
-  double error;         ///< The worst, over one period or unit of time.
-  double nanoseconds;   ///< Of CPU time, for one orbit over that.
-  double energy_drift;  ///< Relative to max(1, |energy|), over the long run; NaN without an energy.
+  double error;        ///< The worst, over one period or unit of time.
+  double nanoseconds;  ///< CPU time for one orbit over one period or unit of time.
+  /// The worst error of the energy E after 20 periods or units, over max(1, |E|); NaN without one.
+  double energy_drift;
 };
 
 struct MethodComparison {
@@ -20,7 +21,7 @@ struct MethodComparison {
   const Trial* cheapest(double error) const;
 
   std::vector<std::vector<Trial>> methods;
-  std::vector<std::string> left_out;  ///< Why each method that is missing is.
+  std::vector<std::string> left_out;  ///< The reason for each method that does not apply.
   std::string unit;                   ///< "period" or "unit of time".
   bool has_energy = false;
 };

@@ -11,7 +11,8 @@ constexpr double trial_seconds = 0.02;
 constexpr std::int64_t trial_orbits = 96;
 constexpr std::int64_t usual_lanes = 32;
 
-/// Runs ever longer parts of the orbits until one takes long enough to time.
+/// Integrates growing fractions of the orbits' span until one takes `trial_seconds`, and
+/// extrapolates to the whole span.
 double seconds_for(const Analysis& analysis, const Integrator& integrator, const Batch& batch) {
   // One orbit that stalls must not hold up the estimate.
   const Limits limits(HUGE_VAL,
@@ -35,7 +36,7 @@ double seconds_for(const Analysis& analysis, const Integrator& integrator, const
 
 Cost estimate_cost(const CheckedJob& job, const Sweep& sweep, int threads) {
   const auto point_bytes = static_cast<double>(job.layout.point_bytes());
-  // The program itself; and for each thread a tile, its samples, and its record on the way out.
+  // Memory is that of the program, and for each thread a tile, its samples and its encoded record.
   constexpr double base_bytes = 30e6;
   constexpr double orbit_bytes = 20e3;
   Cost cost{0, 0,

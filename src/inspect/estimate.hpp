@@ -7,7 +7,7 @@ namespace chaosweep {
 
 struct Cost {
   double point_seconds;  ///< On one thread. Orbits that end early make it less.
-  double orbit_seconds;  ///< For one orbit from start to end, among its neighbours in the pack.
+  double orbit_seconds;  ///< The elapsed time of one whole orbit, in a full pack of lanes.
   double memory_bytes;
   double result_bytes;
 };

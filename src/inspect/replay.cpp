@@ -74,7 +74,7 @@ std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wante
     double distance = 0;
     for (const auto& [coordinate, value] : targets) {
       const double here = coordinate->value(i);
-      // Scattered points have several coordinates, each in a unit of its own.
+      // Divide by the range, since the coordinates of scattered points have different units.
       const double span = coordinate->range.high - coordinate->range.low;
       const double gap = (here - value) / (span > 0 && std::isfinite(span) ? span : 1);
       distance += coordinate->logarithmic && here / value > 0 ? std::max(here / value, value / here)
@@ -95,7 +95,7 @@ std::size_t find_analysis(const CheckedJob& job, const std::string& name) {
   return static_cast<std::size_t>(found - names.begin());
 }
 
-/// The sweep's job cut down to one point and a trajectory, which tells figures what they show.
+/// The sweep's job, reduced to one point and a [trajectory]. Figures read it from the result.
 std::string point_job(const CheckedJob& job, const InitialCondition& initial,
                       const Value& trajectory) {
   Value document = parse_toml(job.text, "");

@@ -13,12 +13,13 @@
 namespace chaosweep {
 namespace {
 
-/// An orbit near a basin's edge can fall either way, and all its references one way by chance.
+/// The fraction of comparable points that may differ. Near a basin boundary an orbit can reach
+/// either attractor, and by chance all its references may reach the other one.
 constexpr double tolerated_share = 0.04;
-/// A disagreement is believed only once this many references agree among themselves.
+/// A point counts as differing only if this many references agree with each other and not with it.
 constexpr int most_references = 6;
 
-/// An OpenMP loop that hands on the first exception.
+/// An OpenMP loop that rethrows the first exception.
 void for_each_point(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
   std::exception_ptr failure;
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
@@ -43,9 +44,11 @@ class Verifier {
         own_(own),
         reference_(reference_flow(analysis.plan().system,
                                   std::clamp(own.flow.accuracy() * 1e-3, 1e-18, 1e-12))),
-        // What the steps of a sound run add up to. A run that is coarser gets no more allowance.
-        nudge_(100 *
-               std::min(own.flow.settings().method.fixed_step ? 1e-8 : own.flow.accuracy(), 1e-7)) {
+        // The typical accumulated error: 100 times that of a step. It is capped, so that a coarse
+        // tolerance does not make the check more lenient.
+        perturbation_(
+            100 *
+            std::min(own.flow.settings().method.fixed_step ? 1e-8 : own.flow.accuracy(), 1e-7)) {
     const Preparation* preparation = analysis.preparation();
     for (const std::string& name :
          preparation != nullptr ? preparation->table_names() : std::vector<std::string>()) {
@@ -75,7 +78,8 @@ class Verifier {
     return verdict;
   }
 
-  /// Chaos leaves no long orbit comparable, but it does leave a short one.
+  /// The relative error against the reference over at most one period or unit of time. That is
+  /// short enough to compare even chaotic orbits.
   double short_error(InitialCondition initial) const {
     const auto advance = [&](const Flow& flow, double length) {
       Orbits orbits;
@@ -89,14 +93,16 @@ class Verifier {
     const double length = std::min(1.0, initial.clock.count({analysis_.span(initial)}));
     const std::vector<double> ours = advance(own_.flow, length);
     const std::vector<double> theirs = advance(*reference_, length);
-    initial.state[0] += nudge_;
-    const std::vector<double> nudged = advance(*reference_, length);
-    if (ours.empty() || theirs.empty() || nudged.empty()) {
+    initial.state[0] += perturbation_;
+    const std::vector<double> perturbed = advance(*reference_, length);
+    if (ours.empty() || theirs.empty() || perturbed.empty()) {
       return 0;
     }
     const StateSpace space(static_cast<int>(ours.size()), analysis_.problem().model.angles);
-    // Where errors grow fast, the integrator answers only for the part before their growth.
-    const double growth = std::max(1.0, space.distance(theirs.data(), nudged.data()) / nudge_ / 10);
+    // If the flow amplifies a perturbation more than tenfold, divide the error by the excess
+    // factor, which is not the integrator's fault.
+    const double growth =
+        std::max(1.0, space.distance(theirs.data(), perturbed.data()) / perturbation_ / 10);
     return space.distance(ours.data(), theirs.data()) / space.scale(theirs.data()) / growth;
   }
 
@@ -105,7 +111,7 @@ class Verifier {
     Random random(run);
     for (double& value : initial.state) {
       value += run == 0 ? 0
-                        : (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * nudge_ *
+                        : (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * perturbation_ *
                               std::max(1.0, std::abs(value));
     }
     Batch batch{{std::move(initial)}, {0}};
@@ -121,7 +127,7 @@ class Verifier {
   const Analysis& analysis_;
   Integrator own_;
   std::unique_ptr<Flow> reference_;
-  double nudge_;
+  double perturbation_;
   StoredTables tables_;
 };
 
@@ -168,7 +174,8 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
       errors[i] = verifier.short_error(batch.initial[i]);
     });
     Agreement& agreement = agreements.emplace_back(Agreement{job.analyses[index].name});
-    // Errors add up over the returns, so one return gets only a part of what results may differ by.
+    // Errors add up over the periods, so one period is allowed a fifth of `same_result`. Single
+    // precision needs a looser limit.
     agreement.short_limit = same_result * (job.settings.single ? 3 : 0.2);
     for (std::size_t i = 0; i < points.size(); ++i) {
       agreement.short_error = std::max(agreement.short_error, errors[i]);

@@ -18,7 +18,7 @@ struct Agreement {
   std::vector<std::int64_t> differing = {};  ///< The points that do not agree.
   std::int64_t agreeing = 0;
   std::int64_t not_comparable = 0;
-  /// The job's integrator against the reference, over one period or unit of time.
+  /// The job's integrator's worst error against the reference, over one period or unit of time.
   double short_error = 0;
   double short_limit = 0;
 

@@ -17,13 +17,13 @@
 namespace chaosweep {
 namespace {
 
-/// An integration error grows just as the offset between twins does, so it must begin this much
-/// smaller.
+/// Integration errors grow at the same rate as the offset between twins, so the tolerance must be
+/// at most this fraction of the initial offset.
 constexpr double error_per_offset = 1e-5;
-/// With a smaller one, relative to its state, no double has that margin.
+/// If the offset is below this, relative to the state, rounding alone exceeds that fraction.
 constexpr double least_offset = 1e-11;
 
-/// In the order in which a stored job has them, but for the analyses, which keep their own.
+/// In the order of a stored job, except that its analyses keep the user's order.
 std::vector<std::string> known_tables() {
   std::vector<std::string> names = model_tables();
   names.insert(names.end(), {"sweep", "points", "section"});
@@ -64,7 +64,7 @@ void read_integrator(Value& document, CheckedJob& job) {
     const OffsetSize own = analysis->plan().twin.value_or(OffsetSize());
     offset = {std::min(offset.absolute, own.absolute), std::min(offset.relative, own.relative)};
   }
-  // Written with 15 digits, so that 1e-5 times 1e-5 is 1e-10.
+  // Rounded to 15 digits, so that 1e-5 times 1e-5 is exactly 1e-10.
   const double wanted = std::stod(
       fmt::format("{:.14e}", error_per_offset * std::clamp(offset.absolute, 1e-100, 1e100)));
   Value* given = document.find("integrator");

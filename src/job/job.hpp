@@ -1,4 +1,4 @@
-// A job file as a validated plan.
+// Reads and validates a job, and sets up its problem, its analyses and the layout of its result.
 #pragma once
 
 #include <filesystem>

@@ -31,7 +31,8 @@ bool is_scattered(const Dimension& dimension) {
   return !dimension.is_axis() && !dimension.coordinates.empty();
 }
 
-/// By the CF conventions, this makes readers such as xarray keep a point's place with its values.
+/// Sets the CF attribute `coordinates`, by which readers such as xarray attach the coordinates of
+/// scattered points to their values.
 void name_coordinates(const Dimension& dimension, std::vector<Variable>& variables) {
   std::vector<std::string> names;
   std::ranges::transform(dimension.coordinates, std::back_inserter(names), &Coordinate::name);

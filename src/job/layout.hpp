@@ -17,7 +17,7 @@ struct Layout {
   std::string signature() const;
 
   std::vector<Extent> dimensions;
-  /// Each point's: those of each analysis, then the closed forms, then `status`.
+  /// The variables with values at each point: each analysis's, then [theory]'s, then `status`.
   std::vector<Variable> variables;
   std::vector<Table> tables;
   std::vector<Attribute> attributes;

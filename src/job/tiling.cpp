@@ -7,18 +7,18 @@ namespace chaosweep {
 namespace {
 
 constexpr double tile_seconds = 0.1;
-/// For one state and one step, on a core with wide vectors.
+/// The typical cost of one step for one state variable, on a core with wide vectors.
 constexpr double step_seconds = 3e-9;
 /// A multiple of every usual number of lanes.
 constexpr std::int64_t lanes = 96;
-/// Where orbits end at very different times, lanes idle at the end of a tile. This many orbits
-/// make that a small part of it.
+/// If orbits end at very different times, lanes are idle at the end of a tile. With this many
+/// orbits in a tile, the idle time is a small fraction of the whole.
 constexpr std::int64_t uneven_tile = 64 * lanes;
 constexpr std::int64_t largest_tile = 256 * lanes;
 /// A tile's results and samples should stay in a core's cache.
 constexpr std::int64_t usual_tile_bytes = std::int64_t{3} << 19;
 constexpr std::int64_t most_tile_bytes = std::int64_t{32} << 20;
-/// The index of a run's tiles is in memory.
+/// A limit, because the index of a run's tiles is held in memory.
 constexpr std::int64_t most_tiles = std::int64_t{1} << 22;
 
 double point_seconds(const Problem& problem, std::span<const NamedAnalysis> analyses) {

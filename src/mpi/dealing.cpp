@@ -13,16 +13,16 @@ namespace {
 /// Often enough for the progress line, and for all ranks to stop within a second.
 constexpr std::chrono::milliseconds report_interval(150);
 
-/// To the leader. All but the last get an answer: whether to stop, and then the tasks.
+/// A message to the leader. Each but the last is answered with a stop flag and then the tasks.
 struct Report {
   std::int64_t wanted = 0;
-  std::int64_t gained = 0;  ///< By the tally, since the last report.
+  std::int64_t gained = 0;  ///< The tally's increase since the last report.
   bool stop = false;
   bool last = false;
 };
 
-/// Runs `work` beside `talk`. A failure of either stops the run, and `talk` still goes to its end,
-/// since other ranks wait for it.
+/// Runs `work` while `talk` runs on another thread. If `work` fails the run is stopped, but `talk`
+/// still finishes, since other ranks wait for it.
 void side_by_side(Monitor& monitor, const std::function<void()>& talk,
                   const std::function<void()>& work, const std::function<void()>& after_work) {
   std::future<void> talking = std::async(std::launch::async, talk);
@@ -81,7 +81,8 @@ class Dealer {
   }
 
  private:
-  /// Batches spare the leader, and shrink towards the end, so that no rank sits on the last tasks.
+  /// Tasks go out in batches, to save messages. A batch is at most a quarter of a rank's share of
+  /// the remaining tasks, so that all ranks finish at about the same time.
   Bytes batch(std::int64_t wanted) {
     Bytes tasks;
     for (std::int64_t size = std::min(wanted, std::max<std::int64_t>(left_ / ranks_ / 4, 1));
@@ -105,9 +106,9 @@ class Taker {
 
   std::optional<Bytes> next() {
     std::unique_lock lock(mutex_);
-    hungry_ = queue_.empty() && !exhausted_;
+    needs_task_ = queue_.empty() && !exhausted_;
     changed_.notify_all();
-    changed_.wait(lock, [&] { return !hungry_; });
+    changed_.wait(lock, [&] { return !needs_task_; });
     if (queue_.empty()) {
       return std::nullopt;
     }
@@ -138,9 +139,9 @@ class Taker {
  private:
   Report await_report() {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, report_interval, [&] { return hungry_ || finished_; });
+    changed_.wait_for(lock, report_interval, [&] { return needs_task_ || finished_; });
     const std::int64_t tally = deal_.tally;
-    return {hungry_ ? deal_.threads : 0, tally - std::exchange(reported_, tally),
+    return {needs_task_ ? deal_.threads : 0, tally - std::exchange(reported_, tally),
             deal_.monitor.stop, finished_};
   }
 
@@ -159,7 +160,7 @@ class Taker {
     while (!reader.done()) {
       reader.get(queue_.emplace_back());
     }
-    hungry_ = false;
+    needs_task_ = false;
     changed_.notify_all();
   }
 
@@ -168,7 +169,7 @@ class Taker {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Bytes> queue_;
-  bool hungry_ = false;  ///< The sweep waits for a task.
+  bool needs_task_ = false;  ///< The sweep waits for a task.
   bool exhausted_ = false;
   bool finished_ = false;
 };

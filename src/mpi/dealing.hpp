@@ -1,5 +1,5 @@
-// Tasks on demand. Beside the threads that compute, each rank has one that talks: the leader's
-// answers, and every other's asks for tasks when it has none, and reports a few times a second.
+// Hands out tasks on demand. Each rank has one extra thread for messages. On the leader it answers.
+// On the others it asks for tasks when there are none, and reports progress a few times a second.
 #pragma once
 
 #include "sweep/process_group.hpp"

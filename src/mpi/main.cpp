@@ -1,4 +1,4 @@
-// `chaosweep run` across MPI ranks. The leader alone speaks, and gives the exit status.
+// `chaosweep run` across MPI ranks. Only the leader prints, and gives the exit status.
 #include <iostream>
 
 #include <fmt/format.h>
@@ -31,7 +31,7 @@ int lead_or_follow(Ranks& ranks, const std::vector<std::string>& words) {
     };
     return cli::report_errors(dispatch);
   }
-  // The help goes to these, and every error reaches the leader too.
+  // Silence the help on the other ranks. Their errors reach the leader, which prints them.
   std::cout.setstate(std::ios::failbit);
   std::cerr.setstate(std::ios::failbit);
   try {

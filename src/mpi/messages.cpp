@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t part_bytes = std::size_t{1} << 30U;
 constexpr int tag = 0;
 
-/// Sleeps ever longer, up to a hundredth of a usual tile.
+/// Polls `test`, doubling the pause up to 1 ms, which is a hundredth of a typical tile's time.
 template <class Test>
 void sleep_until(Test test) {
   constexpr std::chrono::microseconds longest(1000);
@@ -48,7 +48,7 @@ Message receive(int rank) {
     MPI_Status status{};
     sleep_until([&] {
       int found = 0;
-      // A probe may only take in what has arrived, for the next one to find.
+      // A probe may only advance MPI's progress, so that the next probe finds the message.
       for (int tries = 0; tries < 2 && found == 0; ++tries) {
         MPI_Iprobe(message.rank, tag, MPI_COMM_WORLD, &found, &status);
       }

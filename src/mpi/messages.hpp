@@ -1,5 +1,5 @@
-// Bytes between ranks. MPI's own waits spin, which would take a core from the sweep, so these
-// sleep.
+// Sends bytes between ranks. MPI's own waits spin, which would take a core from the sweep, so
+// `wait` and `receive` poll and sleep.
 #pragma once
 
 #include <mpi.h>

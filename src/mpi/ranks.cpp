@@ -11,7 +11,7 @@
 namespace chaosweep::mpi {
 namespace {
 
-/// The worse hides the lesser, since one rank's failure stops the others.
+/// In rising severity. Only the worst is reported, since one rank's failure cancels the others.
 enum Trouble : std::uint8_t { none, cancelled, failed, refused };
 
 cpu_set_t affinity_of(pid_t process) {
@@ -91,7 +91,7 @@ void Ranks::deal(const Deal& deal, const std::function<void(const Tasks&)>& work
   }
   together([&] {
     leads() ? deal_tasks(deal, size_, work) : take_tasks(deal, work);
-    // A rank that is told to stop is dealt nothing more, and would take that for the end.
+    // A stopped rank gets no more tasks, which must not be mistaken for a finished run.
     if (deal.monitor.stop) {
       throw Cancelled();
     }

@@ -1,4 +1,4 @@
-// All the ranks of an MPI job, as a team that rank 0 leads.
+// All the ranks of an MPI job, as a process group that rank 0 leads.
 #pragma once
 
 #include <string>
@@ -25,7 +25,7 @@ class Ranks final : public ProcessGroup {
 };
 
 struct CoreShare {
-  int threads;  ///< This rank's part of the cores that it shares with others.
+  int threads;  ///< This rank's cores, divided by the number of ranks that share them.
   int in_use;   ///< The cores of this node that its ranks may run on.
   int offered;  ///< Those that their launcher may run on.
 };

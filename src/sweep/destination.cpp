@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Labels are left out, since they may shrink to almost nothing.
+/// A lower bound. Only reals are counted, since integers may compress to almost nothing.
 double least_result_bytes(const Layout& layout) {
   double reals = 0;
   for (const Variable& variable : layout.variables) {

@@ -1,4 +1,4 @@
-// What is checked before a run writes anything, so that it loses nobody's work and wastes none.
+// Checks made before a run writes anything, so that it neither overwrites work nor repeats it.
 #pragma once
 
 #include "job/job.hpp"
@@ -12,25 +12,26 @@ void check_destination(const std::filesystem::path& path);
 /// Whether the file holds the complete result of the job with this text.
 bool holds_result(const std::filesystem::path& result, const std::string& job);
 
-/// The same, but it refuses a file that is not this job's, unless that may be replaced.
+/// Like `holds_result`, but refuses an existing file that is not this job's, unless `force` is set.
 bool check_existing(const std::filesystem::path& result, const std::string& job, bool force);
 
-/// Refuses to put a partial result in the place of a complete one.
+/// Refuses to replace a complete result with a partial one.
 void check_no_whole_result(const std::filesystem::path& result);
 
-/// Refuses unfinished work that is not this job's. Returns what `force` allows to be removed.
+/// Refuses journals of another job or numerics version. With `force`, returns their paths instead,
+/// for the caller to remove.
 std::vector<std::filesystem::path> foreign_journals(const std::filesystem::path& result,
                                                     const Journals& journals,
                                                     const JournalHeader& header, bool force);
 
-/// What the user can do with the unfinished work of a version that computes other bits.
+/// Tells the user what to do with journals of another numerics version.
 std::string advice_on_other_numerics(const std::filesystem::path& result);
 
 /// Removes the journals beside a complete result, unless some are another job's. They are left by
 /// a run that is killed just after its merge, and by a worker that comes late.
 void remove_leftovers(const std::filesystem::path& result, const std::string& job);
 
-/// Refuses a disk without room for the result and for the journals of so many more points.
+/// Throws if the disk has no room for the result and for the journals of `points_left` points.
 void check_space(const Layout& layout, const std::filesystem::path& result,
                  std::int64_t points_left);
 

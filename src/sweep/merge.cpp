@@ -74,7 +74,7 @@ class Merge {
         continue;
       }
       const std::optional<Bytes> prepared = read_preparation(job_, analysis, journals_);
-      // Without it the labels in the tiles mean nothing.
+      // The labels in the tiles refer to the preparation, and cannot be read without it.
       if (!prepared &&
           (!partial_ || std::ranges::any_of(journals_.all(), &Journals::Journal::has_tiles))) {
         return false;
@@ -112,7 +112,7 @@ class Merge {
     return true;
   }
 
-  /// Fills in what has been saved of a tile in progress.
+  /// Fills in an unfinished tile from its checkpoints.
   void add_checkpoints(std::int64_t tile, TileRecord& record) {
     bool begun = false;
     for (std::size_t analysis = 0; analysis < job_.analyses.size(); ++analysis) {

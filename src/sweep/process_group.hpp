@@ -1,5 +1,5 @@
-// Processes that share one run, and take its work on demand. Every member makes the same calls in
-// the same order. This class is the team of one, and MPI makes a larger one.
+// Processes that share one run, and take its tasks on demand. Every member makes the same calls in
+// the same order. This base class is a group of one process, and mpi::Ranks is a larger one.
 #pragma once
 
 #include <functional>
@@ -18,11 +18,11 @@ class ProcessGroup {
   struct Deal {
     // On the leader only:
     Tasks tasks;
-    std::int64_t count;  ///< Roughly how many there are.
+    std::int64_t count;  ///< The approximate number of tasks.
 
-    int threads;                       ///< The tasks that this member works on at once.
+    int threads;                       ///< How many tasks this member runs at once.
     Monitor& monitor;                  ///< When one member stops, all do.
-    std::atomic<std::int64_t>& tally;  ///< What a member adds to it, the leader's gains too.
+    std::atomic<std::int64_t>& tally;  ///< A progress count. The leader's sums all members'.
   };
 
   ProcessGroup() = default;
@@ -33,11 +33,11 @@ class ProcessGroup {
   virtual int size() const { return 1; }
   virtual bool leads() const { return true; }
 
-  /// Every member takes the step. If it throws on one, it throws on all.
+  /// Every member runs `step`. If it throws on one, it throws on all.
   virtual void together(const std::function<void()>& step) { step(); }
-  /// The leader takes the step, and every member gets its result or its error.
+  /// Only the leader runs `step`, and every member gets its result or its error.
   virtual Bytes lead(const std::function<Bytes()>& step) { return step(); }
-  /// Every member works together on tasks that come from the leader.
+  /// Every member runs `work`, which draws its tasks from the leader.
   virtual void deal(const Deal& deal, const std::function<void(const Tasks&)>& work) {
     work(deal.tasks);
   }

@@ -1,4 +1,4 @@
-// Where a run stands. Another thread may watch it.
+// The progress of a run. Another thread may read it.
 #pragma once
 
 #include <atomic>
@@ -10,10 +10,10 @@ struct Progress {
   enum class Stage : std::uint8_t { starting, compiling, preparing, computing, merging };
 
   std::atomic<Stage> stage = Stage::starting;
-  std::atomic<std::int64_t> total = 0;       ///< Points that are this run's to do.
+  std::atomic<std::int64_t> total = 0;       ///< The points of this run or shard.
   std::atomic<std::int64_t> resumed = 0;     ///< Those of them found in journals.
   std::atomic<std::int64_t> done = 0;        ///< Those computed and saved since.
-  std::atomic<std::int64_t> to_prepare = 0;  ///< Pieces of what the tiles share.
+  std::atomic<std::int64_t> to_prepare = 0;  ///< Preparation tasks.
   std::atomic<std::int64_t> prepared = 0;
   std::atomic<std::int64_t> to_merge = 0;  ///< Points.
   std::atomic<std::int64_t> merged = 0;

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using Stage = Progress::Stage;
 
-/// The leader answers for all.
+/// Evaluates `question` on the leader, and returns its answer on every member.
 bool ask(ProcessGroup& group, const std::function<bool()>& question) {
   return !group.lead([&] { return Bytes(question() ? 1 : 0); }).empty();
 }
@@ -36,8 +36,8 @@ class Run {
     header_.replaces = options.force;
   }
 
-  /// Without `verify`, damage in the journals shows only in the merge, and then nothing is
-  /// returned.
+  /// `verify` tests the checksums of the journals' tiles first. Without it, only the merge finds
+  /// damage, and then nothing is returned.
   std::optional<RunReport> execute(bool verify) {
     lead([&] { read_journals(verify); });
     start();
@@ -61,7 +61,7 @@ class Run {
     return RunReport{RunReport::Outcome::complete, merged ? merged->counts : StatusCounts()};
   }
 
-  /// After a stop or a failure.
+  /// Syncs the journal after a stop or a failure.
   void save() {
     try {
       if (writer_) {
@@ -96,7 +96,7 @@ class Run {
     progress_.total = status.points_done + left;
     progress_.resumed = status.points_done;
     progress_.done = 0;
-    // What the other shards have left is judged by the size of their journals.
+    // The other shards' remaining work is estimated from the size of their journals.
     const auto written = static_cast<std::int64_t>(journals_->bytes()) / job_.layout.point_bytes();
     check_space(job_.layout, options_.result, std::max(left, job_.layout.points() - written));
   }
@@ -177,7 +177,7 @@ class Run {
     group_.deal({tasks, count, options_.threads, monitor_, progress_.done},
                 [&](const ProcessGroup::Tasks& own) {
                   worker_->compute(own);
-                  // A merge that follows at once syncs the result instead.
+                  // Without shards the leader need not sync: it merges next, and syncs the result.
                   options_.shard.count > 0 ? writer_->sync() : sync_for_leader();
                 });
   }
@@ -234,7 +234,7 @@ std::optional<RunReport> attempt(CheckedJob& job, const RunOptions& options, Pro
     return RunReport{RunReport::Outcome::stopped};
   } catch (const RunError& error) {
     run.save();
-    // Another worker on the same job may have merged, and taken the journals from under this one.
+    // Another process running the same job may have merged, and removed the journals meanwhile.
     if (group.leads() && !was_complete && holds_result(options.result, job.text)) {
       return RunReport{RunReport::Outcome::already_complete};
     }
@@ -252,8 +252,8 @@ RunReport run_job(CheckedJob& job, const RunOptions& options, Monitor& monitor,
                   Progress& progress) {
   ProcessGroup alone;
   ProcessGroup& group = options.group != nullptr ? *options.group : alone;
-  // A shard checks its own small part of the journals. To check them all would keep every core
-  // waiting, so a whole run does that only once its merge has met damage.
+  // A shard has few tiles, and tests their checksums first. Testing all tiles would keep every core
+  // waiting, so an unsharded run does so only after its merge has found damage.
   std::optional<RunReport> report;
   for (bool verify = options.shard.count > 0 && group.size() == 1; !report; verify = true) {
     report = attempt(job, options, group, verify, monitor, progress);

@@ -1,4 +1,4 @@
-// A job to its result file, by way of a journal, so that a second run resumes the first.
+// Runs a job and writes its result. Finished work goes to a journal, so that a run can be resumed.
 #pragma once
 
 #include "backends/engine.hpp"
@@ -14,9 +14,9 @@ struct RunOptions {
   Engine engine = {};
   Shard shard = {};
   bool force = false;
-  bool only_prepare = false;  ///< Computes the shard's pieces of what tiles share, and no tile.
-  ProcessGroup* group =
-      nullptr;  ///< Every member makes the same call, and the leader's report counts.
+  bool only_prepare = false;  ///< Runs the shard's preparation tasks, and no tile.
+  /// Every member calls `run_job`, and only the leader's report is complete.
+  ProcessGroup* group = nullptr;
 };
 
 struct RunReport {

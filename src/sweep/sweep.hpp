@@ -9,7 +9,7 @@
 
 namespace chaosweep {
 
-/// Whether its tiles are whole lines, which a run saves in blocks.
+/// Whether an analysis uses `follow`. Tiles are then whole lines, and a run saves checkpoints.
 bool follows_lines(const CheckedJob& job);
 
 class Sweep {
@@ -18,7 +18,7 @@ class Sweep {
   using Source = std::function<std::optional<std::int64_t>()>;
   using Sink =
       std::function<void(std::int64_t tile, const Bytes& payload, std::chrono::nanoseconds cost)>;
-  /// The blocks of a tile, for each of the job's analyses. Called from any thread.
+  /// A tile's checkpoints, for each of the job's analyses. Called from any thread.
   using CheckpointsOf = std::function<std::vector<Checkpoints>(std::int64_t tile)>;
 
   /// Compiles the job's kernels.
@@ -26,12 +26,12 @@ class Sweep {
 
   Integrator integrator(std::size_t index) const { return {*flows_[index], monitor_}; }
 
-  /// Gives an analysis what its tiles share: `stored` if there is that, or else what it returns.
-  /// With `points`, only those may be computed afterwards.
+  /// Gives an analysis its preparation, and returns it: `stored`, or else one computed now. If
+  /// `points` is given, only those points may be computed afterwards.
   Bytes prepare(std::size_t index, std::optional<Bytes> stored = {},
                 std::span<const std::int64_t> points = {});
 
-  /// Like `run`, for pieces of what an analysis prepares.
+  /// Like `run`, for the preparation tasks of an analysis.
   bool run_preparation_tasks(std::size_t index, const Source& next, const Sink& sink) const;
 
   TileRecord compute(const std::vector<std::int64_t>& points,

@@ -28,7 +28,8 @@ int from_environment(const char* name) {
   return count > 0 ? count : unlimited;
 }
 
-/// Version 2 has "QUOTA PERIOD" in one file, and version 1 a file for each.
+/// A cgroup's CPU quota, rounded up to whole cores. Version 2 has "QUOTA PERIOD" in one file, and
+/// version 1 a file for each.
 int quota_of(const fs::path& group) {
   std::int64_t quota = 0;
   std::int64_t period = 0;
@@ -41,7 +42,7 @@ int quota_of(const fs::path& group) {
              : unlimited;
 }
 
-/// A quota on any group above ours binds too.
+/// The least quota of this process's cgroups and their ancestors.
 int from_cgroups() {
   int least = unlimited;
   std::ifstream groups("/proc/self/cgroup");

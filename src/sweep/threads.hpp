@@ -1,4 +1,4 @@
-// How many threads this process may keep busy, and a team of that many.
+// How many threads this process may use, and parallel loops on them.
 #pragma once
 
 #include <memory>

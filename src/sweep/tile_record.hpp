@@ -1,4 +1,4 @@
-// All that a job yields for one tile, and its form in a journal.
+// All the results of one tile, and their encoding in a journal.
 #pragma once
 
 #include "job/job.hpp"
@@ -18,7 +18,7 @@ struct TileRecord {
 
   std::vector<Tile> analyses;
   std::vector<Column> theory;
-  std::vector<Status> status;  ///< For each point, the first of the parts' that is not ok.
+  std::vector<Status> status;  ///< For each point, the first analysis's status that is not ok.
 };
 
 }  // namespace chaosweep

@@ -35,7 +35,7 @@ std::optional<Bytes> read_preparation(const CheckedJob& job, std::size_t analysi
   }
   Bytes all;
   bool complete = true;
-  // It reads on past a gap, so that the journals learn of every damaged piece.
+  // Read on after a missing task, so that `journals` finds every damaged record.
   for (std::int64_t task = 0; task < preparation_tasks(*job.analyses[analysis]); ++task) {
     const std::optional<Bytes> bytes = journals.read(preparation_task_number(analysis, task));
     complete = complete && bytes;
@@ -97,7 +97,7 @@ std::vector<int> missing_shards(const CheckedJob& job, const Journals& journals,
       missing.push_back(shard);
     }
   }
-  // Any shard prepares what is lacking.
+  // If only preparation tasks are missing, any one shard will run them.
   for (std::size_t analysis = 0; analysis < job.analyses.size() && missing.empty(); ++analysis) {
     if (!missing_preparation_tasks(job, analysis, journals).empty()) {
       missing.push_back(0);

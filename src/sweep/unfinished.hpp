@@ -9,26 +9,27 @@ namespace chaosweep {
 /// The header for a journal of this job.
 JournalHeader header_for(const CheckedJob& job);
 
-/// All the pieces that an analysis has prepared, if the journals have them.
+/// The joined results of an analysis's preparation tasks, if the journals have them all.
 std::optional<Bytes> read_preparation(const CheckedJob& job, std::size_t analysis,
                                       Journals& journals);
 
-/// The pieces that an analysis has yet to prepare.
+/// An analysis's preparation tasks that the journals lack.
 std::vector<std::int64_t> missing_preparation_tasks(const CheckedJob& job, std::size_t analysis,
                                                     const Journals& journals);
 
-/// The points that a tile in progress counts as, when its analyses have saved so many rows in all.
+/// How many points of an unfinished tile count as done, if its checkpoints hold `rows` rows over
+/// all analyses. Always less than the whole tile.
 std::int64_t points_worth(const CheckedJob& job, std::int64_t tile, std::int64_t rows);
 
 struct RunStatus {
-  /// For each shard that has tiles at all. A tile in progress has at least one left.
+  /// For each shard that has tiles. An unfinished tile has at least one point left.
   std::vector<std::int64_t> points_left;
   std::int64_t points_done = 0;
-  /// On one thread, for the points done.
+  /// The time that the points done took, summed over threads.
   double seconds = 0;
 };
 
-/// How the indexed records divide among so many shards; 0 counts as 1.
+/// The work done and left in the indexed journals, for this number of shards; 0 counts as 1.
 RunStatus status_of(const CheckedJob& job, Journals& journals, int shards);
 
 /// The shards that must run before a merge can succeed.
@@ -38,7 +39,7 @@ std::vector<int> missing_shards(const CheckedJob& job, const Journals& journals,
 /// Rising numbers as `sbatch --array` takes them: "0,2-5".
 std::string array_list(const std::vector<int>& numbers);
 
-/// A run that has journals.
+/// An unfinished run, as its journals describe it.
 struct Unfinished {
   /// Empty if there is no journal. It reads the headers only.
   static std::optional<Unfinished> find(const std::filesystem::path& result);

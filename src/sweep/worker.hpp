@@ -1,5 +1,5 @@
-// One process's part in a run: it computes the pieces and tiles that it is dealt, and journals
-// them.
+// One process of a run: it computes the preparation tasks and tiles that it is given, and appends
+// them to its journal.
 #pragma once
 
 #include <mutex>
@@ -11,9 +11,9 @@
 
 namespace chaosweep {
 
-/// The task of computing a piece.
+/// Encodes a preparation task for a worker.
 Bytes preparation_task(std::int64_t number);
-/// The task of computing a tile. It carries the blocks that the journals have of it.
+/// Encodes a tile for a worker, with the checkpoints that the journals hold for it.
 Bytes tile_task(const CheckedJob& job, std::int64_t tile, Journals& journals);
 
 class Worker {
