@@ -56,7 +56,7 @@ void measure(benchmark::State& state, const std::string& text, int threads) {
     const std::vector<double> times = ResultReader(options.result).read_all("capture_time");
     state.counters["capture_periods"] = std::accumulate(times.begin(), times.end(), 0.0) / points /
                                         job.problem->initial_condition(0).clock.period();
-    // Steps past a capture, and the survey's, count too.
+    // The mean periods integrated for a point, including steps after capture and in the survey.
     Monitor one_period;
     Orbits orbits =
         compiled_beforehand.integrator(0).launch(std::array{job.problem->initial_condition(0)});

@@ -41,20 +41,20 @@ Advance adaptive(const Controlled& prototype) {
   };
 }
 
-Point orbit_end(const Advance& advance, const InitialCondition& start, double periods) {
-  Point x{start.state[0], start.state[1]};
+Point orbit_end(const Advance& advance, const InitialCondition& initial, double periods) {
+  Point x{initial.state[0], initial.state[1]};
   double step = 0.1;
   for (int n = 0; n < periods; ++n) {
     // Odeint's error is relative to each state, so an angle must not be left to grow.
     x[0] = n == 0 ? x[0] : std::remainder(x[0], 2 * std::numbers::pi);
-    advance({start.parameters[0]}, x, start.clock.period(), step);
+    advance({initial.parameters[0]}, x, initial.clock.period(), step);
   }
   return x;
 }
 
 void measure(benchmark::State& state, const Advance& advance, bool parallel) {
   const Workload& work = workload("pendulum");
-  // It is slow enough for every eighth orbit to do.
+  // Odeint is slow enough that every eighth orbit gives a stable timing.
   constexpr std::size_t stride = 8;
   for ([[maybe_unused]] const auto iteration : state) {
 #pragma omp parallel for schedule(dynamic) if (parallel)

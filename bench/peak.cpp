@@ -61,13 +61,13 @@ void lorenz_rk4(benchmark::State& state) {
       Engine().compile({system, {.method = method_named("rk4"), .step = {1e-3}}}, at_once);
   Monitor monitor;
   Orbits orbits;
-  InitialCondition start;
+  InitialCondition initial;
   for ([[maybe_unused]] const auto iteration : state) {
     for (std::int64_t first = 0; first < systems; first += at_once) {
       orbits.clear();
       for (std::int64_t point = first; point < first + at_once; ++point) {
-        job.problem->initial_condition(point, start);
-        flow->launch(orbits, start, Limits(flow->settings()), 0);
+        job.problem->initial_condition(point, initial);
+        flow->launch(orbits, initial, Limits(flow->settings()), 0);
       }
       orbits.plan({.from = 1});
       flow->run(orbits, monitor);
@@ -77,7 +77,7 @@ void lorenz_rk4(benchmark::State& state) {
                                   benchmark::Counter::kIsIterationInvariantRate};
   Orbits exact;
   const std::unique_ptr<Flow> reference = reference_flow(system, 1e-15);
-  reference->launch(exact, start, Limits(reference->settings()), 0);
+  reference->launch(exact, initial, Limits(reference->settings()), 0);
   exact.plan({.from = 1});
   reference->run(exact, monitor);
   state.counters["error"] =

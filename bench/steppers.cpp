@@ -1,4 +1,4 @@
-// Cost against error for our own methods, as a job gets them.
+// Work-precision curves of our own methods, compiled as they are for a job.
 #include <cmath>
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-// Each file of benchmarks registers its own.
+// Each of these functions registers the benchmarks of one file.
 #pragma once
 
 #include <functional>
@@ -18,7 +18,7 @@ void add_analyses();
 benchmark::internal::Benchmark* add(const std::string& name,
                                     const std::function<void(benchmark::State&)>& body);
 
-/// Reports the time that each of `count` things an iteration took, in seconds, as `cost`.
+/// Reports as `cost` the seconds of one iteration divided by `count`.
 void report_cost(benchmark::State& state, double count);
 
 }  // namespace chaosweep::bench

@@ -13,8 +13,8 @@ namespace chaosweep::bench {
 namespace {
 
 constexpr int probe_count = 512;
-constexpr double settling = 20;
-/// Later exits are too sensitive for any integrator to get right.
+constexpr double transient = 20;
+/// Exit times are compared only up to this time. Later ones are too sensitive for any integrator.
 constexpr double exit_horizon = 10;
 
 struct Definition {
@@ -47,8 +47,8 @@ const std::vector<Definition>& definitions() {
 Orbits advance(const Flow& flow, const std::vector<InitialCondition>& starts, Segment segment,
                Monitor& monitor) {
   Orbits orbits;
-  for (const InitialCondition& start : starts) {
-    flow.launch(orbits, start, Limits(flow.settings()), 0);
+  for (const InitialCondition& initial : starts) {
+    flow.launch(orbits, initial, Limits(flow.settings()), 0);
   }
   segment.unit = flow.system().driven ? TimeUnit::periods : TimeUnit::time;
   segment.watch = Watch::exits;
@@ -66,11 +66,11 @@ Workload::Workload(std::string label, const std::string& job, double timed_lengt
   }
   probes_ = starts_;
   if (!has_exits()) {
-    // A sweep is probed once in each orbit. A single orbit is probed along its length.
+    // A sweep gives one probe on each orbit. A single orbit gives many probes along its length.
     Monitor monitor;
     const int stops = starts_.size() == 1 ? probe_count : 1;
     const Orbits orbits = advance(*reference_flow(System(*job_.problem), 1e-9), starts_,
-                                  {.from = settling, .spacing = 0.37, .stops = stops}, monitor);
+                                  {.from = transient, .spacing = 0.37, .stops = stops}, monitor);
     probes_.resize(probe_count, starts_[0]);
     for (int i = 0; i < probe_count; ++i) {
       std::copy_n(orbits.sample(i / stops, i % stops).variables(), probes_[i].state.size(),
@@ -136,8 +136,8 @@ std::string export_workload(const Workload& workload) {
     return all;
   };
   std::vector<double> swept;
-  for (const InitialCondition& start : workload.starts()) {
-    swept.push_back(start.parameters[0]);
+  for (const InitialCondition& initial : workload.starts()) {
+    swept.push_back(initial.parameters[0]);
   }
   return fmt::format(
       R"({{"length": {}, "period": {}, "horizon": {}, "swept": {}, "starts": {}, "probes": {}, "answers": {}}})",

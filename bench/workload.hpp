@@ -15,15 +15,15 @@ class Workload {
   Workload(std::string label, const std::string& job, double length);
 
   const System& system() const { return job_.analyses[0]->plan().system; }
-  /// The orbits that are timed, for `length` periods or units of time.
+  /// The initial conditions of the orbits that are timed, for `length` periods or units of time.
   const std::vector<InitialCondition>& starts() const { return starts_; }
-  /// Those whose error is measured, and what a reference in long double makes of them.
+  /// Those from which the error is measured, and their outcomes by a reference in long double.
   const std::vector<InitialCondition>& probes() const { return probes_; }
   const std::vector<std::vector<double>>& answers() const { return answers_; }
   bool has_exits() const { return !system().events.empty(); }
 
   void run(const Flow& flow, Monitor& monitor) const;
-  /// What a flow makes of the probes: their states one period or unit later, or their exit times.
+  /// The probes' states one period or unit of time later under this flow, or their exit times.
   std::vector<std::vector<double>> outcomes(const Flow& flow) const;
   /// The worst absolute error.
   double error(const std::vector<std::vector<double>>& results) const;

@@ -1,5 +1,5 @@
-// The interpreter runs these, which puts the steppers under the sanitizers. same_bits_test.cpp
-// shows that compiled kernels give its bits.
+// Most of these use the interpreter, so that the sanitizers check the steppers. same_bits_test.cpp
+// shows that compiled kernels give the same bits.
 #include <cmath>
 #include <numbers>
 
@@ -72,7 +72,7 @@ TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
 class CorrectedStep : public ::testing::TestWithParam<const char*> {};
 
 TEST_P(CorrectedStep, GainsThreeOrders) {
-  // So loose a tolerance leaves one step for each period.
+  // With a tolerance of 0.5, each period is a single step.
   const auto error = [&](const char* period, int order) {
     const CheckedJob job = job_with(
         std::string(GetParam()) + "\nz' = 1e-30*cos(2*pi*t/T)",
@@ -80,7 +80,8 @@ TEST_P(CorrectedStep, GainsThreeOrders) {
     return worst_error(job, {.tolerance = 0.5, .order = order},
                        {.from = 1, .unit = TimeUnit::periods});
   };
-  // Higher orders reach rounding before they show their slope. A plain step's would be order + 1.
+  // At higher orders the error reaches rounding before its slope can be measured. Without the
+  // correction the slope would be order + 1.
   constexpr int order = 4;
   EXPECT_NEAR(std::log2(error("0.16", order) / error("0.08", order)), order + 4, 0.5);
 }
@@ -117,7 +118,7 @@ INSTANTIATE_TEST_SUITE_P(Taylor, CorrectedStep,
                                            "x' = y\ny' = w\nw' = 1 - w - 2*y - 3*sin(x)"),
                          [](const auto& each) { return std::to_string(each.index + 1); });
 
-// A long step against a fast decay, and a step that nears a pulse, both defeat the correction.
+// The correction is inaccurate if a step is long compared with a fast decay, or ends near a pulse.
 TEST(Taylor, KeepsTheToleranceWhereTheCorrectionIsPoor) {
   for (const auto& [equations, duration] : {std::pair{"x' = -300*(x - cos(t))", 2.0},
                                             {"x'' = -x - 3*x'", 60.0},
@@ -145,8 +146,8 @@ TEST(Taylor, SeesEveryPulseOfAHighPowerOfASinusoid) {
         const double duration = 20 * std::numbers::pi;
         const Orbits orbits = run_segment(
             *interpreted_flow(system_of(job), {.tolerance = tolerance}), job, {.from = duration});
-        // The tolerance is relative to y, and is for each of 20 pulses. The least has the area
-        // 0.08.
+        // Each of the 20 pulses may add an error of the tolerance times y. The smallest pulse has
+        // the area 0.08, so a missed one is noticed.
         EXPECT_NEAR(orbits.sample(0, 0).variables()[0], mean * duration, 20 * duration * tolerance)
             << angle << power;
       }

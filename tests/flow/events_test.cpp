@@ -1,4 +1,4 @@
-// An event is data, so each back end must carry out one that it has never seen.
+// Events are data, so every back end must handle one for which it has no special code.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -9,7 +9,7 @@
 namespace chaosweep::testing {
 namespace {
 
-/// The flows of every back end, with a series and a Runge-Kutta method in the kernels.
+/// A flow from every back end, with Taylor's method and Runge-Kutta methods.
 std::vector<std::unique_ptr<Flow>> every_flow(const System& system) {
   std::vector<std::unique_ptr<Flow>> flows;
   for (const char* name : {"taylor", "dop853", "odeint-dopri5"}) {

@@ -1,4 +1,4 @@
-// An orbit depends on its own inputs alone.
+// An orbit has the same bits on every back end and CPU, whatever other orbits are computed with it.
 #include <algorithm>
 #include <fstream>
 
@@ -102,7 +102,7 @@ TEST_P(SameBits, ForEveryInstructionSetLaneBatchAndBudget) {
   }
 }
 
-TEST_P(SameBits, WhenALegIsCutIntoSingleStops) {
+TEST_P(SameBits, WhenASegmentIsCutIntoSingleStops) {
   Orbits orbits = launch_points(*flow, job, {7});
   std::vector<std::uint64_t> bits;
   Monitor monitor;

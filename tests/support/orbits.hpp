@@ -27,7 +27,7 @@ inline Orbits launch_points(const Flow& flow, const CheckedJob& job,
   return orbits;
 }
 
-/// Takes all of a job's points through one leg.
+/// Integrates all of a job's points over one segment.
 inline Orbits run_segment(const Flow& flow, const CheckedJob& job, const Segment& segment,
                           std::int64_t budget = 0) {
   Orbits orbits = launch_points(flow, job, job.problem->grid.sample(max_points, 1));
