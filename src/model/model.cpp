@@ -73,11 +73,11 @@ Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
   read_constraints(table);
   for (const Entry& entry : entries_of(job, "observables")) {
     observables.push_back(
-        {entry.key, continuous(scope.look_up(entry.key, {entry.key, entry.value.where}))});
+        {entry.key, unwrapped(scope.look_up(entry.key, {entry.key, entry.value.where}))});
   }
   read_theory(job);
   bodies = read_bodies(job.find("bodies"), [&](const Value& value) {
-    return continuous(scope.expression(value, "a body's coordinate"));
+    return unwrapped(scope.expression(value, "a body's coordinate"));
   });
 }
 
