@@ -13,6 +13,13 @@ enum class Status : unsigned char {
   not_computed = 255,
 };
 
+/// What is known of an orbit whose status is `not_finite`.
+enum class Failure : unsigned char {
+  arithmetic,  ///< No step gave finite values. Another form of the equations may do so.
+  boundary,    ///< It has reached the boundary of the equations' domain.
+  unbounded,   ///< It has passed its bound, or grows without end.
+};
+
 /// Periods are those of the orbit's drive.
 enum class TimeUnit : unsigned char { time, periods };
 
@@ -34,6 +41,15 @@ struct Segment {
   bool continues_after_wait = false;  ///< Go on after `spacing` passes with no crossing.
 };
 
+/// How an orbit's pace has changed from one doubling of its count of steps to the next.
+struct Slowdown {
+  double since = 0;       ///< The time at the last doubling.
+  double paces[2] = {};   ///< The mean step before it, and before the one before.
+  double first_pace = 0;  ///< The mean step before they began to shrink.
+  int doublings = 0;      ///< Those in a row in which they shrank.
+  int records = 0;        ///< How many of these ended with a state larger than before.
+};
+
 /// An orbit at a step's end. Its variables and constants lie in arrays beside it.
 struct Orbit {
   double start_time = 0;
@@ -41,6 +57,7 @@ struct Orbit {
   double periods = 0;
   double phase = 0;
   double next_step = 0;
+  double last_step = 0;       ///< As the method wanted it.
   double step_reduction = 0;  ///< Shortens Taylor steps; a rough logarithm.
   double bound = 0;           ///< A state beyond it is unbounded.
   /// A segment that ends inside a step leaves the orbit at that step's start, and the next segment
@@ -51,11 +68,14 @@ struct Orbit {
   long long steps = 0;
   long long max_steps = 0;
   Segment segment;
+  Slowdown slowdown;
   int recorded = 0;  ///< Stops of this segment so far.
   int chatter = 0;   ///< Switches in a row with no progress between them.
   Status status = Status::ok;
-  bool passed_bound = false;  ///< It failed by passing its bound.
-  bool finished = false;      ///< The segment is done, or the orbit has failed.
+  Failure failure = Failure::arithmetic;
+  bool on_fallback =
+      false;  ///< Its arithmetic failed once, and the fallback kernel has taken it over.
+  bool finished = false;  ///< The segment is done, or the orbit has failed.
 };
 
 /// A sample is the time, a mark, and then the orbit's variables.
@@ -81,7 +101,7 @@ struct EventRule {
   int direction = 0;   ///< 1 up, -1 down, 0 both.
   int condition = -1;  ///< The event whose guard is the condition, or -1.
   int label = -1;      ///< The mark of an exit's sample.
-  /// Crossings with less than `Call::least_curvature` do not fire. It suits a guard that is a rate,
+  /// Crossings with less than `Call::least_change` do not fire. It suits a guard that is a rate,
   /// which jitters about 0 on an orbit at rest.
   bool ignores_jitter = false;
   bool controls_step = false;  ///< The guard is nonlinear, so the steps must resolve it too.
@@ -116,28 +136,23 @@ struct Call {
   double* variables;        ///< [orbit][variable]
   const double* constants;  ///< [orbit][constant]
   double* samples;          ///< [orbit][stop][sample_header + variable]
+  double* peaks;            ///< [orbit][state], for kernels/limits.hpp.
   long long count;
   long long first;  ///< The orbits before this one are finished.
   long long sample_stride;
   long long budget;  ///< Steps of the whole pack, after which the call returns.
   double tolerance;
-  /// A crossing is jitter if |slope| step^2, relative to the size of the state, is less than this.
-  double least_curvature;
+  /// A crossing is jitter if the guard changes by less than this part of its magnitude in a step.
+  double least_change;
   Library library;
-  bool pairs;  ///< Compute series for two vectors at once, if the kernel can. It changes no bit.
+  bool pairs;     ///< Compute series for two vectors at once, if the kernel can. It changes no bit.
+  bool fallback;  ///< Work on the orbits that are `on_fallback`, and not on the others.
   long long lane_steps;    ///< Out: steps taken, times the number of lanes.
   long long useful_steps;  ///< Out: those in which the lane held an orbit.
 };
 
-/// `cannot_finish` is tested once in this many steps of an orbit.
-inline constexpr long long stall_window = 1LL << 21;
-
-/// Whether `time_left` needs over 8 times `max_steps`, if each `stall_window` steps advance the
-/// time by `progress`.
-inline bool cannot_finish(double progress, double time_left, long long max_steps) {
-  constexpr double margin = 8;
-  return time_left * static_cast<double>(stall_window) >
-         margin * static_cast<double>(max_steps) * progress;
+inline bool is_due(const Orbit& orbit, const Call& call) {
+  return !orbit.finished && orbit.on_fallback == call.fallback;
 }
 
 /// More switches in a row than this, with no progress in time, mean a sliding mode.

@@ -6,6 +6,9 @@
 #include "kernels/events/lane_step.hpp"
 #include "kernels/steppers/stepper.hpp"
 
+#include "kernels/limits.hpp"
+#include "kernels/troughs.hpp"
+
 namespace chaosweep::kernel {
 
 template <class Model, Stepper Method>
@@ -38,10 +41,7 @@ class Driver {
   }
 
  private:
-  [[gnu::noinline]] void restart() {
-    lanes_.measure(lanes_.now);
-    stepper_.restart();
-  }
+  [[gnu::noinline]] void restart() { stepper_.restart(); }
 
   /// Tries one step in every lane. Returns whether the stepper needs a `restart`.
   CHAOSWEEP_INLINE bool step() {
@@ -58,7 +58,6 @@ class Driver {
       lanes_.wrap(trial);
     }
     const LaneSet accepted = stepper_.test_error(live_) & live_;
-    lanes_.measure(trial);
 
     const LaneSet rejected = live_ & ~accepted;
     const LaneSet due =
@@ -70,8 +69,8 @@ class Driver {
                                 : 0;
     LaneSet blown_up = 0;
     if constexpr (Method::adaptive) {
-      blown_up =
-          accepted & ~(lanes_within(trial.size, bound_) & lanes_below(P::of(0), lanes_.step));
+      blown_up = accepted &
+                 ~(lanes_within(lanes_.size(trial), bound_) & lanes_below(P::of(0), lanes_.step));
     }
     LaneSet ended = 0;
     for (LaneSet left = (accepted & due) | flagged | blown_up; left != 0;) {
@@ -79,13 +78,14 @@ class Driver {
       ended |= handle_lane(lane, (flagged & lane_bit(lane)) != 0) ? 0 : lane_bit(lane);
     }
     commit(accepted & ~ended, rejected);
+    const bool lifted = Method::adaptive && model_.groups > 0 && change_depths();
     if (ended != 0 || leaving_ != 0 || pack_steps_ >= next_review_) {
       ended |= retire_orbits(ended);
       for (LaneSet left = ended; left != 0;) {
         refill(take_lane(left));
       }
     }
-    return !(model_.continuous_steps && ended == 0 && stepper_.fsal(rejected));
+    return !(model_.continuous_steps && ended == 0 && !lifted && stepper_.fsal(rejected));
   }
 
   CHAOSWEEP_INLINE void commit(LaneSet moved, LaneSet rejected) {
@@ -103,7 +103,7 @@ class Driver {
     copy(trial.variables.data(), model_.variables, lanes_.now.variables.data());
     lanes_.now.periods = trial.periods;
     lanes_.now.phase = trial.phase;
-    lanes_.now.size = trial.size;
+    lanes_.last_step = lanes_.wanted_step;
     lanes_.next_step = lanes_.following_step;
     lanes_.step_reduction = lanes_.following_reduction;
     ++pack_steps_;
@@ -121,10 +121,9 @@ class Driver {
     }
     trial.periods.set(lane, lanes_.now.periods.get(lane));
     trial.phase.set(lane, lanes_.now.phase.get(lane));
-    trial.size.set(lane, lanes_.now.size.get(lane));
     const Real shorter = lanes_.now.phase.get(lane) + lanes_.following_step.get(lane);
     if (!(shorter < lanes_.end.get(lane) && lanes_.step.get(lane) > 0)) {
-      fail(lane, Status::not_finite);
+      fail(lane);
       leaving_ |= lane_bit(lane);
     }
   }
@@ -132,8 +131,7 @@ class Driver {
   /// Returns false if the orbit has left the lane without taking the step.
   [[gnu::noinline]] bool handle_lane(int lane, bool flagged) {
     if (!bounded(lane)) {
-      orbit(lane).passed_bound = lanes_.trial.size.get(lane) > bound_.get(lane);
-      fail(lane, Status::not_finite);
+      fail(lane);
     } else if (LaneStep<Model, Method>(lanes_, stepper_, call_, lane, index_[lane]).run(flagged)) {
       leaving_ |= orbit(lane).finished ? lane_bit(lane) : 0;
       set_deadline(lane);
@@ -150,12 +148,63 @@ class Driver {
     for (int i = 0; i < model_.states; ++i) {
       sum += lanes_.trial.variables[i].get(lane) * 0;
     }
-    return sum == 0 && lanes_.trial.size.get(lane) <= bound_.get(lane) && lanes_.step.get(lane) > 0;
+    return sum == 0 && !passes_bound(lane) && lanes_.step.get(lane) > 0;
   }
 
-  void fail(int lane, Status status) {
-    orbit(lane).status = status;
-    orbit(lane).finished = true;
+  bool passes_bound(int lane) const {
+    bool passes = false;
+    for (int i = 0; i < model_.states; ++i) {
+      passes = passes || (model_.is_bounded(i) &&
+                          abs(lanes_.trial.variables[i].get(lane)) > bound_.get(lane));
+    }
+    return passes;
+  }
+
+  void fail(int lane) {
+    bool unbounded = passes_bound(lane);
+    const auto elapsed = static_cast<Real>(time_of(lane));
+    for (int i = 0; i < model_.states; ++i) {
+      unbounded = unbounded || (model_.is_bounded(i) && blows_up(lanes_.now.variables[i].get(lane),
+                                                                 stepper_.rate(i, lane), elapsed));
+    }
+    give_up(orbit(lane), Status::not_finite, unbounded ? Failure::unbounded : Failure::arithmetic);
+  }
+
+  double time_of(int lane) {
+    return lanes_.now.periods.get(lane) * orbit(lane).period + lanes_.now.phase.get(lane);
+  }
+
+  /// Returns whether a state has changed. See kernels/troughs.hpp.
+  CHAOSWEEP_INLINE bool change_depths() {
+    P* variables = lanes_.now.variables.data();
+    bool changed = false;
+    CHAOSWEEP_UNROLL
+    for (int g = 0, groups = model_.groups; g < groups; ++g) {
+      const int first = model_.group_start(g);
+      const int end = model_.group_start(g + 1);
+      P size = abs(variables[model_.grouped_state(first)]);
+      CHAOSWEEP_UNROLL
+      for (int k = first + 1; k < end; ++k) {
+        size = max(size, abs(variables[model_.grouped_state(k)]));
+      }
+      if (((lanes_below(size, P::of(Format<Real>::trough)) | sunken_) & live_) != 0) [[unlikely]] {
+        changed = change_depth_of(g, size) || changed;
+      }
+    }
+    return changed;
+  }
+
+  [[gnu::noinline]] bool change_depth_of(int group, const P& size) {
+    P* variables = lanes_.now.variables.data();
+    const P factor = change_depth(size, variables[model_.first_depth + group]);
+    for (int k = model_.group_start(group); k < model_.group_start(group + 1); ++k) {
+      variables[model_.grouped_state(k)] = variables[model_.grouped_state(k)] * factor;
+    }
+    sunken_ = 0;
+    for (int g = 0; g < model_.groups; ++g) {
+      sunken_ |= lanes_below(P::of(0), variables[model_.first_depth + g]);
+    }
+    return (lanes_below(P::of(0), abs(factor - Real(1))) & live_) != 0;
   }
 
   /// Applies the limits on steps, and stores the orbits that ended with the step just taken.
@@ -167,9 +216,10 @@ class Driver {
         Orbit& record = orbit(lane);
         if (pack_steps_ >= review_at_[lane] && !record.finished) {
           count_steps(lane);
-          const double time =
-              lanes_.now.periods.get(lane) * record.period + lanes_.now.phase.get(lane);
-          check_step_limit(record, time);
+          review(record, time_of(lane), call_.peaks + index_[lane] * model_.states, model_.states,
+                 [&](int i) {
+                   return model_.is_bounded(i) ? abs(lanes_.now.variables[i].get(lane)) : 0;
+                 });
           leaving_ |= record.finished ? lane_bit(lane) : 0;
         }
         plan_review(lane);
@@ -190,10 +240,7 @@ class Driver {
   }
 
   void plan_review(int lane) {
-    const long long steps = orbit(lane).steps;
-    const long long window_left = stall_window - steps % stall_window;
-    const long long allowed = orbit(lane).max_steps - steps;
-    review_at_[lane] = counted_[lane] + (allowed < window_left ? allowed : window_left);
+    review_at_[lane] = counted_[lane] + steps_to_review(orbit(lane));
     next_review_ = review_at_[lane] < next_review_ ? review_at_[lane] : next_review_;
   }
 
@@ -235,6 +282,7 @@ class Driver {
     record.periods = lanes_.now.periods.get(lane);
     record.phase = lanes_.now.phase.get(lane);
     record.next_step = lanes_.next_step.get(lane);
+    record.last_step = lanes_.last_step.get(lane);
     record.step_reduction = lanes_.step_reduction.get(lane);
     double* variables = call_.variables + index_[lane] * model_.variables;
     for (int i = 0; i < model_.variables; ++i) {
@@ -245,7 +293,7 @@ class Driver {
   [[gnu::noinline]] void refill(int lane) {
     live_ &= ~lane_bit(lane);
     for (; queued_ < call_.count && (live_ & lane_bit(lane)) == 0; ++queued_) {
-      if (!call_.orbits[queued_].finished) {
+      if (is_due(call_.orbits[queued_], call_)) {
         load(lane, queued_);
         LaneStep<Model, Method>(lanes_, stepper_, call_, lane, queued_).record_initial_stops();
         live_ |= orbit(lane).finished ? 0 : lane_bit(lane);
@@ -271,6 +319,7 @@ class Driver {
     lanes_.start_time.set(lane, static_cast<Real>(record.start_time));
     lanes_.period.set(lane, static_cast<Real>(record.period));
     lanes_.next_step.set(lane, static_cast<Real>(record.next_step));
+    lanes_.last_step.set(lane, static_cast<Real>(record.last_step));
     lanes_.step_reduction.set(lane, static_cast<Real>(record.step_reduction));
     lanes_.now.periods.set(lane, static_cast<Real>(record.periods));
     lanes_.now.phase.set(lane, static_cast<Real>(record.phase));
@@ -278,6 +327,9 @@ class Driver {
     const double* variables = call_.variables + index * model_.variables;
     for (int i = 0; i < model_.variables; ++i) {
       lanes_.now.variables[i].set(lane, static_cast<Real>(variables[i]));
+    }
+    for (int g = 0; g < model_.groups; ++g) {
+      sunken_ |= variables[model_.first_depth + g] > 0 ? lane_bit(lane) : 0;
     }
     const double* constants = call_.constants + index * model_.constants;
     for (int i = 0; i < model_.constants; ++i) {
@@ -302,6 +354,7 @@ class Driver {
   long long next_review_ = call_.budget;
   LaneSet live_ = 0;
   LaneSet leaving_ = 0;  ///< Finished, once the present step is taken.
+  LaneSet sunken_ = 0;   ///< Holds every lane in which a group has a depth.
   LaneSet watch_exits_ = 0;
   LaneSet replaying_ = 0;  ///< Repeating the step in which their last segment ended.
 };

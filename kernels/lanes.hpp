@@ -22,7 +22,6 @@ struct Position {
   Packs<Model, decltype(Model::variables)> variables;
   P periods = {};
   P phase = {};
-  P size = {};  ///< max(1, largest state that is not an angle), which errors are relative to.
 };
 
 template <class Model>
@@ -40,13 +39,37 @@ struct Lanes {
 
   CHAOSWEEP_INLINE P time(const Position<Model>& at) const { return origin(at) + at.phase; }
 
-  CHAOSWEEP_INLINE void measure(Position<Model>& at) const {
-    P size = P::of(1);
+  /// The largest of the states that the bound applies to.
+  CHAOSWEEP_INLINE P size(const Position<Model>& at) const {
+    P largest = P::of(0);
     CHAOSWEEP_UNROLL
     for (int i = 0, n = model.states; i < n; ++i) {
-      size = model.is_angle(i) ? size : max(size, abs(at.variables[i]));
+      largest = model.is_bounded(i) ? max(largest, abs(at.variables[i])) : largest;
     }
-    at.size = size;
+    return largest;
+  }
+
+  /// `value` relative to the scale of a state that has this size. An angle's scale is 1.
+  CHAOSWEEP_INLINE P relative(const P& value, int state, const P& state_size) const {
+    const int given = model.scale_constant(state);
+    if (given < 0 && model.is_angle(state)) {
+      return value;
+    }
+    return value *
+           rough_inverse(max(given < 0 ? P::of(Format<Real>::tiny) : constants[given], state_size));
+  }
+
+  /// The size that a state's error is relative to in the step being tried. `noise` keeps the error
+  /// allowed above the rounding in the state's rate.
+  CHAOSWEEP_INLINE P size_in_step(int state, const P& noise) const {
+    return fma(noise, step, max(abs(now.variables[state]), abs(trial.variables[state])));
+  }
+
+  /// 0 for a state that starts from exactly 0 in a step that is barely resolved, and else 1. Such a
+  /// state may grow as a high power of time, whose relative error no shorter step would reduce.
+  CHAOSWEEP_INLINE P counts(int state) const {
+    return select(step <= now.phase * (2 * Format<Real>::root_epsilon),
+                  abs(sign(now.variables[state])), P::of(1));
   }
 
   /// Moves whole periods from the phase, and whole turns from the angles, into their counts.
@@ -69,8 +92,32 @@ struct Lanes {
   /// two ends differ by exactly its length.
   CHAOSWEEP_INLINE void set_step(const P& wanted) {
     wanted_step = wanted;
-    end = min(now.phase + wanted, period);
+    if (model.pulse_tests > 0) {
+      resolve_forcing();
+    }
+    end = min(now.phase + wanted_step, period);
     step = end - now.phase;
+  }
+
+  /// Shortens the wanted step until it passes the tests of codegen/pulses.hpp. A pole of the
+  /// forcing never does, and is stepped over once the step is barely resolved.
+  [[gnu::noinline]] void resolve_forcing() {
+    constexpr int most_halvings = 100;
+    const P shortest = abs(time(now)) * (1024 * Format<Real>::epsilon);
+    Packs<Model, decltype(Model::pulse_tests)> excess(model.pulse_tests);
+    for (int i = 0; i < most_halvings; ++i) {
+      const P length = min(wanted_step, period - now.phase);
+      model.test_pulses(now.variables.data(), time(now), constants.data(), &length, excess.data());
+      P worst = P::of(0);
+      for (int test = 0; test < model.pulse_tests; ++test) {
+        worst = max(excess[test], worst);
+      }
+      worst = select(shortest < length, worst, P::of(0));
+      if (lanes_below(P::of(1), worst) == 0) {
+        return;
+      }
+      wanted_step = select(P::of(1) < worst, length * Real(0.5), wanted_step);
+    }
   }
 
   const Model& model;
@@ -81,6 +128,7 @@ struct Lanes {
   P period = {};
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.
 
+  P last_step = {};       ///< As `Orbit::last_step`.
   P step_reduction = {};  ///< As `Orbit::step_reduction`.
   bool refilled = true;   ///< A lane has a new orbit since the stepper's last `restart`.
 

@@ -70,15 +70,4 @@ inline bool pass_deadline(Orbit& orbit) {
   return orbit.finished || !transient;
 }
 
-/// Fails an orbit that has used `max_steps`, or `cannot_finish`. Called at that limit and at the
-/// end of each `stall_window`.
-inline void check_step_limit(Orbit& orbit, double time) {
-  if (orbit.steps >= orbit.max_steps ||
-      cannot_finish(time - orbit.window_start, horizon(orbit) - time, orbit.max_steps)) {
-    orbit.status = Status::step_limit;
-    orbit.finished = true;
-  }
-  orbit.window_start = time;
-}
-
 }  // namespace chaosweep::kernel

@@ -6,6 +6,9 @@
 #include "kernels/lanes.hpp"
 #include "kernels/schedule.hpp"
 
+#include "kernels/limits.hpp"
+#include "kernels/troughs.hpp"
+
 namespace chaosweep::kernel {
 
 template <class Model, class Method>
@@ -132,8 +135,8 @@ class LaneStep {
     if (event.ignores_jitter) {
       const Real jump = guard_at(e, root, slope);
       const Real wanted = lanes_.wanted_step.get(lane_);
-      const Real curvature = (abs(slope) / step_ * wanted + abs(jump)) * wanted;
-      if (curvature < static_cast<Real>(call_.least_curvature) * lanes_.now.size.get(lane_)) {
+      const Real change = abs(slope) / step_ * wanted + abs(jump);
+      if (change < static_cast<Real>(call_.least_change) * stepper_.event_size(e).get(lane_)) {
         return false;
       }
     }
@@ -200,8 +203,8 @@ class LaneStep {
     constexpr Real progress = 64 * negligible;
     orbit_.chatter = length_ > wanted * progress ? 0 : orbit_.chatter + 1;
     if (event.outcome == Outcome::fail || orbit_.chatter > chatter_limit) {
-      orbit_.status = event.outcome == Outcome::fail ? Status::not_finite : Status::step_limit;
-      orbit_.finished = true;
+      give_up(orbit_, event.outcome == Outcome::fail ? Status::not_finite : Status::step_limit,
+              Failure::boundary);
       return false;
     }
     Position<Model>& trial = lanes_.trial;
@@ -248,6 +251,13 @@ class LaneStep {
     for (int i = 0; i < model_.variables; ++i) {
       const bool inside = i < model_.states && elapsed > 0 && !at_end;
       sample[sample_header + i] = inside ? state_at(i, elapsed) : near.variables[i].get(lane_);
+    }
+    double* values = sample + sample_header;
+    for (int g = 0; g < model_.groups; ++g) {
+      for (int k = model_.group_start(g); k < model_.group_start(g + 1); ++k) {
+        double& value = values[model_.grouped_state(k)];
+        value = at_depth<Real>(value, values[model_.first_depth + g]);
+      }
     }
     sample[0] = periods_ * orbit_.period + (static_cast<double>(phase_) + elapsed);
     sample[1] = mark;

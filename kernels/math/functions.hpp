@@ -152,6 +152,12 @@ inline constexpr Real rough_unit = Real(1) / (2 << Format<Real>::exponent_bits);
 template <class Real>
 inline constexpr Real rough_one = Real(1.25) - rough_unit<Real>;
 
+/// 1 / x within 6%, for a positive normal x. For an infinite x or a NaN its size is huge.
+template <class P>
+CHAOSWEEP_INLINE P rough_inverse(const P& x) {
+  return x.bits_taken_from(Format<typename P::Real>::inverse_bits);
+}
+
 /// The inverse of `rough_log`.
 template <class P>
 CHAOSWEEP_INLINE P rough_exp(const P& y) {

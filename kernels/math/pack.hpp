@@ -69,6 +69,11 @@ struct Vectors {
         Vector, __builtin_bit_cast(Words, a.v[I]) ^ __builtin_bit_cast(Words, b.v[I]))...);
   }
 
+  /// Each lane's bits, as an integer, are subtracted from `whole`.
+  CHAOSWEEP_INLINE Self bits_taken_from(Word whole) const {
+    return Self(__builtin_bit_cast(Vector, whole - __builtin_bit_cast(Words, v[I]))...);
+  }
+
   /// Each lane's bits become ((bits >> Right) << Left & keep) | add.
   template <int Right, int Left>
   CHAOSWEEP_INLINE Self rearranged(Word keep, Word add) const {

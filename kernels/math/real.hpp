@@ -19,6 +19,12 @@ struct Format<double> {
   static constexpr double epsilon = 0x1p-52;
   static constexpr double root_epsilon = 0x1p-26;
   static constexpr double huge = 0x1p1000;
+  static constexpr double tiny = 0x1p-960;
+  static constexpr double least = 0x1p-1022;                ///< The least normal number.
+  static constexpr Bits inverse_bits = 0x7FDE623822FC16E6;  ///< See `rough_inverse`.
+  /// See kernels/troughs.hpp.
+  static constexpr double trough = 0x1p-400;
+  static constexpr double lift = 0x1p100;
 };
 
 template <>
@@ -29,6 +35,10 @@ struct Format<float> {
   static constexpr float epsilon = 0x1p-23F;
   static constexpr float root_epsilon = 0x1p-11F;
   static constexpr float huge = 0x1p120F;
+  static constexpr float tiny = 0x1p-105F;
+  static constexpr Bits inverse_bits = 0x7EF311C7;
+  static constexpr float trough = 0x1p-85F;
+  static constexpr float lift = 0x1p12F;
 };
 
 template <class T, int Width>

@@ -17,6 +17,7 @@ class DenseOutput {
       : states_(model.states * Fixed<Degree + 1>{}),
         events_(model.events * Fixed<nodes>{}),
         values_(model.events),
+        sizes_(model.events),
         point_(model.variables) {}
 
   Real state_at(int state, int lane, Real /*elapsed*/, Real fraction) const {
@@ -30,6 +31,7 @@ class DenseOutput {
 
   static constexpr int event_degree() { return nodes - 1; }
   const P& event(int e, int k) const { return events_[e * nodes + k]; }
+  const P& event_size(int e) const { return sizes_[e]; }
 
  protected:
   P* polynomial_of(int state) { return &states_[state * (Degree + 1)]; }
@@ -41,6 +43,7 @@ class DenseOutput {
       point_[i] = lanes.now.variables[i];
     }
     const P time = lanes.time(lanes.now);
+    model.event_sizes(lanes.now.variables.data(), time, lanes.constants.data(), sizes_.data());
     for (int j = 0; j < nodes; ++j) {
       for (int i = 0; i < model.states; ++i) {
         point_[i] = horner(polynomial_of(i), Degree, P::of(node[j]), polynomial_of(i)[Degree]);
@@ -54,9 +57,10 @@ class DenseOutput {
     P error = P::of(0);
     for (int e = 0; e < model.events; ++e) {
       P* a = &events_[e * nodes];
+      const P size = max(sizes_[e], max(abs(a[0]), abs(a[nodes - 1]))) + Format<Real>::tiny;
       to_monomials(a);
       if (model.event(e).controls_step) {
-        error = error + abs(a[nodes - 1]) * last_term_size / max(abs(a[0]), P::of(1));
+        error = error + abs(a[nodes - 1]) * last_term_size / size;
       }
     }
     return error;
@@ -89,6 +93,7 @@ class DenseOutput {
   Packs<Model, decltype(Model::states * Fixed<Degree + 1>{})> states_;
   Packs<Model, decltype(Model::events * Fixed<nodes>{})> events_;
   Packs<Model, decltype(Model::events)> values_;
+  Packs<Model, decltype(Model::events)> sizes_;
   Packs<Model, decltype(Model::variables)> point_;
 };
 

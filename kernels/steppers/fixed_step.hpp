@@ -59,6 +59,8 @@ class FixedStep : public HermiteOutput<Model, Scheme> {
     return ~LaneSet{0};
   }
 
+  Real rate(int state, int lane) const { return rates_[state].get(lane); }
+
   bool fsal(LaneSet /*rejected*/) {
     for (int i = 0; i < model_.states; ++i) {
       rates_[i] = end_rates_[i];

@@ -19,15 +19,20 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
       : DenseOutput<Model, Tableau::degree>(lanes.model),
         slopes_(lanes.model.states * Fixed<Tableau::rows>{}),
         point_(lanes.model.variables),
+        weights_(lanes.model.states),
         lanes_(lanes),
         model_(lanes.model),
         tolerance_(static_cast<Real>(call.tolerance)),
-        event_tolerance_(attainable<Real>(call.tolerance)) {}
+        event_tolerance_(attainable<Real>(call.tolerance)),
+        noise_share_(attainable<Real>(0) / tolerance_) {}
 
   void restart() { evaluate(lanes_.now.variables.data(), lanes_.time(lanes_.now), 0); }
 
   void try_step(LaneSet /*live*/) {
-    lanes_.set_step(lanes_.next_step);
+    P wanted;
+    model_.longest_step(lanes_.now.variables.data(), lanes_.time(lanes_.now),
+                        lanes_.constants.data(), &lanes_.next_step, &wanted);
+    lanes_.set_step(wanted);
     for (int i = model_.states; i < model_.variables; ++i) {
       point_[i] = lanes_.now.variables[i];
     }
@@ -40,7 +45,8 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   /// error, and is retried shorter like any other.
   LaneSet test_error(LaneSet /*live*/) {
     evaluate(lanes_.trial.variables.data(), lanes_.time(lanes_.trial), last);
-    error_ = state_error() / (lanes_.now.size * tolerance_);
+    find_weights();
+    error_ = state_error();
     if (model_.events > 0) {
       prepare_dense_output();
       error_ = error_ + this->interpolate_events(lanes_) * (1 / event_tolerance_);
@@ -56,6 +62,8 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
     lanes_.following_step = select(error_ <= P::of(1), after_short, proposed);
     return lanes_within(error_, P::of(1));
   }
+
+  Real rate(int state, int lane) const { return slopes_[state].get(lane); }
 
   bool fsal(LaneSet /*rejected*/) {
     const auto accepted = error_ <= P::of(1);
@@ -133,13 +141,25 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
     }
   }
 
+  /// For each state, the inverse of the size that its error is relative to.
+  [[gnu::noinline]] void find_weights() {
+    model_.rate_sizes(lanes_.trial.variables.data(), lanes_.time(lanes_.trial),
+                      lanes_.constants.data(), weights_.data());
+    for (int i = 0; i < model_.states; ++i) {
+      // An infinite intermediate value can leave a rate finite, and its magnitude not.
+      const P noise =
+          select(weights_[i] < P::of(Format<Real>::huge), weights_[i] * noise_share_, P::of(0));
+      weights_[i] = lanes_.relative(lanes_.counts(i), i, lanes_.size_in_step(i, noise));
+    }
+  }
+
   P squared_error(const double* weights) {
     P sum = P::of(0);
     for (int i = 0; i < model_.states; ++i) {
       // The last slope's weight may be 0, but a NaN in it must still show.
       const P error =
           fma(slope(last)[i], P::of(static_cast<Real>(weights[last])), weighted(weights, last, i)) *
-          lanes_.step;
+          lanes_.step * weights_[i] * (1 / tolerance_);
       sum = fma(error, error, sum);
     }
     return sum;
@@ -157,11 +177,13 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   Packs<Model, decltype(Model::states * Fixed<Tableau::rows>{})> slopes_;
   Packs<Model, decltype(Model::variables)> point_;
+  Packs<Model, decltype(Model::states)> weights_;
   P error_ = {};
   Lanes<Model>& lanes_;
   const Model& model_;
   Real tolerance_;
   Real event_tolerance_;
+  Real noise_share_;  ///< As in `Taylor`.
   bool has_dense_ = false;
 };
 

@@ -28,6 +28,10 @@ concept Stepper = requires(S stepper, LaneSet lanes, int index, Real time) {
   // Each event's guard as a polynomial in the fraction of the step: coefficient k of event e.
   { stepper.event_degree() } -> SameAs<int>;
   { stepper.event(index, index) } -> SameAs<const P&>;
+  // The magnitude of an event's guard (expression/magnitude.hpp), at one end of the step.
+  { stepper.event_size(index) } -> SameAs<const P&>;
+  // The rate of a state in one lane, at the step's start.
+  { stepper.rate(index, index) } -> SameAs<Real>;
 }
 &&(S::adaptive || requires(S stepper, P phase, long long count) {
   // The number of whole steps from the start of the period to a phase.

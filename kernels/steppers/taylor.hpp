@@ -20,11 +20,12 @@ class Taylor {
 
   Taylor(Lanes<Model>& lanes, const Call& call)
       : work_(lanes.model.slots),
-        corrections_(lanes.model.states * Fixed<2>{}),
+        corrections_(lanes.model.states * Fixed<3>{}),
         events_(lanes.model.events * Fixed<max_order + 1>{}),
         lanes_(lanes),
         model_(lanes.model),
-        tolerance_(attainable<Real>(call.tolerance)) {
+        tolerance_(attainable<Real>(call.tolerance)),
+        noise_share_(attainable<Real>(0) / tolerance_) {
     const double wanted = call.tolerance * correction_gain(model_.order);
     const double most = loosest + call.tolerance;
     const double uncorrected = wanted < most ? wanted : most;
@@ -75,16 +76,15 @@ class Taylor {
       match_event_ends();
     }
 
-    const P error = corrections_[model_.states];
-    const P limit = lanes_.now.size * tolerance_;
+    const P error = relative_error<false>();
+    const P limit = P::of(tolerance_);
     lanes_.following_step = max(lanes_.step * Real(4), lanes_.next_step);
     adapt_step_reduction(error, limit);
-    const LaneSet accepted = lanes_within(error, limit);
-    time_functions_current_ = !model_.cuts_steps && (live & ~accepted) == 0;
+    LaneSet accepted = lanes_within(error, limit);
     if ((live & ~accepted) != 0) [[unlikely]] {
-      lanes_.following_step =
-          select(error <= limit, lanes_.following_step, lanes_.step * Real(0.25));
+      accepted = judge_again();
     }
+    time_functions_current_ = !model_.cuts_steps && (live & ~accepted) == 0;
     return accepted;
   }
 
@@ -115,6 +115,9 @@ class Taylor {
     return fma(sum, elapsed, correction) + lanes_.now.variables[state].get(lane);
   }
 
+  Real rate(int state, int lane) const { return work_[model_.state_slot(state) + 1].get(lane); }
+
+  const P& event_size(int e) const { return work_[model_.event_size_slot(e)]; }
   int event_degree() const { return model_.order + 2; }
   CHAOSWEEP_INLINE const P& event(int e, int k) const { return events_[event_place(e) + k]; }
 
@@ -220,23 +223,55 @@ class Taylor {
     }
   }
 
+  /// The sum of the states' errors, each relative to its own size.
+  template <bool Lenient>
+  CHAOSWEEP_INLINE P relative_error() const {
+    P sum = P::of(0);
+    CHAOSWEEP_UNROLL
+    for (int i = 0, n = model_.states; i < n; ++i) {
+      if (!is_integral(i)) {
+        const P error = Lenient ? corrections_[n + i] * lanes_.counts(i) : corrections_[n + i];
+        const P noise = corrections_[2 * n + i] * noise_share_;
+        sum = sum + lanes_.relative(error, i, lanes_.size_in_step(i, noise));
+      }
+    }
+    return abs(sum);
+  }
+
+  /// Returns the lanes whose step is accepted after all, and shortens the next in the others.
+  [[gnu::noinline]] LaneSet judge_again() {
+    const P error = relative_error<true>();
+    lanes_.following_step =
+        select(error <= P::of(tolerance_), lanes_.following_step, lanes_.step * Real(0.25));
+    return lanes_within(error, P::of(tolerance_));
+  }
+
+  /// The size of a series over a step like the last, which stays well above 0 where it changes
+  /// sign.
+  CHAOSWEEP_INLINE P size_of(const P* series) const {
+    return fma(abs(series[1]), lanes_.last_step, abs(series[0]));
+  }
+
   /// The logarithm of (size / |coefficient k|)^(1/k), an estimate of the radius of convergence,
   /// plus that of tolerance^(1/order).
-  CHAOSWEEP_INLINE P log_step(int k, const P& log_size) const {
-    P largest = abs(work_[model_.state_slot(0) + k]);
+  CHAOSWEEP_INLINE P log_step(int k) const {
+    P largest = P::of(0);
     CHAOSWEEP_UNROLL
-    for (int i = 1, n = model_.states; i < n; ++i) {
-      largest = max(largest, abs(work_[model_.state_slot(i) + k]));
+    for (int i = 0, n = model_.states; i < n; ++i) {
+      const P* series = &work_[model_.state_slot(i)];
+      const P term = lanes_.relative(abs(series[k]), i, size_of(series));
+      largest = i == 0 ? term : max(largest, term);
     }
     CHAOSWEEP_UNROLL
     for (int e = 0, n = model_.events; e < n; ++e) {
       if (model_.event(e).controls_step) {
         const P* series = &work_[model_.event_slot(e)];
-        const P weight = lanes_.now.size / max(abs(series[0]), P::of(1));
-        largest = max(largest, abs(series[k]) * weight);
+        const P size = max(event_size(e), size_of(series)) + Format<Real>::tiny;
+        largest = max(largest, abs(series[k]) * rough_inverse(size));
       }
     }
-    return fma(log_size - rough_log(largest), P::of(reciprocals<Real>.of[k]), log_shrink_);
+    return fma(P::of(rough_one<Real>) - rough_log(largest), P::of(reciprocals<Real>.of[k]),
+               log_shrink_);
   }
 
   /// The correction gains less where a step is long against the fastest decay, or nears a pulse.
@@ -251,23 +286,26 @@ class Taylor {
   }
 
   CHAOSWEEP_INLINE P choose_step() const {
-    const P log_size = rough_log(lanes_.now.size);
-    const P step =
-        rough_exp(min(log_step(model_.order - 1, log_size), log_step(model_.order, log_size)) -
-                  lanes_.step_reduction);
+    const P by_series =
+        rough_exp(min(log_step(model_.order - 1), log_step(model_.order)) - lanes_.step_reduction);
+    // A state that starts from 0 with no slope has no size yet. The error test then decides.
+    const P step = max(by_series, lanes_.last_step * Real(1.0 / 16));
     P limited;
     model_.limit_step(lanes_.constants.data(), work_.data(), min(step, lanes_.next_step), &limited);
     return limited;
   }
 
   Packs<Model, decltype(Model::slots)> work_;
-  /// For each state, and then the error that is left.
-  Packs<Model, decltype(Model::states * Fixed<2>{})> corrections_;
+  /// The outputs of codegen/correction.hpp.
+  Packs<Model, decltype(Model::states * Fixed<3>{})> corrections_;
   Packs<Model, decltype(Model::events * Fixed<max_order + 1>{})> events_;
   P log_shrink_;
   Lanes<Model>& lanes_;
   const Model& model_;
   Real tolerance_;
+  /// A state's error may be as large as the rounding in its rate makes it. Relative to the
+  /// tolerance, that is this part of the rate's magnitude, times the step.
+  Real noise_share_;
   bool has_order_zero_ = false;
   bool time_functions_current_ = false;  ///< The time functions hold for the next step's start.
 };

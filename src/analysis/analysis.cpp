@@ -45,15 +45,19 @@ Verdict Analysis::judge(const Tile& stored, std::span<const Tile> references,
   return like_first(stored) ? Verdict::agrees : Verdict::differs;
 }
 
+void Analysis::set_up(InitialCondition& initial) const {
+  initial.bound = bound_ && initial.valid ? bound_->at(initial.parameters.data()) : HUGE_VAL;
+}
+
 std::int64_t preparation_tasks(const Analysis& analysis) {
   return analysis.preparation() != nullptr ? analysis.preparation()->tasks() : 0;
 }
 
-bool near(double a, double b, double tolerance) {
+bool near(double a, double b, double scale, double tolerance) {
   if (!std::isfinite(a) || !std::isfinite(b)) {
     return a == b || (std::isnan(a) && std::isnan(b));
   }
-  return std::abs(a - b) <= tolerance * std::max({1.0, std::abs(a), std::abs(b)});
+  return std::abs(a - b) <= tolerance * std::max({scale, std::abs(a), std::abs(b)});
 }
 
 }  // namespace chaosweep

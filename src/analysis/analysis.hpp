@@ -8,12 +8,16 @@
 #include "analysis/follow.hpp"
 #include "analysis/preparation.hpp"
 
+#include "dynamics/vector_field.hpp"
+
 namespace chaosweep {
 
 /// The smallest offset between an orbit and its twin, over the grid, that is not 0.
 struct OffsetSize {
-  double absolute = HUGE_VAL;
-  double relative = HUGE_VAL;  ///< To max(1, the state that it is added to).
+  double relative = HUGE_VAL;  ///< To the scale of the state that it is added to.
+  /// The offset itself where that is within a factor of 30 of `relative`, so that a model of unit
+  /// size gets a round tolerance. Else `relative`.
+  double for_tolerance = HUGE_VAL;
 };
 
 /// What the rest of the program must know to compile an analysis and to cut it into tiles.
@@ -21,7 +25,10 @@ struct Plan {
   System system;
   Follow follow = Follow::none;
   std::optional<OffsetSize> twin = {};  ///< Set if the system holds a twin of each orbit.
-  bool ends_early = false;              ///< Orbits end at very different times.
+  /// The name of an analysis. If the job has it, with the same `follow`, each orbit of this one
+  /// goes on from where that one's ended, so that the two describe one orbit.
+  std::string_view continues = {};
+  bool ends_early = false;  ///< Orbits end at very different times.
 };
 
 /// Orbits to compute, and the rows of the tile that they belong to. An analysis that supports
@@ -38,6 +45,13 @@ struct Recording {
 
   Duration duration;
   std::int64_t samples;
+};
+
+/// What a point's values tell the user.
+enum class Finding : std::uint8_t {
+  as_status,  ///< An answer if its status is ok, and else a failure.
+  answer,     ///< An answer, whatever its status.
+  open_question,
 };
 
 enum class Verdict : std::uint8_t { agrees, differs, not_comparable };
@@ -69,10 +83,35 @@ class Analysis {
   /// each other.
   virtual Verdict judge(const Tile& stored, std::span<const Tile> references,
                         std::size_t row) const;
+  /// For `verify`: computes a row again with the reference integrator, by `compute` unless there
+  /// are plainer means. `tables` are those that the Finisher gave the result.
+  virtual void recompute(const Integrator& reference, const StoredTables& /*tables*/, Batch& batch,
+                         Tile& tile) const {
+    compute(reference, batch, tile);
+  }
+  /// For `verify`: whether a stored row passes the tests that need no second computation of it.
+  virtual bool is_consistent(const Integrator& /*reference*/, const InitialCondition& /*initial*/,
+                             const Tile& /*stored*/, std::size_t /*row*/) const {
+    return true;
+  }
+
+  virtual Finding finding(const Tile& /*tile*/, std::size_t /*row*/) const {
+    return Finding::as_status;
+  }
+  /// Whether a row's orbit may yet leave the motion that the row describes.
+  virtual bool is_provisional(const Tile& /*tile*/, std::size_t /*row*/) const { return false; }
+
+  /// Adds what the plan's system needs to a point's initial condition.
+  virtual void set_up(InitialCondition& initial) const;
+  /// Every analysis has the key `bound`, which is read for it.
+  void set_bound(Quantity bound) { bound_ = std::move(bound); }
+
+  const VectorField& field() const { return field_; }
   virtual Preparation* preparation() const { return nullptr; }
 
  protected:
-  Analysis(const Problem& problem, Plan plan) : problem_(problem), plan_(std::move(plan)) {}
+  Analysis(const Problem& problem, Plan plan)
+      : problem_(problem), plan_(std::move(plan)), field_(problem) {}
 
   /// For the constructor. The result holds the variables in the order of their declaration.
   template <class T>
@@ -91,6 +130,8 @@ class Analysis {
  private:
   const Problem& problem_;
   Plan plan_;
+  VectorField field_;
+  std::optional<Quantity> bound_;
   std::vector<Variable> variables_;
   std::vector<Table> tables_;
 };
@@ -107,9 +148,10 @@ struct NamedAnalysis {
 /// 0 for an analysis that has no preparation.
 std::int64_t preparation_tasks(const Analysis& analysis);
 
-/// Results that differ by less than this, relative to max(1, their size), are the same.
+/// Results that differ by less than this, relative to their scale, are the same.
 inline constexpr double same_result = 1e-4;
 
-bool near(double a, double b, double tolerance = same_result);
+/// Relative to the larger of them, or to `scale` if that is larger still.
+bool near(double a, double b, double scale = 0, double tolerance = same_result);
 
 }  // namespace chaosweep

@@ -6,6 +6,9 @@
 #include "dynamics/periods.hpp"
 #include "dynamics/recurrence.hpp"
 
+#include "dynamics/slow_decay.hpp"
+#include "model/random.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -18,6 +21,9 @@ constexpr auto bifurcation_keys = std::to_array<Key>({
 });
 
 constexpr std::int64_t longest_period = 4096;
+
+/// The values of the variable `regime`.
+enum Regime : std::int32_t { rest_regime, cycle_regime, no_period_regime };
 
 class Bifurcation final : public Analysis {
  public:
@@ -33,6 +39,9 @@ class Bifurcation final : public Analysis {
       options.keep = table.count("keep", options.samples, 0, options.samples);
       options.max_period = static_cast<int>(table.count("max_period", 64, 0, longest_period));
       options.follow = table.follow();
+      options.stores_regime = table.wants("regime");
+      options.stores_return_times = table.wants("return_time") && options.keep > 0 &&
+                                    options.section.kind() != PoincareSection::Kind::stroboscopic;
       return options;
     }
 
@@ -42,6 +51,8 @@ class Bifurcation final : public Analysis {
     std::int64_t keep = 0;
     int max_period = 0;
     Follow follow = Follow::none;
+    bool stores_regime = false;
+    bool stores_return_times = false;
   };
 
   Bifurcation(const Problem& problem, const Options& options)
@@ -68,6 +79,20 @@ class Bifurcation final : public Analysis {
             model_variable(model, state, "section_" + state, state + " on the section", {extent})));
       }
     }
+    if (options.stores_return_times) {
+      return_times_ =
+          declare<double>(make_variable("return_time", Type::real, "time since the crossing before",
+                                        model.unit_of("t"), {{"sample", options.keep}}));
+    }
+    if (options.stores_regime) {
+      regime_ =
+          declare<std::int32_t>(make_variable("regime", Type::integer,
+                                              "0 rest point, 1 cycle, 2 no period found; -1 failed")
+                                    .as(Role::label)
+                                    .titled("regime")
+                                    .categories({"rest point", "cycle", "no period found"})
+                                    .secondary());
+    }
   }
 
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
@@ -80,6 +105,11 @@ class Bifurcation final : public Analysis {
     const PoincareMap map{options_.section, integrator};
     ReturnIterator iterator(map, std::move(orbits));
     take_samples(iterator, batch, tile);
+    if (options_.section.kind() == PoincareSection::Kind::automatic) {
+      bring_to_rest(map, iterator.orbits, [](const SectionOrbit& orbit) {
+        return orbit.status == Status::section_not_reached;
+      });
+    }
     for (std::size_t i = 0; i < batch.rows.size(); ++i) {
       record_end(iterator.orbits[i], batch.initial[i], tile, batch.rows[i]);
     }
@@ -88,13 +118,17 @@ class Bifurcation final : public Analysis {
     }
     const std::vector<Period> periods = find_periods(map, iterator, options_.max_period);
     for (std::size_t i = 0; i < batch.rows.size(); ++i) {
-      if (periods[i].length > 0) {
-        tile.at(period_, batch.rows[i]) = periods[i].length;
-        for (std::size_t a = 0; a < windings_.size(); ++a) {
-          tile.at(windings_[a], batch.rows[i]) = periods[i].winding[a];
-        }
+      if (periods[i].length > 0 && tile.status[batch.rows[i]] == Status::ok) {
+        store_period(periods[i], tile, batch.rows[i]);
+        move_to_last(iterator.orbits[i], batch.initial[i]);
       }
     }
+  }
+
+  /// With no transient, the user asks for the orbit's beginning.
+  bool is_provisional(const Tile& tile, std::size_t row) const override {
+    return options_.max_period > 0 && tile.at(period_, row) == 0 &&
+           options_.transient.time(problem().initial_condition(tile.points[row])) > 0;
   }
 
   double span(const InitialCondition& initial) const override {
@@ -107,25 +141,70 @@ class Bifurcation final : public Analysis {
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     const int period = a.at(period_, row);
     const auto same = [&](Output<double> winding) {
-      return near(a.at(winding, row), b.at(winding, row));
+      return near(a.at(winding, row), b.at(winding, row), 1);
     };
-    if (period != b.at(period_, row) || (period > 0 && !std::ranges::all_of(windings_, same))) {
+    if (period != b.at(period_, row) || (regime_ && a.at(*regime_, row) != b.at(*regime_, row)) ||
+        (period > 0 && !std::ranges::all_of(windings_, same))) {
       return false;
     }
     if (period <= 0 || options_.keep < period) {
       return true;
     }
     const std::vector<double> last = stored_point(a, row, options_.keep - 1);
+    const Scales scales =
+        comparison_scales(problem().initial_condition(a.points[row]), last.data());
     for (std::int64_t sample = options_.keep - period; sample < options_.keep; ++sample) {
-      if (space_.distance(last.data(), stored_point(b, row, sample).data()) <=
-          same_result * space_.scale(last.data())) {
+      if (space_.distance(last.data(), stored_point(b, row, sample).data(), scales.data()) <=
+          same_result) {
         return true;
       }
     }
     return false;
   }
 
+  /// Even in chaos, each stored point must be the return of the one before.
+  bool is_consistent(const Integrator& reference, const InitialCondition& initial,
+                     const Tile& stored, std::size_t row) const override {
+    if (stored.at(period_, row) != 0 || options_.keep < 2 || !options_.section.defines_map()) {
+      return true;
+    }
+    const bool strobed = options_.section.kind() == PoincareSection::Kind::stroboscopic;
+    if (!strobed && !return_times_) {
+      return true;
+    }
+    const auto sample = 1 + Random(stored.points[row]).below(options_.keep - 1);
+    const Duration time =
+        strobed ? initial.clock.ticks(1) : Duration{stored.values(*return_times_, row)[sample]};
+    std::vector<InitialCondition> starts(2, initial);
+    starts[0].state = starts[1].state = stored_point(stored, row, sample - 1);
+    const std::vector<double> next = stored_point(stored, row, sample);
+    const Scales scales = comparison_scales(initial, next.data());
+    // The second orbit shows by how much one return magnifies an error.
+    constexpr double offset = 1e-8;
+    std::ranges::transform(starts[1].state, starts[1].state.begin(),
+                           [](double value) { return value * (1 + offset); });
+    Orbits orbits = reference.launch(starts);
+    orbits.plan(time.amount > 0 ? one_sample(time) : no_segment);
+    reference.run(orbits);
+    if (orbits.recorded(0) + orbits.recorded(1) < 2) {
+      return false;
+    }
+    const auto miss = [&](const double* point) {
+      return space_.distance(orbits.sample(0, 0).variables(), point, scales.data());
+    };
+    return miss(next.data()) <=
+           10 * same_result * std::max(1.0, miss(orbits.sample(1, 0).variables()) / offset);
+  }
+
  private:
+  /// A state that has died out keeps a small part of the scale that it began with.
+  Scales comparison_scales(const InitialCondition& initial, const double* point) const {
+    Scales scales = field().scales().at(initial, point).scales;
+    std::ranges::transform(scales, field().scales().of_initial(initial), scales.begin(),
+                           [](double own, double first) { return std::max(own, 1e-3 * first); });
+    return scales;
+  }
+
   std::vector<double> stored_point(const Tile& tile, std::size_t row, std::int64_t sample) const {
     std::vector<double> point;
     point.reserve(states_.size());
@@ -135,11 +214,34 @@ class Bifurcation final : public Analysis {
     return point;
   }
 
-  void store(const double* point, std::int64_t sample, Tile& tile, std::size_t row) const {
+  void store(const double* point, double return_time, std::int64_t sample, Tile& tile,
+             std::size_t row) const {
     const std::int64_t place = sample - (options_.samples - options_.keep);
     for (std::size_t i = 0; place >= 0 && place < options_.keep && i < states_.size(); ++i) {
       tile.values(states_[i], row)[place] = point[i];
     }
+    if (return_times_ && place >= 0 && place < options_.keep) {
+      tile.values(*return_times_, row)[place] = return_time;
+    }
+  }
+
+  void store_period(const Period& period, Tile& tile, std::size_t row) const {
+    tile.at(period_, row) = period.length;
+    if (regime_) {
+      tile.at(*regime_, row) =
+          period.at_rest ? rest_regime : (period.length > 0 ? cycle_regime : no_period_regime);
+    }
+    for (std::size_t a = 0; a < period.winding.size(); ++a) {
+      tile.at(windings_[a], row) = period.winding[a];
+    }
+  }
+
+  /// `initial` may have been moved before, but the orbit has kept its own.
+  void move_to_last(const SectionOrbit& orbit, InitialCondition& initial) const {
+    // A stroboscopic orbit ends after a whole number of periods.
+    const bool strobed = options_.section.kind() == PoincareSection::Kind::stroboscopic;
+    initial.phase = orbit.initial.phase;
+    move_to_end(initial, orbit.last.data(), {strobed ? 0 : orbit.last.back()});
   }
 
   /// Stores the samples and the mean winding, and leaves each orbit enough points to find its
@@ -159,7 +261,7 @@ class Bifurcation final : public Analysis {
       if (!on_section) {
         return false;
       }
-      store(point, orbit.returns - 1, tile, batch.rows[i]);
+      store(point, orbit.return_time, orbit.returns - 1, tile, batch.rows[i]);
       if (orbit.returns == 1 && !windings_.empty()) {
         firsts[i] = orbit.last;
       }
@@ -194,24 +296,25 @@ class Bifurcation final : public Analysis {
       tile.status[row] = orbit.status;
       fill(windings_, std::nan(""));
       fill(states_, std::nan(""));
+      fill(return_times_ ? std::vector{*return_times_} : decltype(states_)(), std::nan(""));
       return;
     }
     tile.status[row] = Status::ok;
-    tile.at(period_, row) = 0;
+    store_period({.at_rest = orbit.state == SectionOrbit::State::at_rest}, tile, row);
     if (orbit.state == SectionOrbit::State::at_rest) {
       fill(windings_, 0);
       for (std::int64_t sample = orbit.returns; sample < options_.samples; ++sample) {
-        store(orbit.last.data(), sample, tile, row);
+        store(orbit.last.data(), std::nan(""), sample, tile, row);
       }
     }
-    // A stroboscopic orbit ends after a whole number of periods.
-    const bool strobed = options_.section.kind() == PoincareSection::Kind::stroboscopic;
-    move_to_end(initial, orbit.last.data(), {strobed ? 0 : orbit.last.back()});
+    move_to_last(orbit, initial);
   }
 
   Options options_;
   const StateSpace& space_;
   Output<std::int32_t> period_;
+  std::optional<Output<std::int32_t>> regime_;
+  std::optional<Output<double>> return_times_;
   std::vector<Output<double>> windings_;  ///< Of each angle.
   std::vector<Output<double>> states_;    ///< The section points; empty if none are kept.
 };

@@ -7,7 +7,7 @@ namespace chaosweep {
 namespace {
 
 constexpr auto divergence_keys = std::to_array<Key>({
-    {"offset", "the twin's start minus the orbit's, such as { phi = 1e-5 }"},
+    {"offset", "the twin's initial condition minus the orbit's, such as { phi = 1e-5 }"},
     {"measure", "the states that the distance is taken over"},
     {"threshold", "the distance at which the twins have parted"},
     {"duration", "the longest to wait"},
@@ -18,7 +18,7 @@ class Divergence final : public FirstExit {
   struct Options {
     static Options read(OptionReader& table) {
       const Model& model = table.model();
-      Options options{table.duration(whole_value(1000)), table.offsets({1e-5})};
+      Options options{table.duration(1000, Span::window), table.offsets({1e-5})};
       Value::Array displaced;
       for (std::size_t i = 0; i < model.states.size(); ++i) {
         if (!options.offsets.by_state[i].is(0)) {
@@ -65,7 +65,7 @@ class Divergence final : public FirstExit {
   }
 
   void store(Exit exit, Tile& tile, std::size_t row) const override {
-    tile.at(time_, row) = exit.time;
+    tile.at(time_, row) = exit.condition == unbounded_exit ? std::nan("") : exit.time;
   }
 
   Output<double> time_;

@@ -14,7 +14,7 @@ class Escape final : public FirstExit {
  public:
   struct Options {
     static Options read(OptionReader& table) {
-      Options options{table.duration(whole_value(1000))};
+      Options options{table.duration(1000, Span::window)};
       const Value when = table.require("when");
       for (const Value& text : list_of(when)) {
         const Comparison& condition =
@@ -41,12 +41,22 @@ class Escape final : public FirstExit {
         make_variable("escape_time", Type::real, "escape time", problem.model.unit_of("t"))
             .as(Role::time));
     exit_ = declare<std::int32_t>(
-        make_variable("exit", Type::integer, "index of the condition met, or -1")
+        make_variable("exit", Type::integer, "index of the condition met; -1 none, -2 unbounded")
             .as(Role::label)
             .titled("exit")
             .categories(options.texts)
             .shaded_by("escape_time")
             .secondary());
+  }
+
+  Finding finding(const Tile& tile, std::size_t row) const override {
+    return tile.at(exit_, row) == unbounded_exit ? Finding::answer : Finding::as_status;
+  }
+
+  /// When an orbit is seen to be unbounded depends on the method.
+  bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
+    return a.at(exit_, row) == b.at(exit_, row) &&
+           (a.at(exit_, row) == unbounded_exit || near(a.at(time_, row), b.at(time_, row)));
   }
 
  private:

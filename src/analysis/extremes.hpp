@@ -11,8 +11,8 @@ class Extremes {
  public:
   enum class Kind : unsigned char { maximum, minimum, end_point };
 
-  /// An orbit at rest jitters by up to `noise`, relative to max(1, the value). A maximum counts
-  /// only if it lies further than that from the extreme before it or after it.
+  /// An orbit at rest jitters by up to `noise`. A maximum counts only if it lies further than that
+  /// from the extreme before it or after it.
   explicit Extremes(double noise) : noise_(noise) {}
 
   /// Takes the points in the order of their times, which are not negative.
@@ -24,8 +24,7 @@ class Extremes {
       return;
     }
     unconfirmed_ = kind == Kind::maximum ? time : unconfirmed_;
-    if (unconfirmed_ >= 0 &&
-        std::abs(value - previous_) > noise_ * std::max(1.0, std::abs(value))) {
+    if (unconfirmed_ >= 0 && std::abs(value - previous_) > noise_) {
       first_maximum_ = maxima_++ == 0 ? unconfirmed_ : first_maximum_;
       last_maximum_ = std::exchange(unconfirmed_, -1);
     }

@@ -16,8 +16,10 @@ class FirstExit : public Analysis {
  protected:
   struct Exit {
     double time;    ///< Infinite if the duration ended first.
-    int condition;  ///< Its number, or -1.
+    int condition;  ///< Its number; -1 if the duration ended first, or `unbounded_exit`.
   };
+  /// The orbit met no condition before it turned out to be unbounded. Its time is when it did.
+  static constexpr int unbounded_exit = -2;
 
   /// Adds the conditions to the plan's system as its exits.
   FirstExit(const Problem& problem, Plan plan, std::vector<Comparison> conditions,

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "model/random.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -72,6 +74,46 @@ void continue_from(const InitialCondition& ended, InitialCondition& next) {
   next.state = ended.state;
   next.time += ended.phase * next.clock.period();
   next.phase = ended.phase;
+}
+
+void disturb(const VectorField& field, const Integrator& integrator,
+             std::span<InitialCondition* const> continued, std::span<const InitialCondition> fresh,
+             const std::function<double(const InitialCondition&)>& span) {
+  constexpr int probe_samples = 256;
+  const double nudge = std::max(1e-8, 10 * integrator.accuracy());
+  const int states = field.space().states();
+  std::vector<Scales> present;
+  std::vector<Scales> usual;
+  Orbits probes;
+  for (std::size_t i = 0; i < continued.size(); ++i) {
+    const InitialCondition& initial = *continued[i];
+    present.push_back(field.scales().at(initial, initial.state.data()).scales);
+    usual.push_back(field.scales().of_initial(fresh[i]));
+    bool low = false;
+    for (int state = 0; state < states; ++state) {
+      low = low || present[i][state] < nudge * usual[i][state];
+    }
+    // A population in a trough comes back by itself, and must be left as it is.
+    const double spacing = span(initial) / (8.618 * probe_samples);
+    integrator.flow.launch(probes, initial, integrator.limits(), i);
+    probes.plan(i, low ? even_samples({}, {spacing}, probe_samples) : no_segment);
+  }
+  integrator.run(probes);
+  for (std::size_t i = 0; i < continued.size(); ++i) {
+    Random random(1);
+    for (int state = 0; state < states; ++state) {
+      double peak = present[i][state];
+      for (int stop = 0; stop < probes.recorded(i); ++stop) {
+        peak = std::max(peak, std::abs(probes.sample(i, stop).variables()[state]));
+      }
+      double& value = continued[i]->state[state];
+      const double sense = value != 0 ? value : fresh[i].state[state];
+      const double scale = peak < nudge * usual[i][state] ? usual[i][state] : present[i][state];
+      const double change = (sense < 0 ? -nudge : nudge) * random.between(0.5, 1) * scale;
+      // Moving a clock would shift the drive against the section.
+      value += field.space().drifts(state) && !field.space().is_angle(state) ? 0 : change;
+    }
+  }
 }
 
 }  // namespace chaosweep

@@ -4,6 +4,9 @@
 
 #include "model/problem.hpp"
 
+#include "dynamics/vector_field.hpp"
+#include "flow/flow.hpp"
+
 namespace chaosweep {
 
 enum class Follow : std::uint8_t { none, up, down, both };
@@ -23,5 +26,12 @@ void move_to_end(InitialCondition& initial, const double* state, Duration elapse
 /// Makes `next` begin with the state and at the drive's phase of `ended`, which was moved to its
 /// end.
 void continue_from(const InitialCondition& ended, InitialCondition& next);
+
+/// Moves each continued orbit a little, so that none stays on a solution that has turned unstable.
+/// A state that has died out, and stays so for `span`, is brought back to a small part of its scale
+/// at the point's own initial condition, `fresh`.
+void disturb(const VectorField& field, const Integrator& integrator,
+             std::span<InitialCondition* const> continued, std::span<const InitialCondition> fresh,
+             const std::function<double(const InitialCondition&)>& span);
 
 }  // namespace chaosweep

@@ -25,13 +25,13 @@ struct AnalysisKind {
   std::string_view name;  ///< Its table in a job.
   std::string_view help;
   std::span<const Key> keys;
-  std::unique_ptr<const Analysis> (*read)(OptionReader&);
+  std::unique_ptr<Analysis> (*read)(OptionReader&);
   MapOffer map = {};
 };
 
 /// The usual `AnalysisKind::read`, for a class that is constructed from its `Options`.
 template <class T>
-std::unique_ptr<const Analysis> read_analysis(OptionReader& reader) {
+std::unique_ptr<Analysis> read_analysis(OptionReader& reader) {
   return std::make_unique<T>(reader.problem(), T::Options::read(reader));
 }
 

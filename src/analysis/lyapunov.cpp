@@ -8,6 +8,8 @@
 #include "model/switches.hpp"
 #include "model/tangents.hpp"
 
+#include "model/continuity.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -43,13 +45,15 @@ class Lyapunov final : public Analysis {
         refuse(table.where(), "states times exponents squared is past the limit of " +
                                   std::to_string(most_operations) + "; ask for fewer `exponents`");
       }
-      if (const std::string jump = first_state_jump(model.rates); !jump.empty()) {
+      if (const std::string jump = first_state_jump(table.problem()); !jump.empty()) {
         refuse(table.where(),
                "[lyapunov] needs tangent equations, which are wrong across a jump that depends on "
                "the state, as that of " +
                    quote(jump) + " here does; smooth it, for example with tanh");
       }
       options.follow = table.follow();
+      std::generate_n(std::back_inserter(options.scales), model.states.size(),
+                      [&] { return table.add_parameter(); });
       return options;
     }
 
@@ -57,11 +61,17 @@ class Lyapunov final : public Analysis {
     SweptDuration duration;
     int count = 0;
     Follow follow = Follow::none;
+    std::vector<Expr> scales = {};  ///< The parameters in whose units tangent vectors are measured.
   };
 
   Lyapunov(const Problem& problem, const Options& options)
-      : Analysis(problem, {with_tangents(System(problem), options.count, problem.model.constraints),
-                           options.follow}),
+      : Analysis(
+            problem,
+            {.system = with_tangents(System(problem), options.count, problem.model.constraints,
+                                     options.scales),
+             .follow = options.follow,
+             // Where time does not repeat, a later stretch of the orbit is another problem.
+             .continues = problem.driven() || !problem.depends_on_time() ? "bifurcation" : ""}),
         options_(options) {
     const Model& model = problem.model;
     const Extent extent{"exponent", options.count};
@@ -80,29 +90,36 @@ class Lyapunov final : public Analysis {
     }
   }
 
-  void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
-    Orbits orbits = integrator.launch(batch.initial);
-    for (std::size_t i = 0; i < orbits.size(); ++i) {
-      orbits.plan(
-          i, even_samples(options_.transient.in_ticks(batch.initial[i]),
-                          options_.duration.in_ticks(batch.initial[i]) / intervals, intervals + 1));
+  void set_up(InitialCondition& initial) const override {
+    Analysis::set_up(initial);
+    if (initial.valid) {
+      set_scales(initial, field().scales().of_initial(initial));
     }
-    integrator.run(orbits);
-    for (std::size_t i = 0; i < orbits.size(); ++i) {
-      const std::size_t row = batch.rows[i];
-      tile.status[row] = orbits.status(i);
-      if (orbits.status(i) != Status::ok) {
-        continue;
+  }
+
+  /// An initial condition can give a poor idea of an orbit's scales. Those orbits are run again.
+  void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
+    std::vector<std::size_t> places(batch.rows.size());
+    std::iota(places.begin(), places.end(), 0);
+    for (bool may_rescale = true; !places.empty(); may_rescale = false) {
+      Orbits orbits;
+      for (const std::size_t i : places) {
+        const InitialCondition& initial = batch.initial[i];
+        integrator.flow.launch(orbits, initial, integrator.limits(), i);
+        orbits.plan(orbits.size() - 1,
+                    even_samples(options_.transient.in_ticks(initial),
+                                 options_.duration.in_ticks(initial) / intervals, intervals + 1));
       }
-      InitialCondition& initial = batch.initial[i];
-      const std::vector<Estimate> spectrum = spectrum_of(integrator.flow, orbits, i, initial);
-      std::ranges::transform(spectrum, tile.values(exponents_, row).begin(), &Estimate::mean);
-      std::ranges::transform(spectrum, tile.values(errors_, row).begin(), &Estimate::error);
-      if (dimension_) {
-        tile.at(*dimension_, row) = kaplan_yorke(spectrum);
+      integrator.run(orbits);
+      places.clear();
+      for (std::size_t orbit = 0; orbit < orbits.size(); ++orbit) {
+        const std::size_t i = orbits.tags[orbit];
+        if (may_rescale && rescale(orbits, orbit, batch.initial[i])) {
+          places.push_back(i);
+        } else {
+          store(integrator.flow, orbits, orbit, batch.initial[i], tile, batch.rows[i]);
+        }
       }
-      move_to_end(initial, orbits.sample(i, intervals).variables(),
-                  options_.transient.in_ticks(initial) + options_.duration.in_ticks(initial));
     }
   }
 
@@ -111,11 +128,14 @@ class Lyapunov final : public Analysis {
   }
 
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
+    // The choice of units leaves an exponent open by up to about 1 / duration.
+    const double scale =
+        0.1 / same_result / options_.duration.time(problem().initial_condition(a.points[row]));
     for (int v = 0; v < options_.count; ++v) {
       const double x = a.values(exponents_, row)[v];
       const double y = b.values(exponents_, row)[v];
       const double errors = a.values(errors_, row)[v] + b.values(errors_, row)[v];
-      if (!near(x, y) && !(std::abs(x - y) <= 3 * errors)) {
+      if (!near(x, y, scale) && !(std::abs(x - y) <= 3 * errors)) {
         return false;
       }
     }
@@ -123,6 +143,55 @@ class Lyapunov final : public Analysis {
   }
 
  private:
+  void set_scales(InitialCondition& initial, const Scales& scales) const {
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+      initial.parameters[options_.scales[i].index()] = scales[i];
+    }
+  }
+
+  /// Gives `initial` the scales that its orbit has shown, if their ratios are far from those that
+  /// it had. A state that has died out keeps its own.
+  bool rescale(Orbits& orbits, std::size_t orbit, InitialCondition& initial) const {
+    std::vector<const double*> points;
+    for (int stop = 0; stop < orbits.recorded(orbit); stop += 5) {
+      points.push_back(orbits.sample(orbit, stop).variables());
+    }
+    if (orbits.status(orbit) == Status::not_finite && !orbits.is_unbounded(orbit)) {
+      points.push_back(orbits.variables_of(orbit));
+    } else if (orbits.status(orbit) != Status::ok) {
+      return false;
+    }
+    Scales scales = field().scales().at(initial, points).scales;
+    double least = HUGE_VAL;
+    double most = 0;
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+      const double old = initial.parameters[options_.scales[i].index()];
+      scales[i] = scales[i] > 1e-14 * old ? scales[i] : old;
+      least = std::min(least, scales[i] / old);
+      most = std::max(most, scales[i] / old);
+    }
+    if (most > 1e4 * least) {
+      set_scales(initial, scales);
+    }
+    return most > 1e4 * least;
+  }
+
+  void store(const Flow& flow, const Orbits& orbits, std::size_t orbit, InitialCondition& initial,
+             Tile& tile, std::size_t row) const {
+    tile.status[row] = orbits.status(orbit);
+    if (orbits.status(orbit) != Status::ok) {
+      return;
+    }
+    const std::vector<Estimate> spectrum = spectrum_of(flow, orbits, orbit, initial);
+    std::ranges::transform(spectrum, tile.values(exponents_, row).begin(), &Estimate::mean);
+    std::ranges::transform(spectrum, tile.values(errors_, row).begin(), &Estimate::error);
+    if (dimension_) {
+      tile.at(*dimension_, row) = kaplan_yorke(spectrum);
+    }
+    move_to_end(initial, orbits.sample(orbit, intervals).variables(),
+                options_.transient.in_ticks(initial) + options_.duration.in_ticks(initial));
+  }
+
   std::vector<Estimate> spectrum_of(const Flow& flow, const Orbits& orbits, std::size_t orbit,
                                     const InitialCondition& initial) const {
     const double interval = options_.duration.time(initial) / intervals;

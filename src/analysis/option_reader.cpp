@@ -19,17 +19,29 @@ std::span<const Key> section_keys() {
   return keys;
 }
 
+/// With `periods` = 0, a driven model has the default in time too.
+SweptDuration OptionReader::read_duration(Reader& table, std::string_view key, int periods,
+                                          int time, Span span) {
+  const std::string title = table.name(key);
+  if (table.find(key) == nullptr) {
+    table.get(key, problem_.driven() && periods > 0
+                       ? text_value(std::to_string(periods) + " periods")
+                   : time == 0 ? whole_value(0)
+                               : problem_.default_duration(time, span, title));
+  }
+  return problem_.duration(table.require(key), title, key == "transient", time, span);
+}
+
 SweptDuration OptionReader::transient(int periods, int time) {
-  return problem_.duration(get("transient", problem_.default_duration(periods, time)),
-                           name("transient"), true);
+  return read_duration(*this, "transient", periods, time, Span::asymptotic);
 }
 
-SweptDuration OptionReader::duration(int periods, int time) {
-  return duration(problem_.default_duration(periods, time));
+SweptDuration OptionReader::duration(int periods, int time, Span span) {
+  return read_duration(*this, "duration", periods, time, span);
 }
 
-SweptDuration OptionReader::duration(const Value& fallback) {
-  return problem_.duration(get("duration", fallback), name("duration"));
+SweptDuration OptionReader::duration(int time, Span span) {
+  return duration(0, time, span);
 }
 
 Quantity OptionReader::positive(std::string_view key, const Value& fallback) {
@@ -56,19 +68,24 @@ Offsets OptionReader::offsets(const Value& fallback) {
   }
   OffsetSize& size = offsets.size;
   const Formula formula(offsets.by_state);
+  const ScaleFinder finder(problem_);
   for (const std::int64_t point : problem_.grid.spanning_points()) {
     const InitialCondition initial = problem_.initial_condition(point);
     const std::vector<double> values = formula(Inputs<double>{initial.parameters.data()});
+    const Scales scales = finder.of_initial(initial);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (values[i] != 0) {
-        size.absolute = std::min(size.absolute, std::abs(values[i]));
-        size.relative = std::min(size.relative,
-                                 std::abs(values[i]) / std::max(1.0, std::abs(initial.state[i])));
+      if (const double offset = std::abs(values[i]); offset > 0) {
+        size.relative = std::min(
+            size.relative, offset / std::max({scales[i], std::abs(initial.state[i]), offset}));
+        size.for_tolerance = std::min(size.for_tolerance, offset);
       }
     }
   }
-  if (std::isinf(size.absolute)) {
+  if (std::isinf(size.relative)) {
     refuse(value.where, name("offset") + " is 0, so the twins would never part");
+  }
+  if (size.for_tolerance > 30 * size.relative || size.relative > 30 * size.for_tolerance) {
+    size.for_tolerance = size.relative;
   }
   return offsets;
 }
@@ -99,8 +116,10 @@ PoincareSection OptionReader::section() {
         where(),
         name() + " strobes equations that depend on time (unless [section] gives a surface)");
   }
-  return PoincareSection::automatic(problem_,
-                                    problem_.duration(whole_value(default_wait), "`wait`"));
+  Value unwritten{.data = {}, .where = where()};
+  Reader defaults(unwritten, "the automatic section", section_keys());
+  const SweptDuration wait = read_duration(defaults, "wait", 0, default_wait, Span::asymptotic);
+  return PoincareSection::automatic(problem_, wait);
 }
 
 PoincareSection OptionReader::read_surface(Value& table) {
@@ -111,9 +130,8 @@ PoincareSection OptionReader::read_surface(Value& table) {
     refuse(text.where, "`where` must be an equation in the states, such as \"z = 27\"");
   }
   const int direction = std::array{1, -1, 0}[reader.choice("crossing", {"up", "down", "both"})];
-  return PoincareSection::surface(
-      problem_, sides.left, sides.right, direction,
-      problem_.duration(reader.get("wait", whole_value(default_wait)), reader.name("wait")));
+  return PoincareSection::surface(problem_, sides.left, sides.right, direction,
+                                  read_duration(reader, "wait", 0, default_wait, Span::asymptotic));
 }
 
 }  // namespace chaosweep

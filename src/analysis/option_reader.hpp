@@ -14,7 +14,12 @@ inline constexpr Key follow_key{
     "follow",
     "none, up, down or both: start each point where its neighbour on the last axis ended"};
 
+inline constexpr Key bound_key{"bound", "an orbit with a larger state is unbounded"};
 std::span<const Key> section_keys();
+
+/// Says whether a result is to hold a variable. A stored run holds only those that its version
+/// knew.
+using Stores = std::function<bool(const std::string& variable)>;
 
 /// How far a twin starts from its orbit.
 struct Offsets {
@@ -25,19 +30,29 @@ struct Offsets {
 class OptionReader : public Reader {
  public:
   /// `table` is one of the job's.
-  OptionReader(Problem& problem, Value& job, Entry& table, std::span<const Key> keys)
+  OptionReader(Problem& problem, Value& job, Entry& table, std::span<const Key> keys, Stores stores)
       : Reader(table.value, "[" + table.key + "]", keys),
         problem_(problem),
         job_(job),
-        own_(table.value) {}
+        own_(table.value),
+        stores_(std::move(stores)) {}
 
   const Problem& problem() const { return problem_; }
   const Model& model() const { return problem_.model; }
 
-  /// The default is so many periods for a driven model, and so much time for another.
+  /// The default is so many periods for a driven model, and so much time for another, which is
+  /// scaled to the model's own time if it does not suit that.
   SweptDuration transient(int periods, int time);
-  SweptDuration duration(int periods, int time);
-  SweptDuration duration(const Value& fallback);
+  SweptDuration duration(int periods, int time, Span span = Span::asymptotic);
+  /// The same, with a default in time for every model.
+  SweptDuration duration(int time, Span span);
+
+  /// For a variable that the first versions lacked: whether to declare it. A job's own name wins.
+  bool wants(const std::string& variable) const {
+    return (!stores_ || stores_(variable)) && model().scope.swept_index(variable) < 0;
+  }
+  /// A parameter that no job can name, for `Analysis::set_up` to set.
+  Expr add_parameter() { return problem_.model.scope.add_parameter(1); }
   /// A function of the parameters that must be above 0.
   Quantity positive(std::string_view key, const Value& fallback);
   /// A function of the orbit, in which angles are unwrapped.
@@ -57,11 +72,14 @@ class OptionReader : public Reader {
   bool has_read_section() const { return has_read_section_; }
 
  private:
+  SweptDuration read_duration(Reader& table, std::string_view key, int periods, int time,
+                              Span span);
   PoincareSection read_surface(Value& table);
 
   Problem& problem_;
   Value& job_;
   Value& own_;
+  Stores stores_;
   bool has_read_section_ = false;
 };
 

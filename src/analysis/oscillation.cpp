@@ -7,6 +7,8 @@
 #include "expression/derivative.hpp"
 #include "model/switches.hpp"
 
+#include "expression/magnitude.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -42,8 +44,8 @@ class Oscillation final : public Analysis {
         refuse(of.where, "`of` in [oscillation] jumps, through `" + jump +
                              "`, so it has no maxima to locate");
       }
-      return {*of.as<std::string>(), quantity, table.transient(300, 0), table.duration(32, 100),
-              table.follow()};
+      return {*of.as<std::string>(), quantity, table.transient(300, 0),
+              table.duration(32, 100, Span::window), table.follow()};
     }
 
     std::string of;
@@ -56,7 +58,14 @@ class Oscillation final : public Analysis {
   Oscillation(const Problem& problem, const Options& options)
       : Analysis(problem, {with_extremes(problem, options.quantity), options.follow}),
         options_(options),
-        quantity_(options.quantity) {
+        quantity_(options.quantity),
+        magnitude_(magnitudes(
+            {&options.quantity, 1},
+            [](Expr leaf) {
+              return leaf.op() == Op::state ? leaf.graph().leaf(Op::unknown, leaf.index())
+                                            : absolute(leaf);
+            },
+            Sines::bounded)) {
     const Model& model = problem.model;
     const std::string& of = options.of;
     const Variable amplitude =
@@ -111,19 +120,37 @@ class Oscillation final : public Analysis {
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     // The times of the last maxima of a decaying oscillation are less accurate than its amplitude.
     constexpr double timing = 1e-3;
-    return near(a.at(amplitude_, row), b.at(amplitude_, row)) &&
-           near(a.at(cycle_time_, row), b.at(cycle_time_, row), timing) &&
-           (!phase_lag_ || near(a.at(*phase_lag_, row), b.at(*phase_lag_, row), timing));
+    const InitialCondition initial = problem().initial_condition(a.points[row]);
+    const std::vector<double> no_turns(initial.state.size());
+    const double scale =
+        1e-3 * magnitude_at(initial, {initial.parameters.data(), initial.state.data(), initial.time,
+                                      no_turns.data()});
+    return near(a.at(amplitude_, row), b.at(amplitude_, row), scale) &&
+           near(a.at(cycle_time_, row), b.at(cycle_time_, row), 0, timing) &&
+           (!phase_lag_ || near(a.at(*phase_lag_, row), b.at(*phase_lag_, row), 1, timing));
   }
 
  private:
+  double magnitude_at(const InitialCondition& initial, Inputs<double> inputs) const {
+    const Scales scales = field().scales().at(initial, inputs.states).scales;
+    inputs.unknowns = scales.data();
+    return magnitude_.value(inputs);
+  }
+
   /// The orbits stand at the end of the transient, and hold a sample of it.
   std::vector<Extremes> find_extremes(const Integrator& integrator, Batch& batch,
                                       Orbits& orbits) const {
     using enum Extremes::Kind;
     // Most jobs and their `verify` reference both get 1e-8, so they count the same maxima.
     const double noise = std::clamp(100 * integrator.accuracy(), 1e-8, 1e-3);
-    std::vector<Extremes> extremes(orbits.size(), Extremes(noise));
+    std::vector<Extremes> extremes;
+    for (std::size_t i = 0; i < orbits.size(); ++i) {
+      extremes.emplace_back(
+          orbits.recorded(i) > 0
+              ? noise *
+                    magnitude_at(batch.initial[i], inputs_at(batch.initial[i], orbits.sample(i, 0)))
+              : 0);
+    }
     for (bool first = true, more = true; more; first = false) {
       more = false;
       for (std::size_t i = 0; i < orbits.size(); ++i) {
@@ -190,6 +217,7 @@ class Oscillation final : public Analysis {
 
   Options options_;
   Formula quantity_;
+  Formula magnitude_;  ///< Of the quantity, given the scales as its `unknown` leaves.
   Output<double> amplitude_;
   Output<double> cycle_time_;
   std::optional<Output<double>> phase_lag_;

@@ -43,8 +43,6 @@ class Preparation {
   virtual std::unique_ptr<Finisher> finisher() const = 0;
   /// The names of all the tables that the Finisher may add.
   virtual std::vector<std::string> table_names() const = 0;
-  /// Gives a newly computed tile the labels that a finished result uses.
-  virtual void relabel_as(const StoredTables& stored, Tile& tile) const = 0;
 };
 
 }  // namespace chaosweep

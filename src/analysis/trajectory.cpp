@@ -5,6 +5,8 @@
 #include "analysis/kinds.hpp"
 #include "model/twins.hpp"
 
+#include "model/troughs.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -24,7 +26,7 @@ Plan trajectory_plan(const Problem& problem, const std::optional<Offsets>& offse
 
 Trajectory::Options Trajectory::Options::read(OptionReader& table) {
   const Scope& scope = table.model().scope;
-  const SweptDuration duration = table.duration(whole_value(100));
+  const SweptDuration duration = table.duration(100, Span::record);
   if (scope.depends_on_sweep(duration.amount.expression)) {
     refuse(table.find("duration")->where,
            "all points share the coordinate `time`, so `duration` in [trajectory] must not depend "
@@ -43,7 +45,13 @@ Trajectory::Trajectory(const Problem& problem, const Options& options)
 
 Trajectory::Trajectory(const Problem& problem, Plan source, const Recording& recording)
     : Analysis(problem, {.system = std::move(source.system), .twin = source.twin}),
-      recording_(recording) {
+      recording_(recording),
+      keeps_sign_(problem.model.states.size()) {
+  for (const std::vector<int>& group : invariant_groups(System(problem))) {
+    for (const int state : group) {
+      keeps_sign_[state] = problem.model.angle_index(state) < 0 ? 1 : 0;
+    }
+  }
   Table times{
       make_variable("time", Type::real, "time since the start",
                     recording.duration.in_periods() ? "periods" : problem.model.unit_of("t"),
@@ -153,10 +161,20 @@ void Trajectory::compute(const Integrator& integrator, Batch& batch, Tile& tile)
 
 std::int64_t Trajectory::agreeing_samples(const Tile& a, const Tile& b, std::size_t row) const {
   std::int64_t agreed = recording_.samples;
-  for (const Output<double> state : std::span(outputs_).first(problem().model.states.size())) {
-    const std::span<const double> first = a.values(state, row);
-    const auto parted = std::ranges::mismatch(first, b.values(state, row),
-                                              [](double x, double y) { return near(x, y); });
+  const InitialCondition initial = problem().initial_condition(a.points[row]);
+  const Scales at_start = field().scales().at(initial, initial.state.data()).scales;
+  for (std::size_t i = 0; i < at_start.size(); ++i) {
+    const std::span<const double> first = a.values(outputs_[i], row);
+    // A population is compared with its present size, and another state with its largest so far.
+    const bool relative = keeps_sign_[i] != 0 && std::ranges::none_of(first, [&](double x) {
+                            return x * first.front() < 0 || x == 0;
+                          });
+    double scale = relative ? 1e-200 * at_start[i] : at_start[i];
+    const auto parted =
+        std::ranges::mismatch(first, b.values(outputs_[i], row), [&](double x, double y) {
+          scale = relative || !std::isfinite(x) ? scale : std::max(scale, std::abs(x));
+          return near(x, y, scale);
+        });
     agreed = std::min<std::int64_t>(agreed, parted.in1 - first.begin());
   }
   return agreed;

@@ -45,6 +45,7 @@ class Trajectory final : public Analysis {
   std::int64_t agreeing_samples(const Tile& a, const Tile& b, std::size_t row) const;
 
   Recording recording_;
+  std::vector<char> keeps_sign_;  ///< For each state: whether it is in a group that cannot leave 0.
   std::vector<Output<double>> outputs_;  ///< The orbit's own states come first.
   Formula sample_;
 };

@@ -20,7 +20,11 @@ std::unique_ptr<Backend> Engine::backend_for(const Method& method) const {
 std::unique_ptr<Flow> Engine::compile(const LoweredSystem& lowered, std::int64_t orbits) const {
   const Method& method = lowered.settings.method;
   try {
-    return backend_for(method)->compile(lowered, orbits);
+    std::unique_ptr<Flow> flow = backend_for(method)->compile(lowered, orbits);
+    // `warn` may not outlive this call.
+    flow->set_fallback([silent = Engine{.isa = isa, .interpret = interpret, .stop = stop}, orbits](
+                           const LoweredSystem& other) { return silent.compile(other, orbits); });
+    return flow;
   } catch (const NoNativeKernels& error) {
     warn(std::string(error.what()) + ". Until then the equations are interpreted: " +
          (method.in_kernel()

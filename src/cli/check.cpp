@@ -43,6 +43,9 @@ void report(const CheckedJob& job, const Sweep& sweep, const std::string& isas, 
                settings.method.fixed_step ? fmt::format("step {}", settings.step.amount)
                                           : fmt::format("tolerance {}", settings.tolerance));
   }
+  for (const std::string& note : job.problem->notes) {
+    fmt::print("default    {}\n", note);
+  }
   const Cost cost = estimate_cost(job, sweep, threads);
   const double seconds = cost.point_seconds * static_cast<double>(job.layout.points());
   const std::int64_t busy = std::min<std::int64_t>(threads, job.layout.tiles());

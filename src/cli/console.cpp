@@ -44,25 +44,6 @@ void show_transient(const std::string& line) {
   write_error(line, true);
 }
 
-void warn_of_failures(const StatusCounts& counts) {
-  std::int64_t all = 0;
-  std::int64_t failures = 0;
-  std::vector<std::string> kinds;
-  for (const auto& [status, word] : status_meanings()) {
-    const std::int64_t count = counts.contains(status) ? counts.at(status) : 0;
-    all += count;
-    if (count > 0 && status != Status::ok && status != Status::not_computed) {
-      failures += count;
-      kinds.push_back(fmt::format("{} {}", count, word));
-      std::ranges::replace(kinds.back(), '_', ' ');
-    }
-  }
-  if (failures > 0) {
-    warn(fmt::format("{} of {} points failed ({}); see the variable `status`", failures, all,
-                     join(kinds)));
-  }
-}
-
 Monitor& stoppable() {
   struct sigaction action {};
   action.sa_handler = [](int signal) {

@@ -13,9 +13,6 @@ void warn(const std::string& message);
 /// Draws a line on a terminal that the next one replaces; "" clears it.
 void show_transient(const std::string& line);
 
-/// A warning about the points that failed, if any did.
-void warn_of_failures(const StatusCounts& counts);
-
 /// Installs handlers for TERM, INT and USR1, and returns the monitor that they stop.
 Monitor& stoppable();
 /// The first of those signals that was received, or 0.

@@ -72,7 +72,7 @@ bool write_result(const MergeArguments& arguments, Unfinished& run, CheckedJob& 
   }
   display.reset();
   if (merged) {
-    warn_of_failures(merged->counts);
+    std::ranges::for_each(merged->warnings, warn);
     say("wrote " + arguments.result + (merged->whole ? "" : ", marked as partial"));
   }
   return merged && merged->whole;

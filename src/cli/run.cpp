@@ -128,7 +128,7 @@ int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
   if (!arguments.quiet || report.outcome == Outcome::stopped) {
     say(summary(report, options, progress, seconds));
   }
-  warn_of_failures(report.counts);
+  std::ranges::for_each(report.warnings, warn);
   if (report.outcome == Outcome::stopped) {
     if (arguments.requeue && stop_signal() == SIGUSR1) {
       requeue(progress, seconds);

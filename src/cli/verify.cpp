@@ -26,8 +26,9 @@ void print(const Agreement& agreement, const Grid& grid) {
                                                   static_cast<double>(compared),
                                               agreement.agreeing, compared);
   fmt::print("{}: {}: {}; {} too sensitive to compare; short orbits are off by {:.1e}{}\n",
-             agreement.analysis, agreement.passes() ? "passed" : "FAILED", share,
-             agreement.not_comparable, agreement.short_error,
+             agreement.analysis,
+             !agreement.conclusive() ? "inconclusive" : (agreement.passes() ? "passed" : "FAILED"),
+             share, agreement.not_comparable, agreement.short_error,
              agreement.too_coarse() ? ", so the tolerance or step is too coarse" : "");
   constexpr std::size_t most_named = 5;
   for (std::size_t i = 0; i < std::min(agreement.differing.size(), most_named); ++i) {
@@ -43,6 +44,7 @@ void print_json(const Agreement& agreement, const Grid& grid) {
   }
   const nlohmann::ordered_json facts{{"analysis", agreement.analysis},
                                      {"passed", agreement.passes()},
+                                     {"conclusive", agreement.conclusive()},
                                      {"agreeing", agreement.agreeing},
                                      {"differing", differing},
                                      {"not_comparable", agreement.not_comparable},

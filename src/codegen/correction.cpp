@@ -98,7 +98,7 @@ std::vector<Expr> correction(const System& system, int order) {
   const Expr h2 = h * h;
   const Expr h3 = h2 * h;
   Vector result;
-  Expr error = graph.number(0);
+  Vector errors(states, graph.number(0));
   for (int i = 0; i < states; ++i) {
     const int v = integrands[i];
     const Expr zeroth = h * d[i];
@@ -108,11 +108,16 @@ std::vector<Expr> correction(const System& system, int order) {
     if (v < 0) {
       // The error estimate: the difference from the quadrature with one derivative fewer.
       const Expr last = result[i] - 2 / (n - 1) * zeroth + 1 / m * once;
-      error = error + call(Op::abs, last) +
-              1 / (order * kernel::correction_gain(order)) * call(Op::abs, zeroth);
+      errors[i] = call(Op::abs, last) +
+                  1 / (order * kernel::correction_gain(order)) * call(Op::abs, zeroth);
     }
   }
-  result.push_back(error);
+  result.insert(result.end(), errors.begin(), errors.end());
+  System divided = system;
+  for (int i = 0; i < states; ++i) {
+    divided.rates[i] = integrands[i] >= 0 ? graph.number(0) : f[i];
+  }
+  std::ranges::copy(with_reciprocals(divided.rate_sizes()), std::back_inserter(result));
   return result;
 }
 

@@ -7,6 +7,15 @@
 
 namespace chaosweep {
 
+int place_of_constant(Expr constant, Program& program) {
+  std::vector<Expr>& constants = program.constants;
+  const auto place = std::ranges::find(constants, constant) - constants.begin();
+  if (place == std::ssize(constants)) {
+    constants.push_back(constant);
+  }
+  return static_cast<int>(place);
+}
+
 int Emitter::value(Expr expression) {
   const auto known = [&](Expr node) {
     return node.is_constant() || values_.contains(node) || slot_of(node) >= 0;
@@ -34,12 +43,7 @@ int Emitter::emit_node(Expr node) {
     return literal(node.value());
   }
   if (node.is_constant()) {
-    std::vector<Expr>& constants = program_.constants;
-    const auto place = std::ranges::find(constants, node) - constants.begin();
-    if (place == std::ssize(constants)) {
-      constants.push_back(node);
-    }
-    return emit({Code::constant, static_cast<int>(place)});
+    return emit({Code::constant, place_of_constant(node, program_)});
   }
   if (const int slot = slot_of(node); slot >= 0) {
     return emit({Code::load, slot});

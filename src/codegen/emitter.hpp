@@ -8,6 +8,9 @@
 
 namespace chaosweep {
 
+/// Adds the constant to the program's, unless it is there already.
+int place_of_constant(Expr constant, Program& program);
+
 class Emitter {
  public:
   /// Gives the slot in which a node's value waits to be loaded, or -1.

@@ -40,6 +40,23 @@ void describe_events(const System& system, Program& program) {
   }
 }
 
+void describe_scales(const System& system, Program& program) {
+  program.bounded = system.bounded;
+  for (const Expr scale : system.scales) {
+    program.scale_constants.push_back(scale ? place_of_constant(scale, program) : -1);
+  }
+  for (const std::vector<int>& group : system.groups) {
+    program.grouped_states.insert(program.grouped_states.end(), group.begin(), group.end());
+    program.group_starts.push_back(static_cast<int>(program.grouped_states.size()));
+  }
+  program.first_depth = system.first_depth;
+}
+
+/// For a routine that finds its `unknown` leaves in `w`.
+int slot_of_unknown(Expr node) {
+  return node.op() == Op::unknown ? node.index() : -1;
+}
+
 /// A routine that finds the event's arguments in `w`, and writes to the variables.
 Routine lower_assignments(const System& system, std::span<const Assignment> assignments,
                           Program& program) {
@@ -50,8 +67,7 @@ Routine lower_assignments(const System& system, std::span<const Assignment> assi
     values.push_back(value);
   }
   Routine routine;
-  const auto argument = [](Expr node) { return node.op() == Op::unknown ? node.index() : -1; };
-  Emitter(system, program, routine, argument).output(values, places);
+  Emitter(system, program, routine, slot_of_unknown).output(values, places);
   return routine;
 }
 
@@ -90,8 +106,9 @@ double cost(const Routine& routine, int order) {
 
 }  // namespace
 
-Program lower(System system, int order) {
+Program lower(System system, int order, std::vector<Expr> constants) {
   Program program;
+  program.constants = std::move(constants);
   program.order = order;
   program.states = system.states();
   program.variables = system.variables();
@@ -101,10 +118,13 @@ Program lower(System system, int order) {
   }
   program.periodic = system.is_time_periodic();
   describe_events(system, program);
+  describe_scales(system, program);
   program.continuous_steps = system.post_step.empty() && !program.cuts_steps;
   use_square_roots(system);
 
   program.post_step = lower_assignments(system, system.post_step, program);
+  program.pulse_tests = static_cast<int>(system.forcing_tests.size());
+  Emitter(system, program, program.test_pulses, slot_of_unknown).output(system.forcing_tests);
   if (order > 0) {
     lower_series(system, program);
   } else {
@@ -112,6 +132,10 @@ Program lower(System system, int order) {
     Emitter(system, program, program.rates).output(system.rates);
     Emitter(system, program, program.event_values)
         .output({functions.begin() + system.states(), functions.end()});
+    Emitter(system, program, program.rate_sizes).output(system.rate_sizes());
+    Emitter(system, program, program.event_sizes).output(system.guard_sizes());
+    Emitter(system, program, program.longest_step, slot_of_unknown)
+        .output({system.longest_step ? system.longest_step : system.graph().leaf(Op::unknown)});
   }
   for (const Event& event : system.events) {
     program.assignments.push_back(lower_assignments(system, event.assignments, program));

@@ -44,14 +44,16 @@ class SeriesLowering {
       demand_rate(i);
     }
     const std::vector<Expr> rates = fuse(event_rates(system), false);
+    const std::vector<Expr> sizes = fuse(system.guard_sizes(), false);
     for (std::size_t e = 0; e < rates.size(); ++e) {
       const Expr function = functions_[system.states() + e];
       program.event_slots.push_back(slot(function));
       demand(function, order_);
       program.event_rate_slots.push_back(keep(rates[e], 1));
+      program.event_size_slots.push_back(keep(sizes[e], 1));
     }
     for (const Reach& reach : reaches_) {
-      if (reach.relative || !steady_rate(reach.argument)) {
+      if (reach.share > 0 || !steady_rate(reach.argument)) {
         slot(reach.argument);
       }
     }
@@ -297,8 +299,8 @@ class SeriesLowering {
   void emit_limit() {
     Emitter out(system_, program_, program_.limit);
     int step = out.emit({Code::argument});
-    for (const auto& [argument, reach, relative] : reaches_) {
-      if (const Expr rate = steady_rate(argument); rate && !relative) {
+    for (const auto& [argument, reach, share] : reaches_) {
+      if (const Expr rate = steady_rate(argument); rate && share == 0) {
         step = out.compute(Op::min, held(out, reach / call(Op::abs, rate)), step);
         continue;
       }
@@ -308,9 +310,9 @@ class SeriesLowering {
         return out.compute(Op::abs, out.emit({Code::load, first + k}));
       };
       int room = out.literal(reach);
-      if (relative) {
+      if (share > 0) {
         const int value = size(0);
-        room = out.compute(Op::fma, value, out.literal(0.5), room);
+        room = out.compute(Op::fma, value, out.literal(share), room);
       }
       step = out.compute(Op::min, out.compute(Op::divide, room, size(1)), step);
       step =

@@ -22,6 +22,7 @@ std::string print_compute(const Instruction& in) {
     case Op::divide: return fmt::format("v{} / v{}", in.a, in.b);
     case Op::fma: return fmt::format("fma(v{}, v{}, v{})", in.a, in.b, in.c);
     case Op::mod: return fmt::format("v{0} - v{1} * floor(v{0} / v{1})", in.a, in.b);
+    case Op::when: return fmt::format("select(P::of(0) < v{}, v{}, P::of(0))", in.a, in.b);
     case Op::min:
     case Op::max: return fmt::format("{}(v{}, v{})", name, in.a, in.b);
     case Op::sin:
@@ -158,13 +159,19 @@ std::string print_sizes(const Program& program) {
            {"angles", program.angles.size()},
            {"constants", program.constants.size()},
            {"events", program.events.size()},
+           {"groups", program.group_starts.size() - 1},
+           {"first_depth", program.first_depth},
+           {"pulse_tests", program.pulse_tests},
            {"slots", program.slots}}) {
     text += fmt::format("  static constexpr Fixed<{}> {}{{}};\n", size, name);
   }
-  std::vector<int> is_angle(program.states);
-  for (const int state : program.angles) {
-    is_angle[state] = 1;
-  }
+  const auto flags = [&](const std::vector<int>& members) {
+    std::vector<int> by_state(program.states);
+    for (const int state : members) {
+      by_state[state] = 1;
+    }
+    return by_state;
+  };
   std::vector<std::string> events;
   for (const kernel::EventRule& event : program.events) {
     events.push_back(fmt::format(
@@ -177,7 +184,11 @@ std::string print_sizes(const Program& program) {
              "  static constexpr bool cuts_steps = {};\n  static constexpr bool continuous_steps = "
              "{};\n",
              program.surface, program.periodic, program.cuts_steps, program.continuous_steps) +
-         print_table("angle", program.angles) + print_table("is_angle", is_angle) +
+         print_table("angle", program.angles) + print_table("is_angle", flags(program.angles)) +
+         print_table("is_bounded", flags(program.bounded)) +
+         print_table("scale_constant", program.scale_constants) +
+         print_table("grouped_state", program.grouped_states) +
+         print_table("group_start", program.group_starts) +
          print_table("velocity_of", program.velocities) + print_table("EventRule", "event", events);
 }
 
@@ -264,6 +275,7 @@ std::string print_series(const Program& program, const Shape& shape) {
          print_table("integrand_of", program.integrands) +
          print_table("rate_slot", program.rate_slots) +
          print_table("event_slot", program.event_slots) +
+         print_table("event_size_slot", program.event_size_slots) +
          print_table("event_rate_slot", program.event_rate_slots) +
          print_routine("[[gnu::noinline]] void tabulate(" + arrays + ")", program.tabulate) +
          print_routine("[[gnu::noinline]] void compute_time_functions(const P& t, " + arrays + ")",
@@ -281,10 +293,16 @@ std::string print_series(const Program& program, const Shape& shape) {
              program.limit);
 }
 
+constexpr const char* with_step = "(const P* x, const P& t, const P* c, const P* w, P* out)";
+
 std::string print_samplers(const Program& program) {
   const std::string arguments = "(const P* x, const P& t, const P* c, P* out)";
   return print_routine("CHAOSWEEP_INLINE void rates" + arguments, program.rates) +
-         print_routine("CHAOSWEEP_INLINE void event_values" + arguments, program.event_values);
+         print_routine("CHAOSWEEP_INLINE void event_values" + arguments, program.event_values) +
+         print_routine("CHAOSWEEP_INLINE void rate_sizes" + arguments, program.rate_sizes) +
+         print_routine("CHAOSWEEP_INLINE void event_sizes" + arguments, program.event_sizes) +
+         print_routine(std::string("CHAOSWEEP_INLINE void longest_step") + with_step,
+                       program.longest_step);
 }
 
 std::string print_model(const Program& program, const Shape& shape, std::string_view header,
@@ -299,6 +317,8 @@ std::string print_model(const Program& program, const Shape& shape, std::string_
          print_routine(
              "CHAOSWEEP_INLINE void post_step(const P* x, const P& t, const P* c, P* out)",
              program.post_step) +
+         print_routine(std::string("CHAOSWEEP_INLINE void test_pulses") + with_step,
+                       program.test_pulses) +
          print_assignments(program) + "};\n\n}  // namespace\n\n";
 }
 

@@ -53,6 +53,13 @@ struct Program {
   int variables = 0;
   std::vector<int> angles;
   std::vector<int> velocities;  ///< As `System::velocity_of`.
+  std::vector<int> bounded;
+  std::vector<int> scale_constants;  ///< For each state, the constant that is its scale, or -1.
+  /// The states of `System::groups`, one group after another, and where each begins and the last
+  /// ends.
+  std::vector<int> grouped_states;
+  std::vector<int> group_starts{0};
+  int first_depth = 0;
   std::vector<kernel::EventRule> events;
   int surface = -1;
   bool periodic = false;    ///< The functions need only the phase, not the count of periods.
@@ -61,11 +68,16 @@ struct Program {
   bool continuous_steps = true;
   std::vector<Expr> constants;
 
+  int pulse_tests = 0;
+  Routine test_pulses;  ///< As `forcing_tests`, with the step in w[0].
   Routine post_step;
   std::vector<Routine> assignments;  ///< Of each event.
   // For the methods other than Taylor's.
   Routine rates;
+  Routine rate_sizes;  ///< The magnitudes of the rates.
   Routine event_values;
+  Routine event_sizes;
+  Routine longest_step;  ///< As the function of that name, with the wanted step in w[0].
   // For Taylor's method.
   int order = 0;
   int slots = 0;
@@ -75,6 +87,7 @@ struct Program {
   std::vector<int> rate_slots;
   std::vector<int> event_slots;
   std::vector<int> event_rate_slots;  ///< Of these, order 0 alone.
+  std::vector<int> event_size_slots;  ///< Likewise.
   std::vector<int> limit_slots;       ///< The other series that `limit` reads.
   Routine tabulate;                   ///< What changes only when a lane takes another orbit.
   /// The costly functions of time alone, which the next two share.
@@ -87,8 +100,8 @@ struct Program {
 };
 
 /// With an `order`, the program computes Taylor coefficients up to it. With 0, it evaluates the
-/// rates and the guards.
-Program lower(System system, int order);
+/// rates and the guards. Its constants begin with those given.
+Program lower(System system, int order, std::vector<Expr> constants = {});
 
 /// The vector operations of one step, roughly, for a method with this many stages.
 double operation_count(const Program& program, int stages);

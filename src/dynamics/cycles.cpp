@@ -14,7 +14,8 @@ void step_to_fixed_point(const StateSpace& space, const Image& image, Newton& ne
   Matrix shifted;
   std::vector<double> residual;
   for (int row = 0; row < size; ++row) {
-    residual.push_back(space.difference(row, image.points.back()[row], image.points[0][row]));
+    residual.push_back(
+        space.difference(row, image.points.back(), image.points[0], newton.scales().data()));
     for (int column = 0; column < size; ++column) {
       shifted.push_back((row == column ? 1 : 0) - image.jacobian[row * size + column]);
     }
@@ -24,15 +25,18 @@ void step_to_fixed_point(const StateSpace& space, const Image& image, Newton& ne
 
 /// A shot from the orbit's last point. On a surface, the dead time is a quarter of the shortest of
 /// the last return times.
-Shot shot_from(const PoincareSection& section, const SectionOrbit& orbit, int period) {
+Shot shot_from(const PoincareSection& section, const SectionOrbit& orbit, int period,
+               const Scales& scales) {
   const SectionPoints& points = orbit.points;
   double shortest = HUGE_VAL;
   for (std::size_t i = points.size() - period; i < points.size(); ++i) {
     shortest = std::min(shortest, points.time(i) - points.time(i - 1));
   }
   const bool strobed = section.kind() == PoincareSection::Kind::stroboscopic;
-  Shot shot{orbit.initial, orbit.limits, period,
-            orbit.initial.clock.ticks(strobed ? 1 : shortest / 4)};
+  const Clock& clock = orbit.initial.clock;
+  const double time = points.time(points.size() - 1) - points.time(points.size() - 1 - period);
+  Shot shot{orbit.initial, orbit.limits_for(time), period,
+            strobed ? clock.ticks(1) : clock.in_ticks({shortest / 4}), scales};
   shot.initial.state.assign(points.back(), points.back() + section.space().states());
   return shot;
 }
@@ -42,7 +46,7 @@ Shot shot_from(const PoincareSection& section, const SectionOrbit& orbit, int pe
 double Cycle::distance(const StateSpace& space, const double* point) const {
   double least = HUGE_VAL;
   for (int i = 0; i < period(); ++i) {
-    least = std::min(least, space.distance(points[i], point));
+    least = std::min(least, space.distance(points[i], point, scales.data()));
   }
   return least;
 }
@@ -53,9 +57,10 @@ bool Cycle::attracts(double accuracy) const {
 }
 
 bool Cycle::is_prime(const StateSpace& space, double accuracy) const {
-  const double same = std::max(1e-7, 100 * accuracy) * space.scale(points[0]);
+  const double same = std::max(1e-7, 100 * accuracy);
   for (int divisor = 1; divisor < period(); ++divisor) {
-    if (period() % divisor == 0 && space.distance(points[0], points[divisor]) < same) {
+    if (period() % divisor == 0 &&
+        space.distance(points[0], points[divisor], scales.data()) < same) {
       return false;
     }
   }
@@ -66,12 +71,15 @@ std::vector<std::optional<Cycle>> find_cycles(const PoincareMap& map,
                                               std::span<const Shot> guesses) {
   const StateSpace& space = map.space();
   const Newton::Criteria criteria{
-      .tolerance = std::max(1e-9, 10 * map.accuracy()), .max_iterations = 14, .max_step = 1};
+      .tolerance = std::max(1e-9, 10 * map.accuracy()), .max_iterations = 12, .max_step = 2};
   std::vector<Newton> searches;
+  std::vector<std::vector<double>> totals;
   std::vector<std::size_t> running;
   for (const Shot& guess : guesses) {
     running.push_back(searches.size());
-    searches.emplace_back(space, guess.initial.state, criteria);
+    searches.emplace_back(space, guess.initial.state, guess.scales, criteria);
+    totals.push_back(
+        map.field().conserved_totals(guess.initial, guess.initial.state.data(), guess.scales));
   }
   std::vector<std::optional<Cycle>> cycles(guesses.size());
   while (!running.empty()) {
@@ -83,9 +91,15 @@ std::vector<std::optional<Cycle>> find_cycles(const PoincareMap& map,
     std::vector<std::optional<Image>> images = map.images(shots);
     for (std::size_t shot = 0; const std::size_t i : running) {
       std::optional<Image>& image = images[shot++];
-      image ? step_to_fixed_point(space, *image, searches[i]) : searches[i].give_up();
+      if (!image) {
+        searches[i].give_up();
+        continue;
+      }
+      deflate(image->jacobian, space.states(), totals[i], 1);
+      step_to_fixed_point(space, *image, searches[i]);
       if (searches[i].state() == Newton::State::converged) {
-        cycles[i] = Cycle{std::move(image->points), spectrum_of(image->jacobian, space.states())};
+        cycles[i] = Cycle{std::move(image->points), spectrum_of(image->jacobian, space.states()),
+                          guesses[i].scales};
       }
     }
     std::erase_if(running, [&](std::size_t i) { return !searches[i].running(); });
@@ -104,8 +118,9 @@ std::vector<std::optional<Cycle>> find_attracting_cycles(const PoincareMap& map,
   std::vector<std::size_t> guess_of;
   for (std::size_t g = 0; g < guesses.size(); ++g) {
     const SectionOrbit& orbit = orbits[guesses[g].orbit];
-    for (const int period : likely_periods(map.space(), orbit.points, guesses[g].candidate)) {
-      shots.push_back(shot_from(map.section, orbit, period));
+    for (const int period :
+         likely_periods({map.space(), guesses[g].scales}, orbit.points, guesses[g].candidate)) {
+      shots.push_back(shot_from(map.section, orbit, period, guesses[g].scales));
       guess_of.push_back(g);
     }
   }

@@ -7,8 +7,10 @@ namespace chaosweep {
 
 struct Cycle {
   SectionPoints points;  ///< One period, and the first point again at its end.
-  /// The Floquet multipliers. On a surface, a 0 stands in place of the 1 along the orbit.
+  /// The Floquet multipliers. On a surface, a 0 stands in place of the 1 along the orbit, as it
+  /// does for each neutral direction and conserved total.
   Spectrum multipliers;
+  Scales scales;  ///< Those of the shot that found it.
 
   int period() const { return static_cast<int>(points.size()) - 1; }
   double time() const { return points.time(points.size() - 1) - points.time(0); }
@@ -27,6 +29,7 @@ std::vector<std::optional<Cycle>> find_cycles(const PoincareMap& map,
 /// An orbit that nearly repeats.
 struct CycleGuess {
   std::size_t orbit;
+  Scales scales;
   int candidate;  ///< The period is this, or a divisor of it.
 };
 

@@ -26,12 +26,41 @@ double squared_modulus(std::complex<double> z) {
 
 std::optional<std::vector<double>> solve(const Matrix& a, const std::vector<double>& b) {
   const auto size = std::ssize(b);
-  const Eigen::FullPivLU<Eigen::MatrixXd> factors(Rows(a.data(), size, size));
+  Eigen::FullPivLU<Eigen::MatrixXd> factors(Rows(a.data(), size, size));
+  // Near a degenerate root the pivots are tiny, and still right.
+  factors.setThreshold(1e-100);
   const Eigen::VectorXd x = factors.solve(Eigen::Map<const Eigen::VectorXd>(b.data(), size));
   if (!factors.isInvertible() || !x.allFinite()) {
     return std::nullopt;
   }
   return std::vector<double>(x.begin(), x.end());
+}
+
+std::vector<double> null_space(const std::vector<double>& a, int size) {
+  Eigen::FullPivLU<Eigen::MatrixXd> factors(Rows(a.data(), std::ssize(a) / size, size));
+  factors.setThreshold(1e-11 / std::max(factors.maxPivot(), 1e-100));
+  const Eigen::MatrixXd kernel = factors.kernel();
+  std::vector<double> rows(kernel.data(), kernel.data() + factors.dimensionOfKernel() * size);
+  orthonormalise(rows, size);
+  return rows;
+}
+
+void orthonormalise(std::vector<double>& rows, int size) {
+  Eigen::Map<Eigen::MatrixXd> vectors(rows.data(), size, std::ssize(rows) / size);
+  for (Eigen::Index i = 0; i < vectors.cols(); ++i) {
+    for (Eigen::Index j = 0; j < i; ++j) {
+      vectors.col(i) -= vectors.col(j).dot(vectors.col(i)) * vectors.col(j);
+    }
+    vectors.col(i).normalize();
+  }
+}
+
+void deflate(Matrix& a, int size, const std::vector<double>& rows, double amount) {
+  for (std::size_t first = 0; first < rows.size(); first += size) {
+    for (int i = 0; i < size * size; ++i) {
+      a[i] -= amount * rows[first + i / size] * rows[first + i % size];
+    }
+  }
 }
 
 double Spectrum::radius() const {
@@ -53,17 +82,13 @@ Spectrum spectrum_of(const Matrix& a, int size) {
   return spectrum;
 }
 
-double trace_along(const Matrix& a, int size, const std::vector<double>& normals) {
+double trace_along(const Matrix& a, int size, std::vector<double> normals) {
   const Rows matrix(a.data(), size, size);
   double trace = matrix.trace();
-  std::vector<Eigen::VectorXd> basis;
+  orthonormalise(normals, size);
   for (std::size_t first = 0; first < normals.size(); first += size) {
-    Eigen::VectorXd normal = Eigen::Map<const Eigen::VectorXd>(&normals[first], size);
-    for (const Eigen::VectorXd& unit : basis) {
-      normal -= unit.dot(normal) * unit;
-    }
-    basis.emplace_back(normal.normalized());
-    trace -= basis.back().dot(matrix.lazyProduct(basis.back()));
+    const Eigen::Map<const Eigen::VectorXd> normal(&normals[first], size);
+    trace -= normal.dot(matrix.lazyProduct(normal));
   }
   return trace;
 }

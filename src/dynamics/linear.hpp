@@ -12,6 +12,18 @@ using Matrix = std::vector<double>;
 /// The x with a x = b, if `a` is regular.
 std::optional<std::vector<double>> solve(const Matrix& a, const std::vector<double>& b);
 
+/// An orthonormal basis, row by row, of the vectors that the rows of `a` are all orthogonal to
+/// within rounding. `a` has `size` columns, and entries of size 1 or less.
+std::vector<double> null_space(const std::vector<double>& a, int size);
+
+/// The Gram-Schmidt process, on rows of `size` entries.
+void orthonormalise(std::vector<double>& rows, int size);
+
+/// Subtracts from `a` `amount` times the projection on the span of some orthonormal rows. If these
+/// are left eigenvectors, their eigenvalues fall by that amount and the others stay (Brauer's
+/// theorem).
+void deflate(Matrix& a, int size, const std::vector<double>& rows, double amount);
+
 /// The eigenvalues of a matrix; NaN if it is not finite.
 struct Spectrum {
   std::vector<std::complex<double>> values;  ///< By falling modulus.
@@ -25,6 +37,6 @@ struct Spectrum {
 Spectrum spectrum_of(const Matrix& a, int size);
 
 /// The trace of `a` on the space that is orthogonal to all the rows of `normals`.
-double trace_along(const Matrix& a, int size, const std::vector<double>& normals);
+double trace_along(const Matrix& a, int size, std::vector<double> normals);
 
 }  // namespace chaosweep

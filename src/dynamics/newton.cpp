@@ -5,17 +5,21 @@
 namespace chaosweep {
 
 void Newton::step(const Matrix& matrix, const std::vector<double>& residual) {
-  const std::optional<std::vector<double>> change = solve(matrix, residual);
+  const bool exact = std::ranges::count(residual, 0.0) == std::ssize(residual);
+  const std::optional<std::vector<double>> change = exact ? residual : solve(matrix, residual);
   if (!change) {
     return give_up();
   }
   const double length = std::max(std::ranges::max(*change), -std::ranges::min(*change));
-  const double scale = space_->scale(point_.data());
-  std::ranges::transform(point_, *change, point_.begin(), std::plus());
+  for (std::size_t i = 0; i < point_.size(); ++i) {
+    point_[i] += (*change)[i] * scales_[i];
+  }
   space_->wrap(point_.data());
-  if (length <= criteria_.tolerance * scale) {
+  const bool stalls = ++iterations_ >= criteria_.max_iterations && length > 0.9 * last_length_;
+  last_length_ = length;
+  if (length <= criteria_.tolerance) {
     state_ = State::converged;
-  } else if (length >= criteria_.max_step * scale || ++iterations_ == criteria_.max_iterations) {
+  } else if (length >= criteria_.max_step || stalls) {
     give_up();
   }
 }

@@ -6,8 +6,9 @@
 namespace chaosweep {
 
 struct Period {
-  int length = 0;               ///< 0 if none was found.
-  std::vector<double> winding;  ///< For each angle, if there is a period.
+  int length = 0;                    ///< 0 if none was found.
+  std::vector<double> winding = {};  ///< For each angle, if there is a period.
+  bool at_rest = false;              ///< The attractor is a rest point.
 };
 
 /// Finds each running orbit's period from its section points, and integrates further those that are

@@ -6,9 +6,16 @@ namespace chaosweep {
 namespace {
 
 /// How far the neighbours of a shot lie on either side of it.
-double difference_step(const PoincareMap& map, const Shot& shot) {
-  return std::max(1e-6, 0.1 * std::sqrt(map.accuracy())) *
-         map.space().scale(shot.initial.state.data());
+/// A population in a trough is moved by a part of its present size.
+std::vector<double> difference_steps(const PoincareMap& map, const Shot& shot) {
+  std::vector<double> steps =
+      map.field().scales().at(shot.initial, shot.initial.state.data()).scales;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    steps[i] = std::max(1e-6, 0.1 * std::sqrt(map.accuracy())) *
+               (steps[i] > 1e-100 * shot.scales[i] ? std::min(steps[i], shot.scales[i])
+                                                   : 1e-6 * shot.scales[i]);
+  }
+  return steps;
 }
 
 /// The orbits from `first` on are the shot's, and then a pair of neighbours along each state.
@@ -28,11 +35,12 @@ std::optional<Image> image_of(const PoincareMap& map, const Shot& shot, const Or
   }
 
   Image image{SectionPoints(space), {}};
-  const double step = difference_step(map, shot);
+  const std::vector<double> steps = difference_steps(map, shot);
   for (int row = 0; row < size; ++row) {
     for (int column = 0; column < size; ++column) {
       image.jacobian.push_back(
-          space.difference(row, ends[2 * column + 1][row], ends[2 * column + 2][row]) / (2 * step));
+          space.difference(row, ends[2 * column + 1], ends[2 * column + 2], shot.scales.data()) *
+          shot.scales[column] / (2 * steps[column]));
     }
   }
   std::fill(std::ranges::copy(shot.initial.state, point.begin()).out, point.end(), 0);
@@ -50,11 +58,11 @@ std::vector<std::optional<Image>> PoincareMap::images(std::span<const Shot> shot
   const int each = 2 * space().states() + 1;
   Orbits orbits;
   for (const Shot& shot : shots) {
-    const double step = difference_step(*this, shot);
+    const std::vector<double> steps = difference_steps(*this, shot);
     for (int i = -1; i + 1 < each; ++i) {
       InitialCondition initial = shot.initial;
       if (i >= 0) {
-        initial.state[i / 2] += i % 2 == 0 ? step : -step;
+        initial.state[i / 2] += i % 2 == 0 ? steps[i / 2] : -steps[i / 2];
       }
       integrator.flow.launch(orbits, initial, shot.limits, 0);
       orbits.plan(orbits.size() - 1, section.first_returns(initial, shot.dead_time, shot.returns));

@@ -14,11 +14,12 @@ struct Shot {
   int returns;
   /// Returns before this are not counted, since a point may lie just short of the surface.
   Duration dead_time;
+  Scales scales;  ///< Of the orbit that it comes from.
 };
 
 struct Image {
   SectionPoints points;  ///< The shot's own point, and then each return.
-  Matrix jacobian;       ///< Of the last return with respect to the first point.
+  Matrix jacobian;       ///< Of the last return by the first point, in units of the scales.
 };
 
 /// The integrator's flow must be that of the section's system.
@@ -27,6 +28,7 @@ struct PoincareMap {
   Integrator integrator;
 
   const StateSpace& space() const { return section.space(); }
+  const VectorField& field() const { return section.field(); }
   double accuracy() const { return integrator.accuracy(); }
 
   /// The image of each shot, unless its orbit or a neighbour fails to return. The Jacobians come

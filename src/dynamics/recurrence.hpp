@@ -5,6 +5,20 @@
 
 namespace chaosweep {
 
+/// How section points are compared.
+struct SectionMetric {
+  double distance(const double* a, const double* b) const {
+    const std::size_t time = space.states() + space.angles().size();
+    const double phase =
+        frequency > 0 ? StateSpace::shortest_turn(frequency * (a[time] - b[time])) : 0;
+    return std::max(space.distance(a, b, scales.data()), std::abs(phase));
+  }
+
+  const StateSpace& space;
+  const Scales& scales;
+  double frequency = 0;  ///< Of a drive whose phase is part of the state.
+};
+
 struct Recurrence {
   int period = 0;         ///< It has converged to a cycle of this period. If 0, see below.
   int candidate = 0;      ///< It nearly repeats after this many returns, and ever more closely.
@@ -15,11 +29,11 @@ struct Recurrence {
 std::size_t recurrence_window(int max_period);
 
 /// `accuracy` is the integrator's error in a step.
-Recurrence find_recurrence(const StateSpace& space, const SectionPoints& points, int max_period,
+Recurrence find_recurrence(const SectionMetric& metric, const SectionPoints& points, int max_period,
                            double accuracy);
 
 /// The periods worth trying for a candidate: its divisors that nearly repeat too, in rising order.
-std::vector<int> likely_periods(const StateSpace& space, const SectionPoints& points,
+std::vector<int> likely_periods(const SectionMetric& metric, const SectionPoints& points,
                                 int candidate);
 
 }  // namespace chaosweep

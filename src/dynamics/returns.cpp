@@ -1,14 +1,93 @@
 #include "dynamics/returns.hpp"
 
+#include <array>
+#include <utility>
+
 #include <algorithm>
 
 namespace chaosweep {
 namespace {
 
-/// The most waits without a crossing for an orbit that keeps slowing down towards rest.
+/// An orbit that slows down, or has no other surface left to try, is given this many waits.
 constexpr int most_waits = 16;
 
+/// Returns are located from this part of the transient on, for the first sample's return time.
+constexpr double last_of_transient = 0.75;
+
+/// The largest size of a state in each quarter of some points, the latest first.
+std::array<double, 4> sizes_by_quarter(const StateSpace& space, const SectionPoints& points,
+                                       int state) {
+  const int from = space.reference(state);
+  const std::size_t quarter = std::min<std::size_t>(points.size() / 4, 64);
+  std::array<double, 4> sizes{};
+  for (std::size_t q = 0; q < sizes.size(); ++q) {
+    for (std::size_t i = 0; i < quarter; ++i) {
+      const double* point = points.back(q * (points.size() / 4) + i);
+      sizes[q] = std::max(sizes[q], std::abs(point[state] - (from < 0 ? 0 : point[from])));
+    }
+  }
+  return sizes;
+}
+
 }  // namespace
+
+Scales first_scales(const VectorField& field, const SectionOrbit& orbit) {
+  return orbit.grid_scales != nullptr ? *orbit.grid_scales
+                                      : field.scales().of_initial(orbit.origin());
+}
+
+Scales scales_of(const VectorField& field, const SectionOrbit& orbit, const double* earlier) {
+  const StateSpace& space = field.space();
+  const double rate = 2 * std::numbers::pi / orbit.return_time;
+  Scales scales = field.scales().at(orbit.initial, orbit.last.data(), rate > 0 ? rate : 0).scales;
+  Scales first;
+  for (int i = 0; i < space.states(); ++i) {
+    if (space.is_circular(i) && scales[i] > 0) {
+      continue;
+    }
+    const std::array<double, 4> sizes =
+        earlier != nullptr
+            ? std::array{std::abs(orbit.last[i]), std::abs(earlier[i]), HUGE_VAL, HUGE_VAL}
+            : sizes_by_quarter(space, orbit.points, i);
+    scales[i] = std::max(scales[i], earlier != nullptr ? 0 : sizes[0]);
+    const bool dying =
+        sizes[0] < 0.99 * sizes[1] && sizes[1] < 0.99 * sizes[2] && sizes[2] <= 0.99 * sizes[3];
+    const bool rising =
+        sizes[0] > sizes[1] && (earlier != nullptr || (sizes[1] > sizes[2] && sizes[2] > sizes[3]));
+    // Far down, a state follows the lifts of kernels/troughs.hpp, or stays at the least number.
+    if (dying || (scales[i] < 1e-80 && !rising) || scales[i] == 0) {
+      first = first.empty() ? first_scales(field, orbit) : first;
+      scales[i] = std::max(scales[i], 0.1 * first[i]);
+    }
+  }
+  return scales;
+}
+
+bool is_at_rest(const PoincareMap& map, const SectionOrbit& orbit, const Scales& scales) {
+  const double still = std::max(1e-6, 100 * map.accuracy());
+  const double speed = map.field().speed(orbit.initial, orbit.last.data(), scales);
+  if (orbit.initial.clock.driven() || speed > 100 * still) {
+    return speed <= still;
+  }
+  const std::optional<RestPoint> rest =
+      map.field().rest_point(orbit.initial, orbit.last.data(), scales);
+  return rest ? map.space().distance(rest->state.data(), orbit.last.data(), scales.data()) <=
+                    (rest->attracts() ? 100 : 1) * still
+              : speed <= still;
+}
+
+Limits SectionOrbit::limits_for(double time) const {
+  const double budget = 1e4 + 64 * steps_per_time * time;
+  return {limits.bound, budget < static_cast<double>(limits.max_steps)
+                            ? static_cast<std::int64_t>(budget)
+                            : limits.max_steps};
+}
+
+InitialCondition SectionOrbit::origin() const {
+  InitialCondition first = initial;
+  first.state = first_state.empty() ? initial.state : first_state;
+  return first;
+}
 
 void SectionOrbit::reuse(const InitialCondition& from, const Limits& own_limits) {
   SectionOrbit fresh(std::move(initial), own_limits, std::move(points));
@@ -74,7 +153,9 @@ Segment ReturnIterator::next_segment(std::size_t place, int count) {
   const SectionOrbit& orbit = orbits[queue_.tags[place]];
   const Clock& clock = orbit.initial.clock;
   Waiting& waiting = waiting_[queue_.tags[place]];
-  const Duration transient = waiting.surfaces_tried == 0 ? orbit.transient : Duration();
+  Duration transient = waiting.surfaces_tried == 0 ? orbit.transient : Duration();
+  const bool strobed = map_.section.kind() == PoincareSection::Kind::stroboscopic;
+  transient.amount *= strobed ? 1 : last_of_transient;
   Segment segment = waiting.first_segment
                         ? map_.section.first_returns(orbit.initial, transient, count)
                         : map_.section.next_returns(orbit.initial, queue_.records()[place], count);
@@ -104,6 +185,13 @@ bool ReturnIterator::take_samples(std::size_t place, const Visitor& visit) {
     const Duration now{orbit.last.back() += waiting.launch_time};
     const bool on_section = map_.section.is_return(sample);
     if (on_section) {
+      orbit.return_time = now.amount - std::exchange(waiting.last_return, now.amount);
+    }
+    if (map_.section.kind() != PoincareSection::Kind::stroboscopic &&
+        now.amount < orbit.initial.clock.time(orbit.transient)) {
+      continue;
+    }
+    if (on_section) {
       orbit.points.add(orbit.last.data());
       ++orbit.returns;
       waiting.since = now;
@@ -118,11 +206,13 @@ bool ReturnIterator::take_samples(std::size_t place, const Visitor& visit) {
       return true;
     }
   }
+  orbit.steps_per_time =
+      static_cast<double>(record.steps) / (record.periods * record.period + record.phase);
   const double until = record.segment.until;
   if (orbit.running() && record.status != Status::ok) {
     orbit.state = failed;
     orbit.status = record.status;
-    orbit.passed_bound = record.passed_bound;
+    orbit.unbounded = queue_.is_unbounded(place);
   } else if (orbit.running() &&
              record.last_stop >=
                  (record.segment.watch == Watch::time ? std::floor(until) : until)) {
@@ -139,22 +229,23 @@ bool ReturnIterator::end_wait(SectionOrbit& orbit, Waiting& waiting) const {
   if (map_.section.kind() == PoincareSection::Kind::automatic) {
     double moved = HUGE_VAL;
     if (waiting.waits++ > 0) {
-      moved = space.distance(waiting.position.data(), point);
+      const Scales scales = scales_of(map_.field(), orbit, waiting.position.data());
+      moved = space.distance(waiting.position.data(), point, scales.data());
       for (std::size_t a = 0; a < space.angles().size(); ++a) {
         moved = std::max(moved, std::abs(turns_between(space, waiting.position.data(), point, a)));
       }
+      if (moved <= std::max(1e-8, 100 * map_.accuracy()) && is_at_rest(map_, orbit, scales)) {
+        orbit.state = SectionOrbit::State::at_rest;
+        return false;
+      }
       surface = map_.section.next_surface(orbit.surface, waiting.position.data(), point);
-    }
-    if (moved <= std::max(1e-8, 100 * map_.accuracy()) * space.scale(point)) {
-      orbit.state = SectionOrbit::State::at_rest;
-      return false;
     }
     const bool slowing =
         waiting.waits == 1 || (moved < waiting.moved / 2 && (waiting.waits > 2 || moved < 1));
     waiting.position = orbit.last;
     waiting.moved = moved;
     waiting.since = {orbit.last.back()};
-    if (slowing && waiting.waits < most_waits) {
+    if ((slowing || surface < 0) && waiting.waits < most_waits) {
       return false;
     }
   }
@@ -164,6 +255,8 @@ bool ReturnIterator::end_wait(SectionOrbit& orbit, Waiting& waiting) const {
     return false;
   }
   orbit.surface = surface;
+  orbit.first_state = orbit.origin().state;
+  orbit.return_time = waiting.last_return = std::nan("");
   orbit.initial.state.assign(point, point + space.states());
   orbit.points.keep_last(0);
   orbit.returns = 0;

@@ -26,6 +26,10 @@ struct SectionOrbit {
   /// Makes it a new orbit, without allocating.
   void reuse(const InitialCondition& from, const Limits& own_limits);
   bool running() const { return state == State::running; }
+  /// Its limits, with a budget of many times its own steps for a neighbour that runs for this time.
+  Limits limits_for(double time) const;
+  /// Its initial condition, even if it has since been launched again.
+  InitialCondition origin() const;
 
   InitialCondition initial;
   Limits limits;
@@ -40,8 +44,24 @@ struct SectionOrbit {
   std::vector<double> last;  ///< Its latest sample, on the section or not, as a section point.
   State state = State::running;
   Status status = Status::ok;
-  bool passed_bound = false;
+  bool unbounded = false;
+  double return_time = std::nan("");  ///< Between its last two returns.
+  double steps_per_time = 0;
+  std::vector<double> first_state;  ///< Set once `initial` no longer holds it.
+  const Scales* grid_scales =
+      nullptr;  ///< If set, these stand for the scales of its initial state.
 };
+
+/// The scales at an orbit's end. A state that is dying out has none of its own, and keeps a part of
+/// the scale that it began with. `earlier` is a sample to compare with, if it has few points.
+Scales scales_of(const VectorField& field, const SectionOrbit& orbit,
+                 const double* earlier = nullptr);
+
+/// The scales that it began with.
+Scales first_scales(const VectorField& field, const SectionOrbit& orbit);
+
+/// Whether an orbit that hardly moves lies on a rest point, and not just on a slow manifold.
+bool is_at_rest(const PoincareMap& map, const SectionOrbit& orbit, const Scales& scales);
 
 class ReturnIterator {
  public:
@@ -59,10 +79,11 @@ class ReturnIterator {
  private:
   /// An orbit's progress since it last crossed. A wait is `PoincareSection::wait` with no crossing.
   struct Waiting {
-    Duration since = {};           ///< When it last crossed, or the last wait ended.
-    int waits = 0;                 ///< Those that have ended since it last crossed.
-    std::vector<double> position;  ///< At the end of the last of them.
-    double moved = 0;              ///< The distance that it covered in that one.
+    Duration since = {};                ///< When it last crossed, or the last wait ended.
+    int waits = 0;                      ///< Those that have ended since it last crossed.
+    std::vector<double> position;       ///< At the end of the last of them.
+    double moved = 0;                   ///< The distance that it covered in that one.
+    double last_return = std::nan("");  ///< Its time, even if it lay in the transient.
     int surfaces_tried = 0;
     double launch_time = 0;  ///< It is launched again for each new surface.
     bool first_segment = true;

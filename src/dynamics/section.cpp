@@ -5,10 +5,7 @@
 namespace chaosweep {
 
 PoincareSection::PoincareSection(Kind kind, const Problem& problem, SweptDuration wait)
-    : kind_(kind),
-      space_(static_cast<int>(problem.model.states.size()), problem.model.angles),
-      system_(problem),
-      wait_(std::move(wait)) {}
+    : kind_(kind), space_(problem), field_(problem), system_(problem), wait_(std::move(wait)) {}
 
 PoincareSection PoincareSection::stroboscopic(const Problem& problem) {
   return {Kind::stroboscopic, problem, {}};

@@ -7,6 +7,8 @@
 #include "flow/orbits.hpp"
 #include "model/system.hpp"
 
+#include "dynamics/vector_field.hpp"
+
 namespace chaosweep {
 
 class PoincareSection {
@@ -27,6 +29,7 @@ class PoincareSection {
 
   Kind kind() const { return kind_; }
   const StateSpace& space() const { return space_; }
+  const VectorField& field() const { return field_; }
   /// The equations, with the surface as an event.
   const System& system() const { return system_; }
   /// Whether a section point alone determines the next one.
@@ -57,6 +60,7 @@ class PoincareSection {
 
   Kind kind_;
   StateSpace space_;
+  VectorField field_;
   System system_;
   SweptDuration wait_;
   /// The parameter that selects each state that is not an angle, and then each angle.

@@ -30,9 +30,11 @@ std::vector<double> winding_numbers(const StateSpace& space, const SectionPoints
                                     int period) {
   std::vector<double> winding(space.angles().size());
   for (std::size_t a = 0; a < winding.size(); ++a) {
-    // Adding 0 turns -0 into 0.
-    winding[a] =
-        std::round(turns_between(space, points.back(period), points.back(), a)) / period + 0.0;
+    const double turns = turns_between(space, points.back(period), points.back(), a);
+    // An angle that drifts need not come back. Adding 0 turns -0 into 0.
+    const bool whole =
+        !space.drifts(space.angles()[a]) || std::abs(turns - std::round(turns)) < 1e-6;
+    winding[a] = (whole ? std::round(turns) : turns) / period + 0.0;
   }
   return winding;
 }

@@ -12,18 +12,18 @@ constexpr double pi = std::numbers::pi;
 }  // namespace
 
 StateSpace::StateSpace(int states, std::vector<int> angles)
-    : angles_(std::move(angles)), circular_(states) {
+    : angles_(std::move(angles)), kinds_(states), references_(states, -1) {
   for (const int angle : angles_) {
-    circular_[angle] = 1;
+    kinds_[angle] = Kind::angle;
   }
 }
 
-double StateSpace::scale(const double* point) const {
-  double largest = 1;
+StateSpace::StateSpace(const Problem& problem)
+    : StateSpace(static_cast<int>(problem.model.states.size()), problem.model.angles) {
+  references_ = problem.neutral.reference;
   for (int i = 0; i < states(); ++i) {
-    largest = std::max(largest, std::abs(point[i]));
+    kinds_[i] = problem.neutral.is_clock(i) ? Kind::clock : kinds_[i];
   }
-  return largest;
 }
 
 void StateSpace::wrap(double* point, double* turns) const {

@@ -6,6 +6,10 @@
 #include "dynamics/newton.hpp"
 #include "expression/derivative.hpp"
 
+#include "expression/magnitude.hpp"
+#include "model/overflow.hpp"
+#include "model/random.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -28,31 +32,140 @@ Formula gradients_of(std::span<const Expr> functions, int states) {
 
 bool RestPoint::attracts() const {
   // The eigenvalues of a conservative system are imaginary except for rounding.
-  return eigenvalues.abscissa() < -1e-7 * eigenvalues.radius();
+  return !degenerate && eigenvalues.abscissa() < -1e-9 * eigenvalues.radius();
 }
 
-VectorField::VectorField(const Model& model)
-    : space_(static_cast<int>(model.states.size()), model.angles),
-      rates_(model.rates),
-      jacobian_(gradients_of(model.rates, space_.states())),
-      normals_(gradients_of(model.constraints, space_.states())) {}
+bool RestPoint::repels() const {
+  return !degenerate && eigenvalues.abscissa() > 1e-9 * eigenvalues.radius();
+}
+
+VectorField::VectorField(const Problem& problem)
+    : space_(problem),
+      scales_(problem),
+      rates_(without_overflow(without_nested_fractions(problem.model.rates))),
+      rate_sizes_(magnitudes(problem.model.rates)),
+      jacobian_(gradients_of(without_nested_fractions(problem.model.rates), space_.states())),
+      normals_(gradients_of(problem.model.constraints, space_.states())),
+      time_frequencies_(problem.neutral.time_frequencies) {
+  // Most models conserve nothing, and need not be asked again at each point.
+  may_conserve_ = std::ranges::any_of(
+      std::array{std::int64_t{0}, problem.grid.size() / 2, problem.grid.size() - 1},
+      [&](std::int64_t point) {
+        const InitialCondition initial = problem.initial_condition(point);
+        return initial.valid &&
+               !conserved_totals(initial, initial.state.data(), scales_.of_initial(initial))
+                    .empty();
+      });
+}
+
+double VectorField::reduced(int state, const std::vector<double>& values, int stride,
+                            int offset) const {
+  const int from = space_.reference(state);
+  return values[state * stride + offset] - (from < 0 ? 0 : values[from * stride + offset]);
+}
+
+double VectorField::speed(const InitialCondition& initial, const double* point,
+                          const Scales& scales) const {
+  const std::vector<double> inverse_times = scales_.at(initial, point).rates;
+  double fastest = 0;
+  for (int phase = 0; phase < (initial.clock.driven() ? 4 : 1); ++phase) {
+    const std::vector<double> values = rates(initial, point, 0.27 * phase * initial.clock.period());
+    for (int i = 0; i < space_.states(); ++i) {
+      const double rate =
+          space_.is_angle(i) ? values[i] : (space_.is_circular(i) ? 0 : reduced(i, values));
+      fastest =
+          rate == 0 ? fastest : std::max(fastest, std::abs(rate) / (inverse_times[i] * scales[i]));
+    }
+  }
+  return fastest;
+}
+
+double VectorField::forcing_frequency(const InitialCondition& initial, const double* point) const {
+  const double frequency =
+      initial.clock.driven()
+          ? 2 * std::numbers::pi / initial.clock.period()
+          : fundamental(time_frequencies_(Inputs<double>{initial.parameters.data()}));
+  const std::vector<double> first = rates(initial, point);
+  for (int phase = 1; frequency > 0 && phase < 64; ++phase) {
+    if (rates(initial, point, 2.4 * phase / frequency) != first) {
+      return frequency;
+    }
+  }
+  return 0;
+}
+
+std::vector<double> VectorField::conserved_totals(const InitialCondition& initial,
+                                                  const double* point, const Scales& scales) const {
+  if (!may_conserve_) {
+    return {};
+  }
+  const int size = space_.states();
+  Random random(1);
+  std::vector<double> samples;
+  std::vector<double> largest(size);
+  std::vector<double> moved(size);
+  for (int sample = 0; sample < size + 4; ++sample) {
+    for (int i = 0; i < size; ++i) {
+      moved[i] = point[i] + scales[i] * random.between(0, 0.5);
+    }
+    const Inputs<double> at{initial.parameters.data(), moved.data(),
+                            initial.time + random.between(0, 1) * initial.clock.period()};
+    std::ranges::copy(rates_(at), std::back_inserter(samples));
+    std::ranges::transform(rate_sizes_(at), largest, largest.begin(),
+                           [](double a, double b) { return std::max(a, b); });
+  }
+  if (!std::ranges::all_of(samples, [](double rate) { return std::isfinite(rate); })) {
+    return {};
+  }
+  std::ranges::replace(largest, 0.0, 1.0);
+  for (std::size_t k = 0; k < samples.size(); ++k) {
+    samples[k] /= largest[k % size];
+  }
+  // A total may not hold a state that drifts, which rows of the identity rule out.
+  for (int k = 0; k < size * size; ++k) {
+    samples.push_back(k / size == k % size && space_.drifts(k % size) ? 1 : 0);
+  }
+  std::vector<double> totals = null_space(samples, size);
+  for (std::size_t first = 0; first < totals.size(); first += size) {
+    const std::span<double> total(&totals[first], size);
+    for (int i = 0; i < size; ++i) {
+      total[i] = std::abs(total[i]) < 1e-9 ? 0 : total[i] * scales[i] / largest[i];
+    }
+    const double length = std::max(std::ranges::max(total), -std::ranges::min(total));
+    std::ranges::transform(total, total.begin(), [&](double weight) { return weight / length; });
+  }
+  orthonormalise(totals, size);
+  return totals;
+}
 
 std::optional<RestPoint> VectorField::rest_point(const InitialCondition& initial,
-                                                 const double* guess) const {
-  Newton newton(space_, {guess, guess + space_.states()},
-                {.tolerance = 1e-12, .max_iterations = 16});
-  Matrix jacobian;
+                                                 const double* guess, const Scales& scales) const {
+  const int size = space_.states();
+  const std::vector<double> totals = conserved_totals(initial, guess, scales);
+  const double fastest = std::ranges::max(scales_.at(initial, guess).rates);
+  const double far_left = fastest > 0 ? 16 * fastest : 1;
+  Newton newton(space_, {guess, guess + size}, scales, {.tolerance = 1e-12, .max_iterations = 12});
+  Matrix matrix(static_cast<std::size_t>(size) * size);
+  std::vector<double> residual(size);
   while (newton.running()) {
     const Inputs<double> at{initial.parameters.data(), newton.point().data(), initial.time};
-    std::vector<double> residual = rates_(at);
-    std::ranges::transform(residual, residual.begin(), std::negate());
-    jacobian = jacobian_(at);
-    newton.step(jacobian, residual);
+    const std::vector<double> values = rates_(at);
+    const Matrix jacobian = jacobian_(at);
+    for (int row = 0; row < size; ++row) {
+      residual[row] = -reduced(row, values) / scales[row];
+      for (int column = 0; column < size; ++column) {
+        matrix[row * size + column] =
+            reduced(row, jacobian, size, column) * scales[column] / scales[row];
+      }
+      matrix[row * size + row] -= space_.reference(row) == row ? far_left : 0;
+    }
+    deflate(matrix, size, totals, far_left);
+    newton.step(matrix, residual);
   }
   if (newton.state() != Newton::State::converged) {
     return std::nullopt;
   }
-  return RestPoint{newton.point(), spectrum_of(jacobian, space_.states())};
+  return RestPoint{newton.point(), spectrum_of(matrix, size), newton.was_slow()};
 }
 
 double VectorField::divergence(const Inputs<double>& at) const {

@@ -140,7 +140,7 @@ class Motion {
                               : compiles.wait_for(*job_, document_, monitor, Engine().warn);
     const Sweep sweep(*job_, engine, monitor);
     InitialCondition initial =
-        initial_conditions_of(analysis, sweep.integrator(0), {&point_, 1}).initial[0];
+        initial_conditions_of(sweep.chain_of(0), analysis, {&point_, 1}).initial[0];
     if (!initial.valid) {
       refuse({}, "this point is an invalid start, and has no orbit");
     }

@@ -53,6 +53,8 @@ std::vector<Expr> differentiate(std::span<const Expr> roots,
       sum = given ? given : sum;
     } else if (node.op() == Op::divide) {
       sum = (of(0) - node * of(1)) / node.operand(1);
+    } else if (node.op() == Op::when) {
+      sum = call(Op::when, node.operand(0), of(1));
     } else if (node.op() == Op::subtract) {
       sum = of(0) - of(1);
     } else {

@@ -103,6 +103,8 @@ Expr Graph::simplify(Op op, Expr a, Expr b) {
         return whole_power(a, static_cast<int>(b.value()));
       }
       return b.is(0.5) ? make(Op::sqrt, a) : Expr();
+    case Op::when:
+      return b.is(0) || a.op() == Op::number ? (b.is(0) || a.value() > 0 ? b : number(0)) : Expr();
     default:
       return {};
   }

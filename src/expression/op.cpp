@@ -48,6 +48,7 @@ T compute_exactly(Op op, T a, T b, T c) {
     case Op::min: return a < b || std::isnan(a) ? a : b;
     case Op::max: return a > b || std::isnan(a) ? a : b;
     case Op::mod: return a - b * std::floor(a / b);
+    case Op::when: return a > 0 ? b : 0;
     default: assert(op == Op::fma); return std::fma(a, b, c);
   }
   // clang-format on
@@ -107,6 +108,7 @@ std::string_view name_of(Op op) {
                                                                  "min",
                                                                  "max",
                                                                  "mod",
+                                                                 "when",
                                                                  "fma"});
   static_assert(names.size() == static_cast<std::size_t>(Op::fma) + 1);
   return names[static_cast<std::size_t>(op)];

@@ -15,8 +15,8 @@ enum class Op : std::uint8_t {
   // One operand.
   negate, square, sqrt, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log,
   abs, sign, floor, ellipk, binary_exponent, binary_fraction,
-  // Two.
-  add, subtract, multiply, divide, pow, atan2, min, max, mod,
+  // Two. `when` is b where a > 0, and 0 elsewhere, even if b is not finite there.
+  add, subtract, multiply, divide, pow, atan2, min, max, mod, when,
   // Three: a b + c, rounded once.
   fma,
 };

@@ -30,6 +30,7 @@ void Flow::set_period(kernel::Orbit& record, const Clock& clock) const {
     record.period = driven ? clock.period() : (settings().single ? 16 : 0x1p200);
     // For Taylor's method this only caps the first step. Other methods try it, so it is small.
     record.next_step = (settings().method.uses_series ? 1 : 0x1p-10) * clock.tick();
+    record.last_step = 0x1p-10 * clock.tick();
     return;
   }
   const double count = driven ? clock.steps_per_period(settings().step) : 0x1p12;
@@ -43,14 +44,17 @@ void Flow::set_period(kernel::Orbit& record, const Clock& clock) const {
 void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits& limits,
                   std::size_t tag) const {
   orbits.variable_count = system().variables();
+  orbits.state_count = system().states();
   orbits.constant_count = constants_.size();
   const std::size_t place = orbits.size();
   kernel::Orbit& record = orbits.records_.emplace_back();
   orbits.tags.push_back(tag);
   orbits.variables.resize(orbits.size() * orbits.variable_count);
   orbits.constants.resize(orbits.size() * orbits.constant_count);
-  record.bound = std::min(
-      limits.bound, settings().single ? kernel::Format<float>::huge : kernel::Format<double>::huge);
+  orbits.peaks.resize(orbits.size() * orbits.state_count);
+  record.bound = std::min<double>(
+      {limits.bound, initial.bound,
+       settings().single ? kernel::Format<float>::huge : kernel::Format<double>::huge});
   record.max_steps = limits.max_steps;
   record.last_stop = -1;
   record.finished = true;
@@ -94,19 +98,48 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
                     .variables = orbits.variables.data(),
                     .constants = orbits.constants.data(),
                     .samples = orbits.samples.data(),
+                    .peaks = orbits.peaks.data(),
                     .count = std::ssize(orbits.records_),
                     .first = 0,
                     .sample_stride = static_cast<long long>(orbits.sample_stride),
-                    .budget = budget > 0 ? budget : usual_budget_,
+                    .budget = 0,
 
                     .tolerance = settings().tolerance,
-                    .least_curvature = std::min(noise_margin * accuracy(), 1e-3),
+                    .least_change = std::min(noise_margin * accuracy(), 1e-3),
                     .library = nullptr,
                     .pairs = false,
+                    .fallback = false,
                     .lane_steps = 0,
                     .useful_steps = 0};
-  for (;;) {
-    while (call.first < call.count && call.orbits[call.first].finished) {
+  finish(call, monitor, budget);
+  for (kernel::Orbit& record : orbits.records_) {
+    if (record.status == Status::not_finite && record.failure == kernel::Failure::arithmetic &&
+        !record.on_fallback && lowered_.fallback && compile_fallback_) {
+      record.status = Status::ok;
+      record.finished = false;
+      record.on_fallback = true;
+      // The failure has left a step that the time does not resolve.
+      record.next_step = record.phase > 0 ? 0x1p-10 * record.phase : 0x1p-10;
+    }
+    call.fallback = call.fallback || (record.on_fallback && !record.finished);
+  }
+  if (call.fallback) {
+    fallback().finish(call, monitor, budget);
+  }
+}
+
+const Flow& Flow::fallback() const {
+  const std::scoped_lock lock(fallback_mutex_);
+  if (!fallback_) {
+    fallback_ = compile_fallback_(*lowered_.fallback);
+  }
+  return *fallback_;
+}
+
+void Flow::finish(kernel::Call& call, Monitor& monitor, std::int64_t budget) const {
+  call.budget = budget > 0 ? budget : usual_budget_;
+  for (call.first = 0;;) {
+    while (call.first < call.count && !is_due(call.orbits[call.first], call)) {
       ++call.first;
     }
     if (call.first == call.count) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 #include <exception>
+#include <mutex>
 
 #include "flow/lowered_system.hpp"
 #include "flow/orbits.hpp"
@@ -56,6 +57,12 @@ class Flow {
   /// Makes the assignments that follow each step.
   void post_step(double* variables, const double* parameters, double time) const;
 
+  /// `compile` makes the flow of `LoweredSystem::fallback`. It is called when an orbit first needs
+  /// that, which in most runs none does.
+  void set_fallback(std::function<std::unique_ptr<Flow>(const LoweredSystem&)> compile) {
+    compile_fallback_ = std::move(compile);
+  }
+
  protected:
   /// `budget` is a number of steps that takes some hundredths of a second.
   Flow(const LoweredSystem& lowered, double budget);
@@ -66,12 +73,18 @@ class Flow {
  private:
   void set_period(kernel::Orbit& record, const Clock& clock) const;
 
+  void finish(kernel::Call& call, Monitor& monitor, std::int64_t budget) const;
+  const Flow& fallback() const;
+
   LoweredSystem lowered_;
   std::int64_t usual_budget_;
   Formula initial_states_;
   Formula discrete_;
   Formula constants_;
   AssignmentFormula post_step_;
+  std::function<std::unique_ptr<Flow>(const LoweredSystem&)> compile_fallback_;
+  mutable std::mutex fallback_mutex_;
+  mutable std::unique_ptr<Flow> fallback_;
 };
 
 /// A flow, with the monitor of the run that uses it.

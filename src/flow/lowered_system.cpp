@@ -1,7 +1,10 @@
 #include "flow/lowered_system.hpp"
 
+#include "codegen/pulses.hpp"
 #include "expression/derivative.hpp"
+#include "model/overflow.hpp"
 #include "model/switches.hpp"
+#include "model/troughs.hpp"
 
 namespace chaosweep {
 
@@ -10,6 +13,9 @@ LoweredSystem::LoweredSystem(System source, const Settings& wanted)
   const Method& method = settings.method;
   if (!method.fixed_step) {
     system = with_switches(std::move(system), method.uses_series);
+    system = with_depths(std::move(system));
+    system.forcing_tests = forcing_tests(system);
+    system.longest_step = longest_step(system);
   }
   if (!method.in_kernel()) {
     for (const Event& event : system.events) {
@@ -19,8 +25,20 @@ LoweredSystem::LoweredSystem(System source, const Settings& wanted)
       constants.push_back(system.graph().leaf(Op::parameter, i));
     }
   }
-  if (method.family != Method::Family::reference) {
-    program = lower(system, method.uses_series ? settings.order : 0);
+  if (method.family == Method::Family::reference) {
+    system.set_functions(without_overflow(system.functions()));
+    return;
+  }
+  program = lower(system, method.uses_series ? settings.order : 0);
+  if (method.in_kernel() && !method.fixed_step) {
+    LoweredSystem other = *this;
+    other.settings.method = method.uses_series ? method_named("dop853") : method;
+    other.system.set_functions(without_overflow(system.functions()));
+    if (method.uses_series || other.system.functions() != system.functions()) {
+      other.program = lower(other.system, 0, program.constants);
+      program.constants = other.constants = other.program.constants;
+      fallback = std::make_shared<const LoweredSystem>(std::move(other));
+    }
   }
   constants.insert(constants.end(), program.constants.begin(), program.constants.end());
 }

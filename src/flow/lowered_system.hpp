@@ -1,6 +1,8 @@
 // A system made ready for one method: all that a back end needs to compile it.
 #pragma once
 
+#include <memory>
+
 #include "codegen/program.hpp"
 #include "flow/settings.hpp"
 
@@ -21,6 +23,9 @@ struct LoweredSystem {
   std::vector<Expr> constants;
   /// Outside a kernel: the time derivative of each event's guard.
   std::vector<Expr> guard_rates;
+  /// For the orbits whose arithmetic fails: the equations `without_overflow`, for a method that
+  /// needs no series. It has the same variables and constants. Only adaptive kernels have one.
+  std::shared_ptr<const LoweredSystem> fallback;
 };
 
 }  // namespace chaosweep

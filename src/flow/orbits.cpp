@@ -25,9 +25,11 @@ void Orbits::keep(std::span<const std::size_t> places) {
       tags[to] = tags[from];
       std::copy_n(variables_of(from), variable_count, variables_of(to));
       std::copy_n(constants_of(from), constant_count, constants_of(to));
+      std::copy_n(&peaks[from * state_count], state_count, &peaks[to * state_count]);
     }
   }
   records_.resize(places.size());
+  peaks.resize(places.size() * state_count);
   tags.resize(places.size());
   variables.resize(places.size() * variable_count);
   constants.resize(places.size() * constant_count);

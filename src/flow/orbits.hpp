@@ -36,6 +36,9 @@ class Orbits {
   /// Only a Flow and `plan` change these.
   std::span<const kernel::Orbit> records() const { return records_; }
   Status status(std::size_t orbit) const { return records_[orbit].status; }
+  bool is_unbounded(std::size_t orbit) const {
+    return records_[orbit].failure == kernel::Failure::unbounded;
+  }
   double* variables_of(std::size_t orbit) { return variables.data() + orbit * variable_count; }
   double* constants_of(std::size_t orbit) { return constants.data() + orbit * constant_count; }
 
@@ -58,6 +61,8 @@ class Orbits {
   std::vector<double> variables;
   std::vector<double> constants;
   std::vector<double> samples;
+  std::vector<double> peaks;
+  std::size_t state_count = 0;
   std::size_t variable_count = 0;
   std::size_t constant_count = 0;
   std::size_t sample_stride = 0;

@@ -71,7 +71,7 @@ std::span<const Key> integrator_keys() {
   static const std::string choices = join(method_names());
   static const auto keys = std::to_array<Key>({
       {"method", choices},
-      {"tolerance", "the error of a step, relative to max(1, size of the state)"},
+      {"tolerance", "the error of a step, relative to the size of each state"},
       {"step", "for the methods with a fixed step"},
       {"precision", "double or single"},
       {"max_steps", "the most steps that one orbit may take"},

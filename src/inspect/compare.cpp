@@ -49,6 +49,7 @@ class TestOrbits {
   TestOrbits(const CheckedJob& job, const CompareOptions& options, Monitor& monitor)
       : system_(*job.problem),
         space_(system_.states(), system_.angles),
+        finder_(*job.problem),
         monitor_(monitor),
         reference_(reference_flow(system_, 1e-18)) {
     const Problem& problem = *job.problem;
@@ -113,7 +114,8 @@ class TestOrbits {
   struct Probe {
     InitialCondition initial;
     std::vector<double> answer = {};  ///< The reference's variables one period or unit later.
-    double energy = 0;                ///< The reference's, after `long_run`.
+    Scales scales = {};
+    double energy = 0;  ///< The reference's, after `long_run`.
   };
 
   std::optional<Probe> probe(InitialCondition initial, double further) const {
@@ -138,9 +140,13 @@ class TestOrbits {
       return std::nullopt;
     }
     const double* answer = onward.sample(0, 0).variables();
-    return Probe{initial,
-                 {answer, answer + system_.first_discrete()},
-                 has_energy() ? energy_at(initial, onward.sample(0, 1)) : 0};
+    return Probe{
+        initial,
+        {answer, answer + system_.first_discrete()},
+        finder_.completed(
+            initial, answer,
+            finder_.at(initial, std::array<const double*, 2>{initial.state.data(), answer})),
+        has_energy() ? energy_at(initial, onward.sample(0, 1)) : 0};
   }
 
   Orbits advance(const Flow& flow, double length, std::size_t count) const {
@@ -155,7 +161,7 @@ class TestOrbits {
 
   double miss(const Orbits& orbits, std::size_t orbit, const std::vector<double>& answer) const {
     const double* ours = orbits.sample(orbit, 0).variables();
-    double worst = space_.distance(ours, answer.data());
+    double worst = space_.distance(ours, answer.data(), probes_[orbit].scales.data());
     for (std::size_t a = 0; a < space_.angles().size(); ++a) {
       const double turns = std::abs(turns_between(space_, answer.data(), ours, a));
       worst = turns > 0.5 ? std::max(worst, 2 * std::numbers::pi * turns) : worst;
@@ -169,6 +175,7 @@ class TestOrbits {
 
   System system_;
   StateSpace space_;
+  ScaleFinder finder_;
   Monitor& monitor_;
   std::unique_ptr<Flow> reference_;
   Formula energy_;

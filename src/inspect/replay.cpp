@@ -160,7 +160,7 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
           ? std::nullopt
           : std::optional(problem.duration({options.duration, {"--duration"}}, "the duration"));
   const Sweep sweep(job, options.engine, monitor);
-  Batch batch = initial_conditions_of(analysis, sweep.integrator(index), {&point, 1});
+  Batch batch = initial_conditions_of(sweep.chain_of(index), analysis, {&point, 1});
   const InitialCondition& initial = batch.initial[0];
   if (!initial.valid) {
     throw InputError("the point at " + describe_point(problem.grid, point) +

@@ -69,6 +69,10 @@ class Verifier {
   }
 
   Verdict judge(const Tile& stored, const InitialCondition& initial) const {
+    if (initial.valid &&
+        !analysis_.is_consistent({*reference_, own_.monitor}, initial, stored, 0)) {
+      return Verdict::differs;
+    }
     std::vector<Tile> references{recompute(stored.points[0], initial, 0)};
     Verdict verdict = Verdict::differs;
     for (int run = 1; run < most_references && verdict == Verdict::differs; ++run) {
@@ -90,36 +94,46 @@ class Verifier {
       return values == nullptr ? std::vector<double>()
                                : std::vector<double>(values, values + initial.state.size());
     };
-    const double length = std::min(1.0, initial.clock.count({analysis_.span(initial)}));
+    if (!initial.valid) {
+      return 0;
+    }
+    const ScaleFinder& finder = analysis_.field().scales();
+    const ScaleFinder::Local at_start = finder.at(initial, initial.state.data());
+    // One period, or one unit of time unless the model is far faster or slower than that.
+    const double rate = std::ranges::max(at_start.rates);
+    const bool suits = initial.clock.driven() || rate == 0 || (rate > 0.01 && rate < 100);
+    const double length =
+        std::min(suits ? 1 : 1 / rate, initial.clock.count({analysis_.span(initial)}));
     const std::vector<double> ours = advance(own_.flow, length);
     const std::vector<double> theirs = advance(*reference_, length);
-    initial.state[0] += perturbation_;
+    const Scales first = finder.of_initial(initial);
+    initial.state[0] += perturbation_ * first[0];
     const std::vector<double> perturbed = advance(*reference_, length);
     if (ours.empty() || theirs.empty() || perturbed.empty()) {
       return 0;
     }
     const StateSpace space(static_cast<int>(ours.size()), analysis_.problem().model.angles);
+    Scales scales = finder.at(initial, theirs.data()).scales;
+    std::ranges::transform(scales, first, scales.begin(),
+                           [](double a, double b) { return std::max(a, b); });
     // If the flow amplifies a perturbation more than tenfold, divide the error by the excess
     // factor, which is not the integrator's fault.
-    const double growth =
-        std::max(1.0, space.distance(theirs.data(), perturbed.data()) / perturbation_ / 10);
-    return space.distance(ours.data(), theirs.data()) / space.scale(theirs.data()) / growth;
+    const double growth = std::max(
+        1.0, space.distance(theirs.data(), perturbed.data(), scales.data()) / perturbation_ / 10);
+    return space.distance(ours.data(), theirs.data(), scales.data()) / growth;
   }
 
  private:
   Tile recompute(std::int64_t point, InitialCondition initial, int run) const {
     Random random(run);
-    for (double& value : initial.state) {
-      value += run == 0 ? 0
-                        : (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * perturbation_ *
-                              std::max(1.0, std::abs(value));
+    const Scales scales = analysis_.field().scales().at(initial, initial.state.data()).scales;
+    for (std::size_t i = 0; run > 0 && i < scales.size(); ++i) {
+      initial.state[i] +=
+          (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * perturbation_ * scales[i];
     }
     Batch batch{{std::move(initial)}, {0}};
     Tile tile(analysis_.variables(), {point});
-    analysis_.compute({*reference_, own_.monitor}, batch, tile);
-    if (const Preparation* preparation = analysis_.preparation()) {
-      preparation->relabel_as(tables_, tile);
-    }
+    analysis_.recompute({*reference_, own_.monitor}, tables_, batch, tile);
     return tile;
   }
 
@@ -153,17 +167,12 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
     return status == Status::not_computed;
   });
   std::optional<Sweep> sweep;
-  with_threads(options.threads, [&] {
-    sweep.emplace(job, options.engine, monitor);
-    for (std::size_t index = 0; index < job.analyses.size(); ++index) {
-      sweep->prepare(index, {}, points);
-    }
-  });
+  with_threads(options.threads, [&] { sweep.emplace(job, options.engine, monitor); });
   std::vector<Agreement> agreements;
   for (std::size_t index = 0; index < job.analyses.size(); ++index) {
     const Analysis& analysis = *job.analyses[index];
     const Verifier verifier(result, analysis, sweep->integrator(index));
-    const Batch batch = initial_conditions_of(analysis, sweep->integrator(index), points);
+    const Batch batch = initial_conditions_of(sweep->chain_of(index), analysis, points);
     std::vector<Tile> stored;
     std::ranges::transform(points, std::back_inserter(stored),
                            [&](std::int64_t point) { return verifier.stored(point); });

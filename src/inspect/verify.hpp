@@ -23,7 +23,13 @@ struct Agreement {
   double short_limit = 0;
 
   bool too_coarse() const { return short_error > short_limit; }
+  /// Whether nothing wrong was found.
   bool passes() const;
+  /// Whether it failed, or could compare at least half of its points.
+  bool conclusive() const {
+    const std::int64_t compared = agreeing + std::ssize(differing);
+    return !passes() || (compared > 0 && compared >= not_comparable);
+  }
 };
 
 /// Recomputes a seeded sample of the result's points in long double.

@@ -33,15 +33,26 @@ std::vector<std::string> known_tables() {
   return names;
 }
 
-std::vector<NamedAnalysis> read_analyses(Value& document, Problem& problem) {
+std::vector<Key> keys_of(const AnalysisKind& kind) {
+  std::vector<Key> keys(kind.keys.begin(), kind.keys.end());
+  // A stored job lists its keys in this order, and [basins] has always had `bound` second.
+  keys.insert(keys.begin() + std::min<std::ptrdiff_t>(1, std::ssize(keys)), bound_key);
+  return keys;
+}
+
+std::vector<NamedAnalysis> read_analyses(Value& document, Problem& problem, const Stores& stores) {
   std::vector<NamedAnalysis> analyses;
   std::vector<std::string> offered;
   bool sectioned = false;
   for (Entry& entry : document.entries()) {
     const auto kind = std::ranges::find(analysis_kinds(), entry.key, &AnalysisKind::name);
     if (kind != analysis_kinds().end()) {
-      OptionReader table(problem, document, entry, kind->keys);
-      analyses.push_back({entry.key, kind->read(table)});
+      OptionReader table(problem, document, entry, keys_of(*kind), stores);
+      std::unique_ptr<Analysis> analysis = kind->read(table);
+      if (const Value* bound = table.find(bound_key.name)) {
+        analysis->set_bound(table.positive(bound_key.name, *bound));
+      }
+      analyses.push_back({entry.key, std::move(analysis)});
       sectioned = sectioned || table.has_read_section();
     }
   }
@@ -59,29 +70,29 @@ std::vector<NamedAnalysis> read_analyses(Value& document, Problem& problem) {
 }
 
 void read_integrator(Value& document, CheckedJob& job) {
-  OffsetSize offset;
+  double offset = HUGE_VAL;
+  double relative = HUGE_VAL;
   for (const NamedAnalysis& analysis : job.analyses) {
-    const OffsetSize own = analysis->plan().twin.value_or(OffsetSize());
-    offset = {std::min(offset.absolute, own.absolute), std::min(offset.relative, own.relative)};
+    offset = std::min(offset, analysis->plan().twin.value_or(OffsetSize()).for_tolerance);
+    relative = std::min(relative, analysis->plan().twin.value_or(OffsetSize()).relative);
   }
-  // Rounded to 15 digits, so that 1e-5 times 1e-5 is exactly 1e-10.
-  const double wanted = std::stod(
-      fmt::format("{:.14e}", error_per_offset * std::clamp(offset.absolute, 1e-100, 1e100)));
+  // Written with 15 digits, so that 1e-5 times 1e-5 is 1e-10.
+  const double wanted =
+      std::stod(fmt::format("{:.14e}", error_per_offset * std::clamp(offset, 1e-100, 1e100)));
   Value* given = document.find("integrator");
   Value& table =
       given != nullptr ? *given : document.set("integrator", {.data = {}, .where = document.where});
   job.settings =
       read_settings(table, *job.problem, std::clamp(wanted, least_tolerance, default_tolerance));
   const std::string verdict = ": single times are then only statistically right";
-  if (offset.relative < least_offset) {
-    job.warnings.push_back(
-        fmt::format("the twins' offset is {:g} of their state, so close to rounding{}",
-                    offset.relative, verdict));
-  } else if (std::isfinite(offset.absolute) &&
+  if (relative < least_offset) {
+    job.warnings.push_back(fmt::format(
+        "the twins' offset is {:g} of their state, so close to rounding{}", relative, verdict));
+  } else if (std::isfinite(offset) &&
              (job.settings.tolerance > wanted || job.settings.method.fixed_step)) {
     job.warnings.push_back(fmt::format(
         "twins with an offset of {:g} need a tolerance of {:g}, which this job does not keep{}",
-        offset.absolute, wanted, verdict));
+        offset, wanted, verdict));
   }
   for (const NamedAnalysis& analysis : job.analyses) {
     const System& system = analysis->plan().system;
@@ -117,14 +128,14 @@ std::string describe(std::string_view name, std::string_view help, std::span<con
 
 }  // namespace
 
-CheckedJob::CheckedJob(Value document, const std::filesystem::path& folder) {
+CheckedJob::CheckedJob(Value document, const std::filesystem::path& folder, const Stores& stores) {
   check_keys(document, "the job", known_tables(), "table");
   const std::vector<std::string> added = include_model(document, folder);
   const Points points(document, folder);
   std::vector<Entry> swept = swept_names(document);
   swept.insert(swept.end(), points.names().begin(), points.names().end());
   problem = std::make_unique<Problem>(document, swept, points);
-  analyses = read_analyses(document, *problem);
+  analyses = read_analyses(document, *problem, stores);
   read_integrator(document, *this);
   std::ranges::move(points.check_columns(problem->model), std::back_inserter(warnings));
   drop_unused(document, problem->model.scope, added, swept);
@@ -152,18 +163,19 @@ CheckedJob load_job(const std::filesystem::path& path, const std::vector<std::st
   return {std::move(document), path.parent_path()};
 }
 
-CheckedJob parse_job(std::string_view text, const std::string& source) {
-  return {parse_toml(text, source), {}};
+CheckedJob parse_job(std::string_view text, const std::string& source, const Stores& stores) {
+  return {parse_toml(text, source), {}, stores};
 }
 
 std::string describe_tables() {
   std::string text = describe("model", "one of name, file and equations", model_keys()) +
                      "  [parameters], [initial], [observables], [theory]  NAME = a number, or an "
                      "expression in quotes\n"
+                     "  [scales]  STATE = the least size that its errors are relative to\n"
                      "  [sweep]  NAME = { from = 0, to = 1, points = 100 }, or a list\n" +
                      describe("points", "scattered points", points_keys());
   for (const AnalysisKind& kind : analysis_kinds()) {
-    text += describe(kind.name, kind.help, kind.keys);
+    text += describe(kind.name, kind.help, keys_of(kind));
   }
   return text + describe("section", "a surface in place of the strobe", section_keys()) +
          describe("integrator", "how to integrate", integrator_keys());

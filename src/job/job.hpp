@@ -7,11 +7,13 @@
 #include "analysis/theory.hpp"
 #include "job/layout.hpp"
 
+#include "analysis/option_reader.hpp"
+
 namespace chaosweep {
 
 struct CheckedJob {
   /// Checks everything that can be checked without running. Files are relative to `folder`.
-  CheckedJob(Value document, const std::filesystem::path& folder);
+  CheckedJob(Value document, const std::filesystem::path& folder, const Stores& stores = {});
 
   /// The whole job as TOML, with its model and all defaults written out. It is the job's identity.
   std::string text;
@@ -28,7 +30,7 @@ CheckedJob load_job(const std::filesystem::path& path,
                     const std::vector<std::string>& settings = {});
 
 /// `source` is what messages call the text.
-CheckedJob parse_job(std::string_view text, const std::string& source);
+CheckedJob parse_job(std::string_view text, const std::string& source, const Stores& stores = {});
 
 /// The tables of a job with their keys, for `--help`.
 std::string describe_tables();

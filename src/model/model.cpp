@@ -68,6 +68,7 @@ Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
   }
   std::ranges::sort(angles);
   read_initial(job);
+  read_scales(job);
   read_drive(table);
   read_requirements(table);
   read_constraints(table);
@@ -149,6 +150,19 @@ void Model::read_initial(Value& job) {
   start_time = values.back();
   values.pop_back();
   initial = std::move(values);
+}
+
+void Model::read_scales(const Value& job) {
+  scales.resize(states.size());
+  for (const auto& [key, value] : entries_of(job, "scales")) {
+    const std::string name = "the scale of " + quote(key);
+    const Expr scale = at_start(scope.expression(value, name));
+    scales[state_index(key, value.where, "[scales]")] = scale;
+    requirements.push_back(
+        {{scale, ">", scope.graph().number(0)}, name + " must be above 0", value.where});
+    requirements.push_back(
+        {{scale, "<", scope.graph().number(1e300)}, name + " must be finite", value.where});
+  }
 }
 
 void Model::read_drive(const Reader& table) {

@@ -49,7 +49,8 @@ class Model {
   std::vector<int> angles;
   std::vector<Expr> initial;  ///< Of the parameters alone, as are the next two.
   Expr start_time;
-  Expr period;  ///< Null if the model names none, or its drive is switched off.
+  Expr period;               ///< Null if the model names none, or its drive is switched off.
+  std::vector<Expr> scales;  ///< From [scales]; null for a state that it does not name.
   std::vector<NamedExpr> observables;
   std::vector<NamedExpr> theory;
   std::vector<Requirement> requirements;
@@ -60,6 +61,7 @@ class Model {
  private:
   void define_names(Value& job, const std::vector<Entry>& swept);
   void read_initial(Value& job);
+  void read_scales(const Value& job);
   void read_drive(const Reader& table);
   void read_requirements(const Reader& table);
   void read_constraints(const Reader& table);

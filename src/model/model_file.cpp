@@ -28,7 +28,7 @@ void override_tables(Value& base, const Value& job) {
 }
 
 void respell_velocities(Value& document) {
-  for (const char* name : {"initial", "sweep"}) {
+  for (const char* name : {"initial", "scales", "sweep"}) {
     Value* table = document.find(name);
     if (table == nullptr || table->as<Value::Table>() == nullptr) {
       continue;
@@ -108,9 +108,9 @@ std::string_view builtin_model(const std::string& name, const Where& where) {
 }
 
 const std::vector<std::string>& model_tables() {
-  static const std::vector<std::string> tables{"model",       "parameters", "initial",
-                                               "observables", "theory",     "units",
-                                               "labels",      "bodies",     "integrator"};
+  static const std::vector<std::string> tables{"model",       "parameters", "initial", "scales",
+                                               "observables", "theory",     "units",   "labels",
+                                               "bodies",      "integrator"};
   return tables;
 }
 

@@ -1,5 +1,7 @@
 #include "model/problem.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -42,6 +44,8 @@ Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& poin
   check_periodicity(*job.find("model"));
   compile_initial();
   check_constraints(*this);
+  neutral = Neutral(model, grid);
+  probe_.emplace(model, neutral);
 }
 
 void Problem::check_periodicity(const Value& table) {
@@ -135,6 +139,9 @@ void Problem::initial_condition(std::int64_t point, InitialCondition& initial) c
     initial.valid = initial.valid && std::isfinite(values[next]);
   }
   values.resize(model.states.size());
+  if (scales_each_point_) {
+    initial.time_scale = time_scale_of(initial);
+  }
 }
 
 InitialCondition Problem::initial_condition(std::int64_t point) const {
@@ -202,8 +209,61 @@ SweptDuration Problem::duration(const Value& value, const std::string& name, boo
   return {positive(value, name, allow_zero), TimeUnit::time};
 }
 
-Value Problem::default_duration(int periods, int time) const {
-  return driven_ ? text_value(std::to_string(periods) + " periods") : whole_value(time);
+TimeScale Problem::time_scale_of(const InitialCondition& initial) const {
+  if (driven_) {
+    return {initial.clock.period(), initial.clock.period(), true};
+  }
+  return initial.valid && probe_
+             ? probe_->measure({initial.parameters.data(), initial.state.data(), initial.time})
+             : TimeScale();
+}
+
+Value Problem::default_duration(int time, Span span, const std::string& name) {
+  if (!sampled_time_scales_) {
+    std::vector<std::int64_t> points = grid.sample(7, 1);
+    if (std::ssize(points) < grid.size()) {
+      points.insert(points.end(), {0, grid.size() - 1});
+    }
+    std::vector<TimeScale>& found = sampled_time_scales_.emplace();
+    for (const std::int64_t point : points) {
+      found.push_back(time_scale_of(initial_condition(point)));
+    }
+    std::erase_if(found,
+                  [](const TimeScale& scale) { return !(scale.cycle > 0 && scale.cycle < 1e60); });
+    std::ranges::stable_sort(found, {}, &TimeScale::cycle);
+  }
+  const std::vector<TimeScale>& sampled = *sampled_time_scales_;
+  const TimeScale typical = sampled.empty() ? TimeScale() : sampled[sampled.size() / 2];
+  const double factor = typical.factor(span, time);
+  // A point that is slow only because it lies near a bifurcation has the usual steps.
+  const auto is_unsuited = [&](TimeScale scale) {
+    const double steps = scale.shortest_step / typical.shortest_step;
+    scale.cycle /= factor;
+    return scale.factor(span, time) != 1 && (steps > 30 || steps < 1.0 / 30);
+  };
+  if (span != Span::record && !model.scope.has("auto") &&
+      std::ranges::any_of(sampled, is_unsuited)) {
+    notes.push_back(name + " is scaled to each point's own time scale");
+    return text_value("auto");
+  }
+  if (factor == 1) {
+    return whole_value(time);
+  }
+  // With few digits, so that 500 times 1e-5 is 0.005.
+  const double scaled = std::stod(fmt::format("{:.3e}", time * factor));
+  notes.push_back(fmt::format("{} is scaled from {} to {:g}, for a time scale of {:.2g}", name,
+                              time, scaled, typical.cycle));
+  return {scaled};
+}
+
+SweptDuration Problem::duration(const Value& value, const std::string& name, bool allow_zero,
+                                int time, Span span) {
+  const auto* text = value.as<std::string>();
+  if (text == nullptr || *text != "auto" || model.scope.has("auto") || span == Span::record) {
+    return duration(value, name, allow_zero);
+  }
+  scales_each_point_ = true;
+  return {positive(whole_value(time), name, true), TimeUnit::time, span};
 }
 
 }  // namespace chaosweep

@@ -1,10 +1,14 @@
 // A model on a grid, checked: what every analysis starts from.
 #pragma once
 
+#include <optional>
+
 #include "expression/formula.hpp"
 #include "model/clock.hpp"
 #include "model/grid.hpp"
 #include "model/model.hpp"
+
+#include "model/time_scale.hpp"
 
 namespace chaosweep {
 
@@ -16,7 +20,9 @@ struct InitialCondition {
   std::vector<double> state;  ///< The model's own states.
   double time = 0;
   Clock clock;
-  double phase = 0;  ///< Of the drive since t0, in periods, under `follow`.
+  double phase = 0;           ///< Of the drive since t0, in periods, under `follow`.
+  double bound = HUGE_VAL;    ///< The `bound` of the analysis.
+  TimeScale time_scale = {};  ///< Measured only if a duration of the job is "auto".
   bool valid = true;
 };
 
@@ -32,10 +38,13 @@ struct Quantity {
 struct SweptDuration {
   Quantity amount;
   TimeUnit unit = TimeUnit::time;
+  /// Set if the amount is a default, which each point scales to its own time.
+  std::optional<Span> scaled = {};
 
   /// In the unit in which the job gives it.
   Duration at(const InitialCondition& initial) const {
-    return {amount.at(initial.parameters.data()), unit};
+    const double own = amount.at(initial.parameters.data());
+    return {scaled ? own * initial.time_scale.factor(*scaled, own) : own, unit};
   }
   Duration in_ticks(const InitialCondition& initial) const {
     return initial.clock.in_ticks(at(initial));
@@ -71,23 +80,33 @@ class Problem {
   Quantity finite(const Value& value, const std::string& name);
   /// Reads a number, or "N periods".
   SweptDuration duration(const Value& value, const std::string& name, bool allow_zero = false);
-  /// One of two defaults: so many periods if driven, else so much time.
-  Value default_duration(int periods, int time) const;
+  /// A default of so much time, scaled to the model's own time where it does not suit that. It is
+  /// "auto" if the points' time scales differ too much for one number.
+  Value default_duration(int time, Span span, const std::string& name);
+  /// Reads a duration that may also be "auto", for the default of so much time.
+  SweptDuration duration(const Value& value, const std::string& name, bool allow_zero, int time,
+                         Span span);
 
   Model model;
   Grid grid;
+  Neutral neutral;
+  std::vector<std::string> notes;  ///< For `check`: the defaults that were scaled.
 
  private:
   void require(const Requirement& requirement);
   void require_finite(Expr expression, const std::string& name, const Where& where);
   void check_periodicity(const Value& table);
   void compile_initial();
+  TimeScale time_scale_of(const InitialCondition& initial) const;
 
   bool driven_ = false;
   std::string why_undriven_;
   std::vector<Comparison> conditions_;  ///< Those that depend on a swept name.
   std::vector<Expr> finite_;
   Formula initial_;
+  std::optional<TimeScaleProbe> probe_;
+  std::optional<std::vector<TimeScale>> sampled_time_scales_;  ///< By rising cycle.
+  bool scales_each_point_ = false;
 };
 
 }  // namespace chaosweep

@@ -183,11 +183,6 @@ std::string first_jump(Expr expression) {
   });
 }
 
-std::string first_state_jump(std::span<const Expr> expressions) {
-  return first_name(expressions,
-                    [](Expr node) { return jumps(node.op()) && node.uses(Op::state); });
-}
-
 std::string first_branch_point(const System& system) {
   const Ranges ranges(system);
   return first_name(system.functions(),

@@ -13,9 +13,6 @@ std::string first_switch(std::span<const Expr> expressions);
 /// The name of a function in the expression that may jump, or "".
 std::string first_jump(Expr expression);
 
-/// The name of a function in the expressions that jumps as the state changes, or "".
-std::string first_state_jump(std::span<const Expr> expressions);
-
 /// The name of a function whose argument's range does not exclude its branch point, or "".
 std::string first_branch_point(const System& system);
 

@@ -2,15 +2,22 @@
 
 #include <algorithm>
 
+#include "expression/magnitude.hpp"
+#include "model/overflow.hpp"
+
 namespace chaosweep {
 
 System::System(const Problem& problem)
-    : rates(problem.model.rates),
+    : rates(without_nested_fractions(problem.model.rates)),
       angles(problem.model.angles),
+      scales(problem.model.scales),
       parameters(problem.parameter_ranges()),
       driven(problem.driven()) {
   for (int i = 0; i < states(); ++i) {
     initial_states.push_back(graph().leaf(Op::state, i));
+    if (problem.model.angle_index(i) < 0) {
+      bounded.push_back(i);
+    }
   }
 }
 
@@ -28,7 +35,8 @@ int System::velocity_of(int state) const {
   return position || written_so ? rate.index() : -1;
 }
 
-Expr System::add_state(Expr initial) {
+Expr System::add_state(Expr initial, Expr scale) {
+  scales.push_back(scale);
   initial_states.push_back(initial);
   rates.push_back(graph().number(0));
   return graph().leaf(Op::state, states() - 1);
@@ -67,6 +75,26 @@ std::vector<Expr> System::functions() const {
   std::vector<Expr> all = rates;
   std::ranges::transform(events, std::back_inserter(all), &Event::guard);
   return all;
+}
+
+std::vector<Expr> System::rate_sizes() const {
+  std::vector<Expr> own = rates;
+  for (int i = 0; i < states(); ++i) {
+    own[i] = scales[i] || std::ranges::count(angles, i) > 0 ? graph().number(0) : own[i];
+  }
+  return magnitudes(own);
+}
+
+std::vector<Expr> System::guard_sizes() const {
+  const std::vector<Expr> all = functions();
+  const auto of_leaf = [&](Expr leaf) {
+    if (leaf.op() == Op::state && scales[leaf.index()]) {
+      return call(Op::max, absolute(leaf), scales[leaf.index()]);
+    }
+    const bool angle = leaf.op() == Op::state && std::ranges::count(angles, leaf.index()) > 0;
+    return angle ? graph().number(1) : absolute(leaf);
+  };
+  return magnitudes(std::span(all).subspan(states()), of_leaf, Sines::bounded);
 }
 
 void System::set_functions(std::span<const Expr> replacements) {

@@ -51,7 +51,7 @@ struct System {
     return {parameter_values, values, time, values + states(), values + first_discrete()};
   }
 
-  Expr add_state(Expr initial);
+  Expr add_state(Expr initial, Expr scale = {});
   /// `initial` is a function of the initial states and turns.
   Expr add_discrete(Expr initial);
   Expr event_argument(kernel::EventArgument argument) const;
@@ -65,6 +65,11 @@ struct System {
 
   /// The rates, and then the guards.
   std::vector<Expr> functions() const;
+  /// The magnitudes (expression/magnitude.hpp) that bound the rounding in each rate; 0 for a state
+  /// whose scale is far above that.
+  std::vector<Expr> rate_sizes() const;
+  /// The magnitudes that the errors of the guards are relative to.
+  std::vector<Expr> guard_sizes() const;
   /// Replaces the rates and the first guards.
   void set_functions(std::span<const Expr> replacements);
 
@@ -75,6 +80,15 @@ struct System {
   /// Each state's initial value, from the model's own states and the parameters.
   std::vector<Expr> initial_states;
   std::vector<int> angles;
+  /// For each state, the least size that its error is relative to; null for most.
+  std::vector<Expr> scales;
+  std::vector<int> bounded;  ///< The states that an orbit's `bound` applies to.
+  /// As `with_depths` describes. The depth of group g is the variable `first_depth` + g.
+  std::vector<std::vector<int>> groups;
+  int first_depth = 0;
+  /// These keep an adaptive method from stepping over a pulse, as codegen/pulses.hpp describes.
+  std::vector<Expr> forcing_tests;
+  Expr longest_step;
   std::vector<Expr> discrete;  ///< The initial values.
   std::vector<Event> events;
   std::vector<Assignment> post_step;  ///< Made after every step.

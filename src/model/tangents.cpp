@@ -37,7 +37,8 @@ Expr extend(std::vector<Exprs>& basis, Exprs vector) {
 
 }  // namespace
 
-System with_tangents(System system, int count, std::span<const Expr> constraints) {
+System with_tangents(System system, int count, std::span<const Expr> constraints,
+                     std::span<const Expr> scales) {
   assert(system.discrete.empty());
   Graph& graph = system.graph();
   const Exprs rates = system.rates;
@@ -46,7 +47,7 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
   for (const Expr constraint : constraints) {
     Exprs gradient;
     for (int i = 0; i < states; ++i) {
-      gradient.push_back(derivative(constraint, graph.leaf(Op::state, i)));
+      gradient.push_back(scales[i] * derivative(constraint, graph.leaf(Op::state, i)));
     }
     extend(basis, gradient);
   }
@@ -54,21 +55,23 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
   Random random(1);
   for (int v = 0; v < count; ++v) {
     Exprs tangent;
+    Exprs scaled;
     for (int i = 0; i < states; ++i) {
       tangent.push_back(
-          system.add_state(graph.number((i == v ? 1 : 0) + random.between(0.2, 0.7))));
+          system.add_state(((i == v ? 1 : 0) + random.between(0.2, 0.7)) * scales[i], scales[i]));
+      scaled.push_back(tangent[i] * (1 / scales[i]));
     }
     const Exprs changes = differentiate(
         rates, [&](Expr leaf) { return leaf.op() == Op::state ? tangent[leaf.index()] : Expr(); });
     // The growth so far is fraction * 2^exponent, which cannot overflow.
     const Expr fraction = system.add_discrete(graph.number(1));
     const Expr exponent = system.add_discrete(graph.number(0));
-    const Expr growth = fraction * extend(basis, tangent);
+    const Expr growth = fraction * extend(basis, scaled);
     system.post_step.push_back({fraction, call(Op::binary_fraction, growth)});
     system.post_step.push_back({exponent, exponent + call(Op::binary_exponent, growth)});
     for (int i = 0; i < states; ++i) {
       system.rates[tangent[i].index()] = changes[i];
-      system.post_step.push_back({tangent[i], basis.back()[i]});
+      system.post_step.push_back({tangent[i], scales[i] * basis.back()[i]});
     }
   }
   return system;

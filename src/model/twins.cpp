@@ -8,7 +8,10 @@ namespace chaosweep {
 System with_twin(System system, std::span<const Expr> offsets) {
   const int states = system.states();
   for (int i = 0; i < states; ++i) {
-    system.add_state(system.initial_states[i] + offsets[i]);
+    system.add_state(system.initial_states[i] + offsets[i], system.scales[i]);
+  }
+  for (const int state : std::vector(system.bounded)) {
+    system.bounded.push_back(state + states);
   }
   for (const int angle : std::vector(system.angles)) {
     system.angles.push_back(angle + states);

@@ -118,7 +118,10 @@ bool ResultReader::is_complete() const {
 }
 
 CheckedJob ResultReader::job() const {
-  return parse_job(text("job"), "the job in " + state_->name);
+  const auto stored = contents();
+  return parse_job(text("job"), "the job in " + state_->name, [&](const std::string& variable) {
+    return std::ranges::count(stored, variable, &decltype(stored)::value_type::first) > 0;
+  });
 }
 
 std::vector<std::pair<std::string, std::vector<std::int64_t>>> ResultReader::contents() const {

@@ -8,6 +8,8 @@
 #include "sweep/tile_record.hpp"
 #include "sweep/unfinished.hpp"
 
+#include "sweep/tally.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -29,7 +31,7 @@ class Merge {
     }
     ResultWriter writer(result, parts_folder(result), &monitor_.stop);
     writer.add(*job_.problem, job_.layout);
-    std::array<std::int64_t, 256> counts{};
+    Tally tally(job_);
     const bool written = for_each_tile([&](std::int64_t tile, TileRecord& record) {
       for (const auto& [analysis, finisher] : finishers_) {
         finisher->relabel(tile, record.analyses[analysis]);
@@ -38,9 +40,7 @@ class Merge {
       for (std::size_t i = 0; i < variables.size(); ++i) {
         writer.append(i, variables[i]);
       }
-      for (const Status status : record.status) {
-        ++counts[static_cast<std::size_t>(status)];
-      }
+      tally.add(record);
       progress.merged += std::ssize(record.status);
     });
     if (!written) {
@@ -59,11 +59,7 @@ class Merge {
     if (whole_) {
       journals_.remove_all();
     }
-    StatusCounts named;
-    for (const auto& [status, word] : status_meanings()) {
-      named[status] = counts[static_cast<std::size_t>(status)];
-    }
-    return Merged{whole_, std::move(named)};
+    return Merged{whole_, tally.warnings()};
   }
 
  private:

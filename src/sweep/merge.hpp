@@ -9,12 +9,9 @@
 
 namespace chaosweep {
 
-/// How many points have each status.
-using StatusCounts = std::map<Status, std::int64_t>;
-
 struct Merged {
   bool whole;
-  StatusCounts counts;
+  std::vector<std::string> warnings;
 };
 
 /// Writes the result, and unless it is partial removes the journals. Returns nothing, and writes

@@ -58,7 +58,8 @@ class Run {
     if (!written) {
       return verify ? throw lost_journal() : std::optional<RunReport>();
     }
-    return RunReport{RunReport::Outcome::complete, merged ? merged->counts : StatusCounts()};
+    return RunReport{RunReport::Outcome::complete,
+                     merged ? merged->warnings : std::vector<std::string>()};
   }
 
   /// Syncs the journal after a stop or a failure.

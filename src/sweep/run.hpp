@@ -23,7 +23,7 @@ struct RunReport {
   enum class Outcome : std::uint8_t { already_complete, complete, shard_done, stopped, prepared };
 
   Outcome outcome;
-  StatusCounts counts = {};
+  std::vector<std::string> warnings = {};
 };
 
 RunReport run_job(CheckedJob& job, const RunOptions& options, Monitor& monitor, Progress& progress);

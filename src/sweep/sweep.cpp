@@ -66,12 +66,39 @@ bool Sweep::run_preparation_tasks(std::size_t index, const Source& next, const S
       sink);
 }
 
+std::vector<std::size_t> Sweep::chained_with(std::size_t index) const {
+  const std::vector<NamedAnalysis>& analyses = job_.analyses;
+  for (std::size_t second = 0; second < analyses.size(); ++second) {
+    const Plan& plan = analyses[second]->plan();
+    const auto first = static_cast<std::size_t>(
+        std::ranges::find(analyses, plan.continues, &NamedAnalysis::name) - analyses.begin());
+    if (first < analyses.size() && analyses[first]->plan().follow == plan.follow &&
+        (index == first || index == second)) {
+      return {first, second};
+    }
+  }
+  return {index};
+}
+
+Chain Sweep::chain_of(std::size_t index, std::span<const Checkpoints> checkpoints) const {
+  Chain chain;
+  for (const std::size_t member : chained_with(index)) {
+    chain.push_back({*job_.analyses[member], integrator(member),
+                     checkpoints.empty() ? nullptr : &checkpoints[member]});
+  }
+  return chain;
+}
+
 TileRecord Sweep::compute(const std::vector<std::int64_t>& points,
                           std::span<const Checkpoints> checkpoints) const {
-  std::vector<Tile> tiles;
+  std::vector<Tile> tiles(flows_.size(), Tile({}, {}));
   for (std::size_t index = 0; index < flows_.size(); ++index) {
-    tiles.push_back(compute_tile(*job_.analyses[index], integrator(index), points,
-                                 checkpoints.empty() ? nullptr : &checkpoints[index]));
+    if (const std::vector<std::size_t> members = chained_with(index); members[0] == index) {
+      for (std::size_t stage = 0;
+           Tile & tile : compute_tiles(chain_of(index, checkpoints), points)) {
+        tiles[members[stage++]] = std::move(tile);
+      }
+    }
   }
   return {std::move(tiles), job_.theory->compute(points)};
 }

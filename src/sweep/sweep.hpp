@@ -7,6 +7,8 @@
 #include "backends/engine.hpp"
 #include "sweep/tile_record.hpp"
 
+#include "analysis/compute.hpp"
+
 namespace chaosweep {
 
 /// Whether an analysis uses `follow`. Tiles are then whole lines, and a run saves checkpoints.
@@ -26,6 +28,9 @@ class Sweep {
 
   Integrator integrator(std::size_t index) const { return {*flows_[index], monitor_}; }
 
+  /// The chain that holds an analysis.
+  Chain chain_of(std::size_t index, std::span<const Checkpoints> checkpoints = {}) const;
+
   /// Gives an analysis its preparation, and returns it: `stored`, or else one computed now. If
   /// `points` is given, only those points may be computed afterwards.
   Bytes prepare(std::size_t index, std::optional<Bytes> stored = {},
@@ -41,6 +46,8 @@ class Sweep {
   bool run(const Source& next, const Sink& sink, const CheckpointsOf& checkpoints_of = {}) const;
 
  private:
+  /// The places of the analyses of that chain, in its order.
+  std::vector<std::size_t> chained_with(std::size_t index) const;
   bool pipe(const Source& next, const std::function<Bytes(std::int64_t)>& make,
             const Sink& sink) const;
 

@@ -134,7 +134,10 @@ std::optional<Unfinished> Unfinished::find(const std::filesystem::path& result) 
 }
 
 CheckedJob Unfinished::job() const {
-  CheckedJob job = parse_job(header.job.str(), "the job in the journals");
+  CheckedJob job =
+      parse_job(header.job.str(), "the job in the journals", [&](const std::string& variable) {
+        return header.layout.find("\n" + variable + " ") != std::string::npos;
+      });
   job.layout.tile_size = header.tile_size;
   if (job.layout.signature() != header.layout || job.layout.points() != header.points) {
     throw InputError("the journal " + journals.all().back().path.string() +

@@ -25,7 +25,8 @@ struct Sectioned {
 
   std::optional<Cycle> cycle_from_initial_condition(int returns) {
     const InitialCondition initial = job.problem->initial_condition(0);
-    const Shot shot{initial, Limits(job.settings), returns, initial.clock.ticks(1)};
+    const Shot shot{initial, Limits(job.settings), returns, initial.clock.ticks(1),
+                    section.field().scales().of_initial(initial)};
     return find_cycles(map(), {&shot, 1})[0];
   }
 
@@ -97,12 +98,12 @@ TEST(Periods, AreThoseOfTheForcedPendulumsDoublings) {
 TEST(RestPoints, OfTheLorenzSystemAreFoundStableOrNot) {
   const CheckedJob job =
       job_with("x' = 10*(y - x)\ny' = x*(r - z) - y\nz' = x*y - 8/3*z", "sweep.r = [10, 28]");
-  const VectorField field(job.problem->model);
+  const VectorField field(*job.problem);
   const std::array<double, 3> guess{7, 7, 20};
   for (const int point : {0, 1}) {
     const InitialCondition initial = job.problem->initial_condition(point);
     const double r = initial.parameters[0];
-    const std::optional<RestPoint> rest = field.rest_point(initial, guess.data());
+    const std::optional<RestPoint> rest = field.rest_point(initial, guess.data(), {10, 10, 10});
     if (!rest) {
       FAIL() << r;
     }

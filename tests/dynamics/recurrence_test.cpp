@@ -14,8 +14,12 @@ constexpr double half_turn = std::numbers::pi;
 
 TEST(StateSpace, MeasuresAnglesTheShortWayRound) {
   const StateSpace cylinder(2, {0});
-  EXPECT_NEAR(cylinder.difference(0, 3.1, -3.1), 6.2 - 2 * half_turn, 1e-15);
-  EXPECT_DOUBLE_EQ(cylinder.difference(1, 3.1, -3.1), 6.2);
+  const std::array a{3.1, 3.1};
+  const std::array b{-3.1, -3.1};
+  const Scales scales{1, 2};
+  EXPECT_NEAR(cylinder.difference(0, a.data(), b.data(), scales.data()), 6.2 - 2 * half_turn,
+              1e-15);
+  EXPECT_DOUBLE_EQ(cylinder.difference(1, a.data(), b.data(), scales.data()), 3.1);
   std::array point{5 * half_turn + 0.5, 9.0};
   double turns = 1;
   cylinder.wrap(point.data(), &turns);
@@ -48,7 +52,7 @@ Recurrence logistic_recurrence(double r, int transient) {
     points.add(point.data());
   }
   points.keep_last(256);
-  return find_recurrence(line, points, 64, 1e-13);
+  return find_recurrence({line, {1}}, points, 64, 1e-13);
 }
 
 TEST(Recurrence, FindsTheLogisticMapsPeriods) {

@@ -18,18 +18,28 @@ constexpr int segment_returns = 256;
 constexpr std::size_t kept_points = 512;
 constexpr int least_capture_score = 32;
 
+double return_time(const SectionPoints& points) {
+  return (points.time(points.size() - 1) - points.time(0)) / static_cast<double>(points.size() - 1);
+}
+
 /// An ensemble of orbits from the candidate's later section points, each moved by up to `spread`.
 std::vector<SectionOrbit> scatter(const SearchContext& context, const SectionOrbit& candidate,
-                                  double spread) {
+                                  const Scales& scales, double spread) {
   Random random(1);
   std::vector<SectionOrbit> orbits;
   const std::size_t stride = std::max<std::size_t>(candidate.points.size() / 4 / ensemble, 1) | 1U;
   for (std::size_t i = 0; i < ensemble; ++i) {
     SectionOrbit& orbit = orbits.emplace_back(
         context.orbit_from(candidate, candidate.points.back(i * stride % candidate.points.size())));
-    for (double& value : orbit.initial.state) {
-      value += spread * random.between(-1, 1);
+    // A population in a trough is moved by a part of its present size.
+    const Scales own =
+        context.field().scales().at(orbit.initial, orbit.initial.state.data()).scales;
+    for (std::size_t state = 0; state < own.size(); ++state) {
+      const bool in_trough = own[state] < 2 * spread * scales[state] && own[state] > 1e-80;
+      orbit.initial.state[state] +=
+          spread * random.between(-1, 1) * (in_trough ? own[state] : scales[state]);
     }
+    orbit.limits = candidate.limits_for(ensemble_returns * return_time(candidate.points));
   }
   return orbits;
 }
@@ -41,10 +51,6 @@ std::vector<SectionOrbit> run_for(const SearchContext& context, std::vector<Sect
     iterator.advance(segment_returns);
   }
   return std::move(iterator.orbits);
-}
-
-double return_time(const SectionPoints& points) {
-  return (points.time(points.size() - 1) - points.time(0)) / static_cast<double>(points.size() - 1);
 }
 
 /// Whether the mean divergence along the orbit is below 0 by over 4 standard errors. In
@@ -61,7 +67,7 @@ bool contracts(const SearchContext& context, const SectionOrbit& candidate) {
   context.map.integrator.run(orbits);
   std::vector<double> means(blocks);
   for (int stop = 0; stop < orbits.recorded(0); ++stop) {
-    means[stop / block_samples] += context.field.divergence(orbits.sample(0, stop).inputs(
+    means[stop / block_samples] += context.field().divergence(orbits.sample(0, stop).inputs(
                                        context.map.section.system(), initial)) /
                                    block_samples;
   }
@@ -70,19 +76,21 @@ bool contracts(const SearchContext& context, const SectionOrbit& candidate) {
 }
 
 /// From pairs of close orbits whose gap is renormalised once a return (Benettin et al., 1976).
-Estimate largest_exponent(const SearchContext& context, const std::vector<SectionOrbit>& members) {
+Estimate largest_exponent(const SearchContext& context, const std::vector<SectionOrbit>& members,
+                          const Scales& scales) {
   constexpr int transient = 32;
   constexpr int rounds = 256;
   const StateSpace& space = context.space();
   const double interval = members[0].initial.clock.driven() ? members[0].initial.clock.period()
                                                             : return_time(members[0].points);
-  const double gap =
-      std::max(1e-7, 0.01 * std::sqrt(context.accuracy())) * space.scale(members[0].points.back());
+  const double gap = std::max(1e-7, 0.01 * std::sqrt(context.accuracy()));
   std::vector<InitialCondition> pairs;
   for (std::size_t i = 0; i < ensemble; ++i) {
     pairs.push_back(context.orbit_from(members[i / 2], members[i / 2].points.back()).initial);
     for (int state = 0; i % 2 == 1 && state < space.states(); ++state) {
-      pairs[i].state[state] += gap / (1 + state);
+      pairs[i].state[state] +=
+          gap / (1 + state) *
+          std::min(scales[state], std::abs(pairs[i].state[state]) + 1e-30 * scales[state]);
     }
   }
   std::vector<double> exponents(ensemble / 2);
@@ -99,10 +107,12 @@ Estimate largest_exponent(const SearchContext& context, const std::vector<Sectio
       std::vector<double>& second = pairs[i + 1].state;
       std::copy_n(orbits.sample(i, 0).variables(), first.size(), first.begin());
       const double* parted = orbits.sample(i + 1, 0).variables();
-      const double growth = std::max(space.distance(first.data(), parted) / gap, 1e-12);
+      const double growth =
+          std::max(space.distance(first.data(), parted, scales.data()) / gap, 1e-12);
       for (int state = 0; state < space.states(); ++state) {
         second[state] =
-            first[state] + space.difference(state, parted[state], first[state]) / growth;
+            first[state] +
+            space.difference(state, parted, first.data(), scales.data()) * scales[state] / growth;
       }
       exponents[i / 2] += round < transient ? 0 : compute(Op::log, growth) / (rounds * interval);
     }
@@ -113,13 +123,14 @@ Estimate largest_exponent(const SearchContext& context, const std::vector<Sectio
   return estimate;
 }
 
-std::optional<Cells> fit_cells(const StateSpace& space, const std::vector<SectionOrbit>& members) {
+std::optional<Cells> fit_cells(const StateSpace& space, const std::vector<SectionOrbit>& members,
+                               const Scales& scales) {
   std::array<std::vector<double>, 2> halves;
   for (const SectionOrbit& member : members) {
     const std::size_t transient = member.points.size() / 16;
     for (std::size_t i = transient; i < member.points.size(); ++i) {
       std::vector<double>& half = halves[2 * i < member.points.size() + transient ? 0 : 1];
-      half.insert(half.end(), member.points[i], member.points[i] + space.states());
+      append_coordinates(space, member.points[i], scales, half);
     }
   }
   return Cells::fit(space.states(), halves[0], halves[1]);
@@ -131,12 +142,13 @@ bool attracts_neighbours(const SearchContext& context, const SectionOrbit& candi
                          Attractor& attractor) {
   std::size_t returned = 0;
   for (const SectionOrbit& probe :
-       run_for(context, scatter(context, candidate, 2 * attractor.cells.size()), probe_returns)) {
-    if (ends_in(attractor, probe)) {
+       run_for(context, scatter(context, candidate, attractor.scales, 2 * attractor.cells.size()),
+               probe_returns)) {
+    if (ends_in(context.space(), attractor, probe)) {
       ++returned;
     } else {
-      attractor.capture_score =
-          std::max(attractor.capture_score, 2 * highest_score(attractor.cells, probe.points));
+      attractor.capture_score = std::max(
+          attractor.capture_score, 2 * highest_score(context.space(), attractor, probe.points));
     }
   }
   return 4 * returned >= ensemble;
@@ -157,7 +169,7 @@ void describe(const SearchContext& context, const std::vector<SectionOrbit>& mem
     const double* point = members[i % ensemble].points.back(i / ensemble * 37);
     attractor.points.insert(attractor.points.end(), point, point + space.states());
   }
-  const Estimate exponent = largest_exponent(context, members);
+  const Estimate exponent = largest_exponent(context, members, attractor.scales);
   attractor.lyapunov = exponent.mean;
   attractor.kind =
       exponent.mean > 4 * exponent.error ? Attractor::Kind::chaos : Attractor::Kind::torus;
@@ -165,24 +177,25 @@ void describe(const SearchContext& context, const std::vector<SectionOrbit>& mem
 
 }  // namespace
 
-int highest_score(const Cells& cells, const SectionPoints& points) {
+int highest_score(const StateSpace& space, const Attractor& attractor,
+                  const SectionPoints& points) {
   int longest = 0;
   int score = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    score = next_score(score, cells.contains(points[i]));
+    score = next_score(score, attractor.covers(space, points[i]));
     longest = std::max(longest, score);
   }
   return longest;
 }
 
-bool ends_in(const Attractor& attractor, const SectionOrbit& orbit) {
+bool ends_in(const StateSpace& space, const Attractor& attractor, const SectionOrbit& orbit) {
   if (orbit.state == SectionOrbit::State::failed || orbit.surface != attractor.surface ||
       orbit.points.size() < least_points) {
     return false;
   }
   std::size_t inside = 0;
   for (std::size_t i = 0; i < least_points; ++i) {
-    inside += attractor.cells.contains(orbit.points.back(i)) ? 1 : 0;
+    inside += attractor.covers(space, orbit.points.back(i)) ? 1 : 0;
   }
   return 4 * inside >= 3 * least_points;
 }
@@ -193,10 +206,10 @@ std::optional<Attractor> find_aperiodic(const SearchContext& context, const Sect
       !contracts(context, candidate)) {
     return std::nullopt;
   }
-  const double nudge =
-      std::max(1e-7, 10 * context.accuracy()) * context.space().scale(candidate.points.back());
+  const Scales scales = scales_of(context.field(), candidate);
+  const double nudge = std::max(1e-7, 10 * context.accuracy());
   const std::vector<SectionOrbit> members =
-      run_for(context, scatter(context, candidate, nudge), ensemble_returns);
+      run_for(context, scatter(context, candidate, scales, nudge), ensemble_returns);
   std::vector<std::size_t> all(members.size());
   std::iota(all.begin(), all.end(), 0);
   bool leaks = std::ranges::any_of(members, [&](const SectionOrbit& member) {
@@ -205,15 +218,16 @@ std::optional<Attractor> find_aperiodic(const SearchContext& context, const Sect
   });
   for (FoundAttractor& find : find_periodic(context, members, all)) {
     const double* end = members[find.orbit].last.data();
-    leaks =
-        leaks || find.attractor.distance(context.space(), end) < 1e-3 * context.space().scale(end);
+    leaks = leaks || find.attractor.distance(context.space(), end) <
+                         std::max(1e-5, 100 * context.accuracy());
     leaked.push_back(std::move(find.attractor));
   }
-  std::optional<Cells> cells = leaks ? std::nullopt : fit_cells(context.space(), members);
+  std::optional<Cells> cells = leaks ? std::nullopt : fit_cells(context.space(), members, scales);
   if (!cells) {
     return std::nullopt;
   }
   Attractor attractor{.surface = candidate.surface,
+                      .scales = scales,
                       .cells = std::move(*cells),
                       .capture_score = least_capture_score};
   if (!attracts_neighbours(context, candidate, attractor)) {

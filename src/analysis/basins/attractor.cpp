@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace chaosweep {
 namespace {
@@ -9,31 +10,91 @@ namespace {
 bool mostly_inside(const StateSpace& space, const Attractor& guest, const Attractor& host) {
   std::size_t inside = 0;
   for (std::size_t i = 0; i < guest.size(space); ++i) {
-    inside += host.cells.contains(guest.point(space, i)) ? 1 : 0;
+    inside += host.covers(space, guest.point(space, i)) ? 1 : 0;
   }
   return 2 * inside > guest.size(space);
 }
 
+/// Marks an attractor's kind, or replaces a catalogue's accuracy, in the journals that hold scales.
+/// Those of numerics versions 1 and 2 measured all states against max(1, the largest).
+constexpr std::uint8_t has_scales = 0x80;
+constexpr double scales_follow = -1;
+
 }  // namespace
+
+void append_coordinates(const StateSpace& space, const double* point, const Scales& scales,
+                        std::vector<double>& out) {
+  for (int i = 0; i < space.states(); ++i) {
+    const int from = space.reference(i);
+    const double value = point[i] - (from < 0 ? 0 : point[from]);
+    out.push_back(space.is_angle(i)      ? StateSpace::shortest_turn(value) / scales[i]
+                  : space.is_circular(i) ? StateSpace::shortest_turn(value / scales[i])
+                                         : value / scales[i]);
+  }
+}
+
+bool Attractor::covers(const StateSpace& space, const double* from) const {
+  thread_local std::vector<double> coordinates;
+  coordinates.clear();
+  append_coordinates(space, from, scales, coordinates);
+  return cells.contains(coordinates.data());
+}
+
+bool Attractor::captures(const StateSpace& space, const double* from, double radius_factor) const {
+  if (!(distance(space, from) < radius_factor * radius)) {
+    return false;
+  }
+  const auto offset = [&](std::size_t k) {
+    return space.difference(static_cast<int>(k % space.states()), from, points.data(),
+                            scales.data());
+  };
+  double total = 0;
+  for (std::size_t k = 0; k < totals.size(); ++k) {
+    total += totals[k] * offset(k);
+    if ((k + 1) % space.states() == 0 && std::abs(std::exchange(total, 0)) > 1e-5) {
+      return false;
+    }
+  }
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (sides[i] * offset(i) < -1e-9) {
+      return false;
+    }
+  }
+  return true;
+}
 
 double Attractor::distance(const StateSpace& space, const double* from) const {
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t first = 0; first < points.size(); first += space.states()) {
-    least = std::min(least, space.distance(&points[first], from));
+    least = std::min(least, space.distance(&points[first], from,
+                                           &scales[scales.size() == points.size() ? first : 0]));
   }
   return least;
 }
 
 void Attractor::write(Bytes& out) const {
-  put_all(out, kind, period, surface, lyapunov, decay, winding, points, radius, capture_score);
+  put_all(out, static_cast<std::uint8_t>(static_cast<std::uint8_t>(kind) | has_scales), period,
+          surface, lyapunov, decay, winding, points, radius, capture_score);
   cells.write(out);
+  put_all(out, scales, totals, sides);
 }
 
-Attractor Attractor::read(ByteReader& in) {
+Attractor Attractor::read(ByteReader& in, const StateSpace& space) {
   Attractor a;
-  in.get_all(a.kind, a.period, a.surface, a.lyapunov, a.decay, a.winding, a.points, a.radius,
+  std::uint8_t marked = 0;
+  in.get_all(marked, a.period, a.surface, a.lyapunov, a.decay, a.winding, a.points, a.radius,
              a.capture_score);
+  a.kind = static_cast<Kind>(marked & ~has_scales);
   a.cells.read(in);
+  if ((marked & has_scales) != 0) {
+    in.get_all(a.scales, a.totals, a.sides);
+    return a;
+  }
+  double largest = 1;
+  for (const double value : a.points) {
+    largest = std::max(largest, a.is_periodic() ? std::abs(value) : 0);
+  }
+  a.scales.assign(space.states(), largest);
   return a;
 }
 
@@ -46,25 +107,27 @@ bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor
   if (!a.is_periodic()) {
     return mostly_inside(space, a, b) || mostly_inside(space, b, a);
   }
-  return a.distance(space, b.points.data()) <=
-         std::clamp(1000 * accuracy, 1e-7, 0.02) * space.scale(b.points.data());
+  return a.distance(space, b.points.data()) <= std::clamp(1000 * accuracy, 1e-7, 0.02);
 }
 
 void Catalogue::write(Bytes& out) const {
-  put_all(out, accuracy, polling_interval, has_unexplained_orbits,
-          std::uint64_t{attractors.size()});
+  put_all(out, scales_follow, scales, is_continuum, accuracy, polling_interval,
+          has_unexplained_orbits, std::uint64_t{attractors.size()});
   for (const Attractor& attractor : attractors) {
     attractor.write(out);
   }
 }
 
-Catalogue Catalogue::read(ByteReader& in) {
+Catalogue Catalogue::read(ByteReader& in, const StateSpace& space) {
   Catalogue catalogue;
   std::uint64_t count = 0;
-  in.get_all(catalogue.accuracy, catalogue.polling_interval, catalogue.has_unexplained_orbits,
-             count);
+  in.get(catalogue.accuracy);
+  if (catalogue.accuracy == scales_follow) {
+    in.get_all(catalogue.scales, catalogue.is_continuum, catalogue.accuracy);
+  }
+  in.get_all(catalogue.polling_interval, catalogue.has_unexplained_orbits, count);
   while (catalogue.attractors.size() < count) {
-    catalogue.attractors.push_back(Attractor::read(in));
+    catalogue.attractors.push_back(Attractor::read(in, space));
   }
   return catalogue;
 }
@@ -82,13 +145,13 @@ int Capture::update(const StateSpace& space, std::span<const Attractor> attracto
       continue;
     }
     if (attractor.is_periodic()) {
-      if (attractor.distance(space, point) < radius_factor * attractor.radius) {
+      if (attractor.captures(space, point, radius_factor)) {
         return a;
       }
       continue;
     }
     scores_.resize(attractors.size());
-    scores_[a] = next_score(scores_[a], attractor.cells.contains(point));
+    scores_[a] = next_score(scores_[a], attractor.covers(space, point));
     if (radius_factor * scores_[a] >= attractor.capture_score) {
       return a;
     }

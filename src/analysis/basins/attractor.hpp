@@ -17,11 +17,19 @@ struct Attractor {
   const double* point(const StateSpace& space, std::size_t i) const {
     return &points[i * space.states()];
   }
+  const double* scales_at(const StateSpace& space, std::size_t i) const {
+    return &scales[scales.size() == points.size() ? i * space.states() : 0];
+  }
   /// To the nearest of its points.
   double distance(const StateSpace& space, const double* from) const;
 
   void write(Bytes& out) const;
-  static Attractor read(ByteReader& in);
+  /// Whether a periodic one captures a point, with its radius multiplied by a factor.
+  bool captures(const StateSpace& space, const double* from, double radius_factor = 1) const;
+  /// Whether a point lies in the cells of an aperiodic one.
+  bool covers(const StateSpace& space, const double* from) const;
+
+  static Attractor read(ByteReader& in, const StateSpace& space);
 
   Kind kind = Kind::rest;
   int period = 0;   ///< 0 if aperiodic.
@@ -31,10 +39,22 @@ struct Attractor {
   std::vector<double> winding = {};
   std::vector<double> points = {};  ///< All of a cycle's, or a sample.
 
-  double radius = 0;  ///< A periodic one captures what comes this close.
-  Cells cells = {};   ///< An aperiodic one captures at `capture_score`; see `next_score`.
+  Scales scales = {};  ///< At each point of a periodic one; one set for an aperiodic one.
+  /// Rows of weights, which a captured point's scaled offset must be orthogonal to: conserved
+  /// totals.
+  std::vector<double> totals = {};
+  /// For a rest point that attracts from one side only: the sign of each state's offset, or 0.
+  std::vector<double> sides = {};
+  double dead_time = 0;  ///< A cycle's, as in `Shot`. It is not stored.
+  double radius = 0;     ///< A periodic one captures what comes this close.
+  Cells cells = {};      ///< An aperiodic one captures at `capture_score`; see `next_score`.
   int capture_score = 0;
 };
+
+/// Appends the coordinates in which cells are laid: scaled, wrapped, and without neutral
+/// directions.
+void append_coordinates(const StateSpace& space, const double* point, const Scales& scales,
+                        std::vector<double>& out);
 
 /// Whether the two are the same attractor. `accuracy` is the integrator's.
 bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor& b,
@@ -43,9 +63,12 @@ bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor
 /// The attractors of one slice of the grid, as far as its survey found them.
 struct Catalogue {
   void write(Bytes& out) const;
-  static Catalogue read(ByteReader& in);
+  static Catalogue read(ByteReader& in, const StateSpace& space);
 
   std::vector<Attractor> attractors;
+  Scales scales;  ///< The largest at the survey's initial conditions.
+  /// The conserved totals vary so much over the slice that its attractors cannot be listed.
+  bool is_continuum = false;
   double accuracy = 0;
   double polling_interval = 0;          ///< How often to sample an orbit that makes no crossing.
   bool has_unexplained_orbits = false;  ///< Some survey orbits ran out of time with no attractor.

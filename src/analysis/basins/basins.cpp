@@ -6,12 +6,13 @@
 #include "analysis/basins/finish.hpp"
 #include "analysis/kinds.hpp"
 
+#include "analysis/basins/reference.hpp"
+
 namespace chaosweep {
 namespace {
 
 constexpr auto basin_keys = std::to_array<Key>({
     {"duration", "the longest time for which one initial condition is integrated"},
-    {"bound", "a state beyond this is unbounded (default: 1e6 times max(1, size of the start))"},
     {"box", "the side, in cells, of the boxes for the entropies"},
 });
 
@@ -34,13 +35,13 @@ class Basins final : public Analysis {
         make_variable("capture_time", Type::real, "capture time", problem.model.unit_of("t"))
             .as(Role::time)
             .secondary());
-    catalogues_ = std::make_unique<Catalogues>(problem, options_, basin_);
+    catalogues_ = std::make_unique<Catalogues>(*this, options_, basin_);
   }
 
   Preparation* preparation() const override { return catalogues_.get(); }
 
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
-    const SearchContext context{{options_.section, integrator}, options_.field};
+    const SearchContext context{{options_.section, integrator}};
     Uncatalogued uncatalogued;
     // Most orbits are so short that allocating each one anew would cost a fifth of the time.
     std::vector<SectionOrbit> orbits;
@@ -51,6 +52,14 @@ class Basins final : public Analysis {
         catalogues.push_back(&catalogues_->of_point(tile.points[batch.rows[first + i]]));
         options_.set_up(orbits[i], batch.initial[first + i], integrator);
         orbits[i].polling_interval = {catalogues[i]->polling_interval};
+        orbits[i].grid_scales = &catalogues[i]->scales;
+        if (orbits[i].initial.bound == HUGE_VAL) {
+          orbits[i].limits.bound = catalogues_->default_bound(tile.points[batch.rows[first + i]]);
+          for (const double value : orbits[i].initial.state) {
+            orbits[i].limits.bound =
+                std::max(orbits[i].limits.bound, escape_factor * std::abs(value));
+          }
+        }
       }
       const std::vector<Classified> results = classify(context, orbits, catalogues);
       for (std::size_t i = 0; i < results.size(); ++i) {
@@ -76,6 +85,31 @@ class Basins final : public Analysis {
 
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     return a.at(basin_, row) == b.at(basin_, row);
+  }
+
+  void recompute(const Integrator& reference, const StoredTables& tables, Batch& batch,
+                 Tile& tile) const override {
+    const SearchContext context{{options_.section, reference}};
+    for (std::size_t i = 0; i < batch.rows.size(); ++i) {
+      SectionOrbit orbit = context.blank_orbit();
+      options_.set_up(orbit, batch.initial[i], reference);
+      const std::int64_t slice = catalogues_->task_for(tile.points[batch.rows[i]]);
+      tile.at(basin_, batch.rows[i]) = label_by_integration(
+          context, std::move(orbit), stored_attractors(problem().model, tables, slice));
+    }
+  }
+
+  /// An undecided point claims nothing.
+  Verdict judge(const Tile& stored, std::span<const Tile> references,
+                std::size_t row) const override {
+    return stored.at(basin_, row) == undecided ? Verdict::not_comparable
+                                               : Analysis::judge(stored, references, row);
+  }
+
+  Finding finding(const Tile& tile, std::size_t row) const override {
+    const int label = tile.at(basin_, row);
+    return label == unbounded ? Finding::answer
+                              : (label == undecided ? Finding::open_question : Finding::as_status);
   }
 
  private:

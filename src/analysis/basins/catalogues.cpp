@@ -3,6 +3,8 @@
 #include "analysis/basins/finish.hpp"
 #include "analysis/basins/survey.hpp"
 
+#include "analysis/basins/classify.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -10,26 +12,27 @@ constexpr std::int64_t most_slices = 10'000;
 /// The number of initial conditions from which a slice is searched for attractors.
 constexpr std::int64_t survey_size = 256;
 
-Attractor stored_points(const Model& model, const StoredTables& stored, std::size_t entry) {
-  Attractor attractor;
-  const std::size_t samples = stored.at("attractor_sample").size();
-  for (std::size_t i = entry * samples; i < (entry + 1) * samples; ++i) {
-    for (const std::string& state : model.states) {
-      attractor.points.push_back(stored.at("attractor_" + state).at(i));
-    }
+/// None if the slice has no attractor to measure by, or a state may drift on one.
+double bound_of(const StateSpace& space, const Catalogue& catalogue) {
+  bool drifts = false;
+  for (int i = 0; i < space.states(); ++i) {
+    drifts = drifts || (space.drifts(i) && !space.is_angle(i));
   }
-  std::erase_if(attractor.points, [](double value) { return std::isnan(value); });
-  return attractor;
+  if (drifts || catalogue.attractors.empty() || catalogue.has_unexplained_orbits ||
+      catalogue.scales.empty()) {
+    return HUGE_VAL;
+  }
+  double largest = std::ranges::max(catalogue.scales);
+  for (const Attractor& attractor : catalogue.attractors) {
+    largest = std::max(largest, std::ranges::max(attractor.scales));
+  }
+  return escape_factor * largest;
 }
 
 }  // namespace
 
 BasinOptions BasinOptions::read(OptionReader& table) {
-  BasinOptions options{table.section(), VectorField(table.model()), table.where(),
-                       table.duration(2000, 10000)};
-  if (const Value* bound = table.find("bound")) {
-    options.bound = table.positive("bound", *bound);
-  }
+  BasinOptions options{table.section(), table.where(), table.duration(2000, 10000)};
   options.box = table.count("box", 5, 1, 1000);
   if (!options.section.defines_map()) {
     refuse(table.where(),
@@ -44,8 +47,6 @@ void BasinOptions::set_up(SectionOrbit& orbit, const InitialCondition& initial,
   orbit.reuse(initial, integrator.limits());
   if (initial.valid) {
     orbit.duration = duration.at(initial);
-    orbit.limits.bound = bound ? bound->at(initial.parameters.data())
-                               : 1e6 * section.space().scale(initial.state.data());
   }
 }
 
@@ -66,13 +67,14 @@ void Catalogues::divide_into_tasks() {
 }
 
 Bytes Catalogues::run_task(const Integrator& integrator, std::int64_t slice, bool needed) const {
-  const SearchContext context{{options_.section, integrator}, options_.field};
+  const SearchContext context{{options_.section, integrator}};
   const std::vector<std::int64_t> places =
       sample_below(slices_->points_each(), needed ? survey_size : 0, 1);
   std::vector<SectionOrbit> orbits(places.size(), context.blank_orbit());
   for (std::size_t i = 0; i < places.size(); ++i) {
-    options_.set_up(orbits[i], problem_.initial_condition(slices_->point(slice, places[i])),
-                    integrator);
+    InitialCondition initial = problem_.initial_condition(slices_->point(slice, places[i]));
+    analysis_.set_up(initial);
+    options_.set_up(orbits[i], initial, integrator);
   }
   Bytes catalogue;
   survey(context, std::move(orbits)).write(catalogue);
@@ -82,9 +84,13 @@ Bytes Catalogues::run_task(const Integrator& integrator, std::int64_t slice, boo
 void Catalogues::adopt(std::span<const std::byte> results) {
   catalogues_.clear();
   for (ByteReader in(results); !in.done() && std::ssize(catalogues_) < tasks();) {
-    catalogues_.push_back(Catalogue::read(in));
+    catalogues_.push_back(Catalogue::read(in, options_.section.space()));
   }
   catalogues_.resize(tasks());
+  bounds_.clear();
+  for (const Catalogue& catalogue : catalogues_) {
+    bounds_.push_back(bound_of(options_.section.space(), catalogue));
+  }
 }
 
 std::unique_ptr<Finisher> Catalogues::finisher() const {
@@ -94,30 +100,6 @@ std::unique_ptr<Finisher> Catalogues::finisher() const {
 
 std::vector<std::string> Catalogues::table_names() const {
   return BasinFinisher::names(problem_.model);
-}
-
-void Catalogues::relabel_as(const StoredTables& stored, Tile& tile) const {
-  const std::vector<Attractor> finds = read_new_attractors(tile.blob);
-  const std::size_t count = stored.at("attractor").size();
-  for (std::size_t row = 0; row < tile.points.size(); ++row) {
-    std::int32_t& label = tile.at(labels_, row);
-    if (label < 0) {
-      continue;
-    }
-    const std::int64_t slice = slices_->slice_of(tile.points[row]);
-    const Attractor& ours = label < first_new_label ? catalogues_[slice].attractors[label]
-                                                    : finds[label - first_new_label];
-    std::pair<double, int> nearest{std::numeric_limits<double>::infinity(), first_new_label};
-    for (std::size_t a = 0; a < count; ++a) {
-      if (stored.at("attractor_period").at(slice * count + a) == ours.period) {
-        nearest = std::min(nearest,
-                           {set_distance(options_.section.space(), ours,
-                                         stored_points(problem_.model, stored, slice * count + a)),
-                            static_cast<int>(a)});
-      }
-    }
-    label = nearest.second;
-  }
 }
 
 }  // namespace chaosweep

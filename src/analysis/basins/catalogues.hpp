@@ -5,6 +5,8 @@
 #include "analysis/basins/slices.hpp"
 #include "analysis/option_reader.hpp"
 
+#include "analysis/analysis.hpp"
+
 namespace chaosweep {
 
 struct BasinOptions {
@@ -15,20 +17,21 @@ struct BasinOptions {
               const Integrator& integrator) const;
 
   PoincareSection section;
-  VectorField field;
   Where where;
   SweptDuration duration;
-  std::optional<Quantity> bound = {};
   std::int64_t box = 0;
 };
 
 class Catalogues final : public Preparation {
  public:
   /// `labels` is the variable that the Finisher renumbers.
-  Catalogues(const Problem& problem, const BasinOptions& options, Output<std::int32_t> labels)
-      : problem_(problem), options_(options), labels_(labels) {}
+  Catalogues(const Analysis& analysis, const BasinOptions& options, Output<std::int32_t> labels)
+      : analysis_(analysis), problem_(analysis.problem()), options_(options), labels_(labels) {}
 
   const Catalogue& of_point(std::int64_t point) const { return catalogues_[task_for(point)]; }
+
+  /// For the orbits of a point whose job gives none.
+  double default_bound(std::int64_t point) const { return bounds_[task_for(point)]; }
 
   void divide_into_tasks() override;
   std::int64_t tasks() const override { return slices_->count(); }
@@ -38,15 +41,15 @@ class Catalogues final : public Preparation {
 
   std::unique_ptr<Finisher> finisher() const override;
   std::vector<std::string> table_names() const override;
-  /// Each label becomes that of the nearest stored attractor with the same period.
-  void relabel_as(const StoredTables& stored, Tile& tile) const override;
 
  private:
+  const Analysis& analysis_;
   const Problem& problem_;
   const BasinOptions& options_;
   Output<std::int32_t> labels_;
   std::optional<Slices> slices_;
   std::vector<Catalogue> catalogues_;
+  std::vector<double> bounds_;
 };
 
 }  // namespace chaosweep

@@ -10,6 +10,9 @@ inline constexpr int undecided = -1;
 inline constexpr int unbounded = -2;
 inline constexpr int failed_point = -3;
 
+/// An orbit this many times larger than the grid and all its attractors has escaped.
+inline constexpr double escape_factor = 1e6;
+
 struct Classified {
   int label = undecided;  ///< A place in the point's catalogue, or one of the three above.
   std::shared_ptr<const Attractor> find = {};  ///< Stands for the label, if the catalogue lacks it.

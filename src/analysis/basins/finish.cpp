@@ -9,12 +9,19 @@ namespace {
 /// The table of points is held whole, so with many slices it gets fewer for each attractor.
 constexpr std::int64_t most_table_points = 2'000'000;
 
+/// Angles that are at rest against each other, and turn together, make a cycle.
+bool turns_at_rest(const Attractor& attractor) {
+  return attractor.kind == Attractor::Kind::rest &&
+         std::ranges::any_of(attractor.winding, [](double turns) { return turns != 0; });
+}
+
 }  // namespace
 
-std::vector<Attractor> read_new_attractors(std::span<const std::byte> blob) {
+std::vector<Attractor> read_new_attractors(std::span<const std::byte> blob,
+                                           const StateSpace& space) {
   std::vector<Attractor> finds;
   for (ByteReader in(blob); !in.done();) {
-    finds.push_back(Attractor::read(in));
+    finds.push_back(Attractor::read(in, space));
   }
   return finds;
 }
@@ -42,7 +49,7 @@ Basin& BasinFinisher::basin_of(std::int64_t tile, std::int64_t point, int label)
 }
 
 void BasinFinisher::gather(std::int64_t tile, const Tile& values) {
-  const std::vector<Attractor> finds = read_new_attractors(values.blob);
+  const std::vector<Attractor> finds = read_new_attractors(values.blob, space_);
   for (std::size_t row = 0; row < values.points.size(); ++row) {
     const int label = values.at(labels_, row);
     if (label >= first_new_label && !finds_.contains({tile, label})) {
@@ -131,11 +138,16 @@ std::vector<Table> BasinFinisher::tables() {
       counting_coordinate({"attractor", count_}, "number of the attractor"),
       counting_coordinate(samples, "number of the attractor's point"),
       table("kind", Type::integer, "0 rest point, 1 cycle, 2 torus, 3 chaos; -1 absent", -1,
-            [](const Basin& basin) { return static_cast<int>(basin.attractor.kind); }),
+            [](const Basin& basin) {
+              return static_cast<int>(turns_at_rest(basin.attractor) ? Attractor::Kind::cycle
+                                                                     : basin.attractor.kind);
+            }),
       table("period", Type::integer, "period, in section points; 0 aperiodic, -1 absent", -1,
             [](const Basin& basin) { return basin.attractor.period; }),
       table("lyapunov", Type::real, "largest Lyapunov exponent", none,
-            [](const Basin& basin) { return basin.attractor.lyapunov; }),
+            [](const Basin& basin) {
+              return turns_at_rest(basin.attractor) ? 0 : basin.attractor.lyapunov;
+            }),
       table("fraction", Type::real, "share of the slice's points", 0,
             [&](const Basin& basin) { return static_cast<double>(basin.points) / points; })};
   for (std::size_t a = 0; a < model.angles.size(); ++a) {

@@ -43,6 +43,7 @@ class BasinFinisher final : public Finisher {
 };
 
 /// The attractors in a tile's blob.
-std::vector<Attractor> read_new_attractors(std::span<const std::byte> blob);
+std::vector<Attractor> read_new_attractors(std::span<const std::byte> blob,
+                                           const StateSpace& space);
 
 }  // namespace chaosweep

@@ -12,14 +12,42 @@ double rounded(double value) {
   return std::round(value * 1e6) + 0.0;
 }
 
-auto sort_key(const StateSpace& space, const Attractor& attractor) {
+/// Raises each scale to the attractor's, and to the size of its points.
+void include_in(Scales& scales, const StateSpace& space, const Attractor& attractor) {
+  for (const std::vector<double>* sizes : {&attractor.scales, &attractor.points}) {
+    for (std::size_t k = 0; k < sizes->size(); ++k) {
+      const int state = static_cast<int>(k % space.states());
+      const bool counts = sizes == &attractor.scales || !space.drifts(state);
+      scales[state] = std::max(scales[state], counts ? std::abs((*sizes)[k]) : 0);
+    }
+  }
+}
+
+/// The mean distance from the points of each to the nearest of the other.
+double set_distance(const StateSpace& space, const Attractor& a, const Attractor& b) {
+  constexpr std::size_t enough = 64;
+  Attractor common{.scales = Scales(space.states())};
+  include_in(common.scales, space, a);
+  include_in(common.scales, space, b);
+  double sum = 0;
+  for (const auto& [from, to] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
+    common.points = to->points;
+    const std::size_t count = std::min(from->size(space), enough);
+    for (std::size_t i = 0; i < count; ++i) {
+      sum += common.distance(space, from->point(space, i)) / static_cast<double>(2 * count);
+    }
+  }
+  return sum;
+}
+
+auto sort_key(const StateSpace& space, const Attractor& attractor, const Scales& scales) {
   std::vector<double> winding;
   std::ranges::transform(attractor.winding, std::back_inserter(winding), rounded);
   std::vector<double> least;
   for (std::size_t i = 0; i < attractor.size(space); ++i) {
-    std::vector<double> point(space.states());
-    std::transform(attractor.point(space, i), attractor.point(space, i) + space.states(),
-                   point.begin(), rounded);
+    std::vector<double> point;
+    append_coordinates(space, attractor.point(space, i), scales, point);
+    std::ranges::transform(point, point.begin(), rounded);
     least = i == 0 ? point : std::min(least, point);
   }
   return std::tuple(attractor.period, winding, least);
@@ -52,9 +80,8 @@ void continue_numbers(const StateSpace& space, const std::vector<Basin>& old,
       const Attractor& a = old[i].attractor;
       const Attractor& b = present[j].attractor;
       if (present[j].points > 0 && may_continue(a, b, driven)) {
-        const double reach = std::max(space.scale(a.points.data()), space.scale(b.points.data()));
         const double distance = set_distance(space, a, b);
-        if (distance <= reach) {
+        if (distance <= 1) {
           pairs.emplace_back(distance, i, j);
         }
       }
@@ -72,18 +99,6 @@ void continue_numbers(const StateSpace& space, const std::vector<Basin>& old,
 
 }  // namespace
 
-double set_distance(const StateSpace& space, const Attractor& a, const Attractor& b) {
-  constexpr std::size_t enough = 64;
-  double sum = 0;
-  for (const auto& [from, to] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
-    const std::size_t count = std::min(from->size(space), enough);
-    for (std::size_t i = 0; i < count; ++i) {
-      sum += to->distance(space, from->point(space, i)) / static_cast<double>(2 * count);
-    }
-  }
-  return sum;
-}
-
 int number_attractors(const StateSpace& space, const Slices& slices,
                       std::vector<std::vector<Basin>>& basins, bool driven) {
   int count = 0;
@@ -92,13 +107,15 @@ int number_attractors(const StateSpace& space, const Slices& slices,
       continue_numbers(space, basins[slices.before(slice)], basins[slice], driven);
     }
     std::vector<Basin*> fresh;
+    Scales scales(space.states());
     for (Basin& basin : basins[slice]) {
       if (basin.points > 0 && basin.number < 0) {
         fresh.push_back(&basin);
+        include_in(scales, space, basin.attractor);
       }
     }
-    std::ranges::stable_sort(fresh, {},
-                             [&](const Basin* basin) { return sort_key(space, basin->attractor); });
+    std::ranges::stable_sort(
+        fresh, {}, [&](const Basin* basin) { return sort_key(space, basin->attractor, scales); });
     for (Basin* basin : fresh) {
       basin->number = count++;
     }

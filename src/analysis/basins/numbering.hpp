@@ -19,7 +19,4 @@ struct Basin {
 int number_attractors(const StateSpace& space, const Slices& slices,
                       std::vector<std::vector<Basin>>& basins, bool driven);
 
-/// The mean distance from the points of each to the nearest of the other.
-double set_distance(const StateSpace& space, const Attractor& a, const Attractor& b);
-
 }  // namespace chaosweep

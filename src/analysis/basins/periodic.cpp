@@ -1,95 +1,97 @@
-// Rest points and cycles: finding them, and their capture radii.
-#include <algorithm>
-#include <cmath>
-
+// Finds rest points and cycles from the ends of orbits.
 #include "analysis/basins/search.hpp"
-#include "dynamics/cycles.hpp"
 #include "dynamics/recurrence.hpp"
-#include "model/random.hpp"
+#include "dynamics/slow_decay.hpp"
+
+#include "dynamics/cycles.hpp"
 
 namespace chaosweep {
 namespace {
 
-constexpr int probes = 64;
-/// Probes start between one and this many radii away.
-constexpr double probe_reach = 3;
-constexpr double least_radius = 1e-7;
+/// A rest point that attracts as a power of time is looked for this often within the duration.
+constexpr double slow_polls = 256;
 
-Attractor as_attractor(const StateSpace& space, const Cycle& cycle, const SectionOrbit& orbit) {
+Attractor as_attractor(const SearchContext& context, const Cycle& cycle,
+                       const SectionOrbit& orbit) {
+  const StateSpace& space = context.space();
   const double exponent =
       compute(Op::log, std::max(cycle.multipliers.radius(), 1e-300)) / cycle.time();
-  // An undriven cycle's largest exponent is 0, along the flow.
+  // Along an undriven cycle nothing grows or shrinks.
   Attractor attractor{.kind = Attractor::Kind::cycle,
                       .period = cycle.period(),
                       .surface = orbit.surface,
                       .lyapunov = orbit.initial.clock.driven() ? exponent : 0,
                       .decay = -exponent,
-                      .winding = winding_numbers(space, cycle.points, cycle.period())};
+                      .winding = winding_numbers(space, cycle.points, cycle.period()),
+                      .dead_time = HUGE_VAL};
   int least = 0;
-  for (int i = 1; i < cycle.period(); ++i) {
-    least = cycle.points[i][0] < cycle.points[least][0] ? i : least;
-  }
   for (int i = 0; i < cycle.period(); ++i) {
-    const double* point = cycle.points[(least + i) % cycle.period()];
-    attractor.points.insert(attractor.points.end(), point, point + space.states());
+    least = cycle.points[i][0] < cycle.points[least][0] ? i : least;
+    attractor.dead_time =
+        std::min(attractor.dead_time, (cycle.points.time(i + 1) - cycle.points.time(i)) / 4);
+  }
+  const auto scales_at = [&](int i) {
+    return context.field()
+        .scales()
+        .at(orbit.initial, cycle.points[i], 2 * std::numbers::pi * cycle.period() / cycle.time())
+        .scales;
+  };
+  // A state that is dying out does not come back to its size, as one in a trough does.
+  const Scales before = scales_at(0);
+  const Scales after = scales_at(cycle.period());
+  const Scales first = first_scales(context.field(), orbit);
+  for (int i = 0; i < cycle.period(); ++i) {
+    const int place = (least + i) % cycle.period();
+    const Scales own = scales_at(place);
+    for (int state = 0; state < space.states(); ++state) {
+      const bool extinct =
+          own[state] < 1e-80 ||
+          (own[state] < 1e-6 * first[state] && std::abs(after[state] / before[state] - 1) > 1e-4);
+      attractor.points.push_back(cycle.points[place][state]);
+      attractor.scales.push_back(extinct ? first[state] : own[state]);
+    }
   }
   return attractor;
 }
 
-std::optional<Attractor> attracting_rest_point(const SearchContext& context,
-                                               const InitialCondition& initial,
-                                               const double* guess) {
-  const std::optional<RestPoint> rest =
-      initial.clock.driven() ? std::nullopt : context.field.rest_point(initial, guess);
-  if (!rest || !rest->attracts()) {
-    return std::nullopt;
+Attractor as_attractor(const SearchContext& context, const RestPoint& rest,
+                       const SectionOrbit& orbit) {
+  const StateSpace& space = context.space();
+  const double rate = rest.attracts() ? rest.eigenvalues.abscissa() : 0;
+  Attractor attractor{
+      .kind = Attractor::Kind::rest,
+      .period = 1,
+      .lyapunov = rate,
+      .decay = rate < 0 ? -rate : slow_polls / orbit.initial.clock.time(orbit.duration),
+      .points = rest.state,
+      .scales = context.field().scales().at(orbit.initial, rest.state.data()).scales};
+  const Scales first = first_scales(context.field(), orbit);
+  for (int state = 0; state < space.states(); ++state) {
+    // Newton's method leaves far less than this of a state that is 0.
+    const bool zero = attractor.scales[state] <= (rest.degenerate ? 1e-9 : 1e-14) * first[state];
+    attractor.scales[state] = zero ? first[state] : attractor.scales[state];
   }
-  return Attractor{.kind = Attractor::Kind::rest,
-                   .period = 1,
-                   .lyapunov = rest->eigenvalues.abscissa(),
-                   .decay = -rest->eigenvalues.abscissa(),
-                   .winding = std::vector<double>(context.space().angles().size()),
-                   .points = rest->state};
+  // Angles that are at rest against each other may still turn together.
+  const bool turns =
+      context.field().speed(orbit.initial, rest.state.data(), attractor.scales) > 1e-9;
+  const std::vector<double> rates = context.field().rates(orbit.initial, rest.state.data());
+  for (const int angle : space.angles()) {
+    attractor.winding.push_back(turns && space.drifts(angle) ? compute(Op::sign, rates[angle]) : 0);
+  }
+  return attractor;
 }
 
-bool all_converge(const SearchContext& context, const SectionOrbit& found_by,
-                  const Attractor& attractor, double radius) {
-  const StateSpace& space = context.space();
-  Random random(1);
-  std::vector<SectionOrbit> orbits;
-  for (int i = 0; i < probes; ++i) {
-    SectionOrbit& probe = orbits.emplace_back(
-        context.orbit_from(found_by, attractor.point(space, i % attractor.period)));
-    const double reach = radius * random.between(1, probe_reach);
-    const std::int64_t face = random.below(space.states());
-    for (int state = 0; state < space.states(); ++state) {
-      const double along = random.between(-1, 1);
-      probe.initial.state[state] += reach * (state == face ? std::copysign(1, along) : along);
-    }
-    probe.duration = found_by.duration;
-    probe.polling_interval = {probe.initial.clock.driven() ? 0 : 1 / attractor.decay};
+/// The rest point that attracts an orbit, or at least those near it.
+std::optional<Attractor> rest_attractor(const SearchContext& context, const SectionOrbit& orbit,
+                                        const double* guess, const Scales& scales) {
+  std::optional<RestPoint> rest = orbit.initial.clock.driven()
+                                      ? std::nullopt
+                                      : context.field().rest_point(orbit.initial, guess, scales);
+  if (rest && !rest->repels() && !rest->attracts()) {
+    rest = approached_rest_point(context.map, orbit, first_scales(context.field(), orbit));
   }
-  // A probe that takes over 12 decay times suggests a basin boundary within the ball.
-  const double deadline = 12 / attractor.decay;
-  const int grace = 3 * attractor.period + 2;
-  ReturnIterator iterator(context.map, std::move(orbits));
-  int converged = 0;
-  bool strayed = false;
-  const auto visit = [&](std::size_t i, const double* point, bool on_section) {
-    const SectionOrbit& probe = iterator.orbits[i];
-    const bool shown = on_section || attractor.kind == Attractor::Kind::rest;
-    if (shown && probe.last.back() > 0 && attractor.distance(space, point) < radius / 16) {
-      ++converged;
-      return true;
-    }
-    strayed = strayed || (probe.last.back() > deadline &&
-                          (probe.returns > grace || attractor.kind == Attractor::Kind::rest));
-    return false;
-  };
-  for (int count = 8; !strayed && iterator.advance(count, visit);) {
-    count = std::min(2 * count, 256);
-  }
-  return converged == probes && !strayed;
+  return rest && !rest->repels() ? std::optional(as_attractor(context, *rest, orbit))
+                                 : std::nullopt;
 }
 
 }  // namespace
@@ -105,49 +107,40 @@ std::vector<FoundAttractor> find_periodic(const SearchContext& context,
     if (!has_usable_end(orbit)) {
       continue;
     }
-    if (std::optional<Attractor> rest =
-            attracting_rest_point(context, orbit.initial, orbit.last.data())) {
-      const bool arrived =
-          rest->distance(space, orbit.last.data()) < 1e-3 * space.scale(orbit.last.data());
+    Scales scales = scales_of(context.field(), orbit);
+    if (std::optional<Attractor> rest = rest_attractor(context, orbit, orbit.last.data(), scales)) {
+      const bool arrived = rest->distance(space, orbit.last.data()) < 1e-3;
       finds.push_back({i, std::move(*rest)});
       if (arrived) {
         continue;
       }
     }
     const Recurrence found =
-        find_recurrence(space, orbit.points, longest_cycle, context.accuracy());
+        find_recurrence({space, scales}, orbit.points, longest_cycle, context.accuracy());
     if (std::max(found.period, found.candidate) > 0) {
-      guesses.push_back({i, std::max(found.period, found.candidate)});
+      guesses.push_back({i, std::move(scales), std::max(found.period, found.candidate)});
     }
   }
-  const std::vector<std::optional<Cycle>> cycles =
-      find_attracting_cycles(context.map, orbits, guesses);
-  for (std::size_t g = 0; g < guesses.size(); ++g) {
-    if (!cycles[g]) {
+  for (std::size_t g = 0;
+       const std::optional<Cycle>& cycle : find_attracting_cycles(context.map, orbits, guesses)) {
+    const CycleGuess& guess = guesses[g++];
+    if (!cycle) {
       continue;
     }
-    const SectionOrbit& orbit = orbits[guesses[g].orbit];
     // The maxima of a decaying oscillation converge to its rest point, which is no cycle.
+    const SectionOrbit& orbit = orbits[guess.orbit];
     const std::optional<Attractor> rest =
-        attracting_rest_point(context, orbit.initial, cycles[g]->points[0]);
-    if (!(rest && cycles[g]->distance(space, rest->points.data()) <
-                      1e-4 * space.scale(rest->points.data()))) {
-      finds.push_back({guesses[g].orbit, as_attractor(space, *cycles[g], orbit)});
+        rest_attractor(context, orbit, cycle->points[0], guess.scales);
+    if (!rest || cycle->distance(space, rest->points.data()) >= 1e-4) {
+      finds.push_back({guess.orbit, as_attractor(context, *cycle, orbit)});
     }
+  }
+  for (auto& [orbit, attractor] : finds) {
+    attractor.totals = context.field().conserved_totals(
+        orbits[orbit].initial, attractor.points.data(),
+        {attractor.scales.begin(), attractor.scales.begin() + space.states()});
   }
   return finds;
-}
-
-double confirm_radius(const SearchContext& context, const SectionOrbit& found_by,
-                      const Attractor& attractor, double most) {
-  const double least = std::max(least_radius, 100 * context.accuracy()) *
-                       context.space().scale(attractor.points.data());
-  for (double radius = most; radius > least; radius /= 4) {
-    if (all_converge(context, found_by, attractor, radius)) {
-      return radius;
-    }
-  }
-  return 0;
 }
 
 }  // namespace chaosweep

@@ -11,9 +11,9 @@ inline constexpr int longest_cycle = 64;
 
 struct SearchContext {
   PoincareMap map;
-  const VectorField& field;
 
   const StateSpace& space() const { return map.space(); }
+  const VectorField& field() const { return map.field(); }
   double accuracy() const { return map.accuracy(); }
   /// An orbit that has yet to be given its initial condition.
   SectionOrbit blank_orbit() const { return {{}, map.integrator.limits(), SectionPoints(space())}; }
@@ -22,6 +22,8 @@ struct SearchContext {
     SectionOrbit orbit(like.initial, like.limits, SectionPoints(space()));
     orbit.initial.state.assign(point, point + space().states());
     orbit.surface = like.surface;
+    orbit.grid_scales = like.grid_scales;
+    orbit.steps_per_time = like.steps_per_time;
     return orbit;
   }
 };
@@ -38,11 +40,11 @@ std::vector<FoundAttractor> find_periodic(const SearchContext& context,
                                           std::span<const SectionOrbit> orbits,
                                           std::span<const std::size_t> which);
 
-/// The largest capture radius, up to `most`, such that test orbits from up to three times as far
-/// all converge to a periodic attractor; 0 if there is none. `found_by` gives their parameters and
-/// their duration.
-double confirm_radius(const SearchContext& context, const SectionOrbit& found_by,
-                      const Attractor& attractor, double most);
+/// Gives a periodic attractor the largest radius within which the flow is nearly linear and
+/// contracts, so that no other attractor or basin can reach into it; 0 if there is none. `found_by`
+/// gives the test orbits their parameters and their duration.
+void set_capture_radius(const SearchContext& context, const SectionOrbit& found_by,
+                        Attractor& attractor);
 
 /// The aperiodic attractor on which an orbit ends, if there is one. It must contract volumes, keep
 /// an ensemble of orbits for a long time, and attract its neighbours. Periodic attractors that
@@ -51,10 +53,10 @@ std::optional<Attractor> find_aperiodic(const SearchContext& context, const Sect
                                         std::vector<Attractor>& leaked);
 
 /// The highest score (see `next_score`) that some section points reach in these cells.
-int highest_score(const Cells& cells, const SectionPoints& points);
+int highest_score(const StateSpace& space, const Attractor& attractor, const SectionPoints& points);
 
 /// Whether the last points of an orbit lie on an aperiodic attractor.
-bool ends_in(const Attractor& attractor, const SectionOrbit& orbit);
+bool ends_in(const StateSpace& space, const Attractor& attractor, const SectionOrbit& orbit);
 
 /// Whether an orbit has a last point from which to search: it has not failed, except by missing its
 /// section.

@@ -8,9 +8,10 @@ namespace {
 
 /// Scales the capture radii during the survey, so that near misses are seen and can shrink them.
 constexpr double radius_factor = 1.0 / 64;
-constexpr double largest_radius = 0.04;
 /// Newton's method is tried from this many orbits a round. It finds the same few cycles from all.
 constexpr std::size_t guesses_per_round = 48;
+/// More attractors than this, each with its own conserved totals, are a continuum.
+constexpr std::size_t most_with_totals = 64;
 constexpr int most_failed_candidates = 8;
 constexpr std::size_t longest_history = 4096;
 
@@ -22,10 +23,23 @@ class Survey {
         iterator_(context.map, std::move(orbits)),
         labels_(iterator_.orbits.size(), -1) {
     catalogue_.accuracy = context.accuracy();
+    catalogue_.scales.resize(space_.states());
+    for (SectionOrbit& orbit : iterator_.orbits) {
+      orbit.grid_scales = &catalogue_.scales;
+      if (orbit.initial.valid) {
+        std::ranges::transform(context.field().scales().of_initial(orbit.initial),
+                               catalogue_.scales, catalogue_.scales.begin(),
+                               [](double a, double b) { return std::max(a, b); });
+      }
+    }
   }
 
   Catalogue run() {
     search_periodic();
+    if (catalogue_.is_continuum) {
+      catalogue_.attractors.clear();
+      return std::move(catalogue_);
+    }
     for (int failures = 0; const std::size_t i : unlabelled_orbits()) {
       if (labels_[i] < 0 && !label_by_end(i) &&
           (failures == most_failed_candidates || !try_aperiodic(i))) {
@@ -60,7 +74,8 @@ class Survey {
                                     iterator_.orbits[i].surface, radius_factor);
       return labels_[i] >= 0;
     };
-    for (int count = 32; iterator_.advance(count, visit); count = std::min(2 * count, 256)) {
+    for (int count = 32; !catalogue_.is_continuum && iterator_.advance(count, visit);
+         count = std::min(2 * count, 256)) {
       std::vector<std::size_t> open = unlabelled_orbits();
       // Those that have ended are searched once, below.
       std::erase_if(open, [&](std::size_t i) { return !iterator_.orbits[i].running(); });
@@ -90,14 +105,18 @@ class Survey {
     const auto same = [&](const Attractor& known) {
       return same_attractor(space_, known, attractor, context_.accuracy());
     };
-    if (std::ranges::any_of(catalogue_.attractors, same)) {
+    if (catalogue_.is_continuum || std::ranges::any_of(catalogue_.attractors, same) ||
+        std::ranges::any_of(rejected_, same)) {
       return;
     }
+    catalogue_.is_continuum =
+        !attractor.totals.empty() && catalogue_.attractors.size() >= most_with_totals;
     if (attractor.is_periodic()) {
-      SectionOrbit like = found_by;
-      like.surface = attractor.surface;
-      attractor.radius = confirm_radius(context_, like, attractor,
-                                        largest_radius * space_.scale(attractor.points.data()));
+      set_capture_radius(context_, found_by, attractor);
+    }
+    if (attractor.kind == Attractor::Kind::rest && attractor.lyapunov == 0 &&
+        attractor.radius == 0) {
+      return rejected_.push_back(std::move(attractor));
     }
     if (attractor.kind == Attractor::Kind::rest &&
         (catalogue_.polling_interval == 0 || 1 / attractor.decay < catalogue_.polling_interval)) {
@@ -117,9 +136,8 @@ class Survey {
       const bool on_section = attractor.kind == Attractor::Kind::cycle && orbit.points.size() > 0;
       const bool there =
           attractor.is_periodic()
-              ? attractor.distance(space_, on_section ? orbit.points.back() : orbit.last.data()) <
-                    attractor.radius
-              : ends_in(attractor, orbit);
+              ? attractor.captures(space_, on_section ? orbit.points.back() : orbit.last.data())
+              : ends_in(space_, attractor, orbit);
       labels_[i] = there ? a : -1;
     }
     return labels_[i] >= 0;
@@ -148,7 +166,7 @@ class Survey {
     Attractor& attractor = catalogue_.attractors[a];
     for (int b = 0; attractor.is_periodic() && b < std::ssize(catalogue_.attractors); ++b) {
       const Attractor& other = catalogue_.attractors[b];
-      for (std::size_t i = 0; b != a && i < other.size(space_); ++i) {
+      for (std::size_t i = 0; b != a && attractor.totals.empty() && i < other.size(space_); ++i) {
         attractor.radius =
             std::min(attractor.radius, attractor.distance(space_, other.point(space_, i)) / 4);
       }
@@ -161,12 +179,13 @@ class Survey {
       }
       if (!attractor.is_periodic()) {
         attractor.capture_score =
-            std::max(attractor.capture_score, 2 * highest_score(attractor.cells, orbit.points));
+            std::max(attractor.capture_score, 2 * highest_score(space_, attractor, orbit.points));
         continue;
       }
       for (std::size_t p = 0; p < orbit.points.size(); ++p) {
-        attractor.radius =
-            std::min(attractor.radius, attractor.distance(space_, orbit.points[p]) / 4);
+        if (attractor.captures(space_, orbit.points[p])) {
+          attractor.radius = attractor.distance(space_, orbit.points[p]) / 4;
+        }
       }
     }
   }
@@ -177,6 +196,7 @@ class Survey {
   std::vector<int> labels_;  ///< Each orbit's attractor, or -1.
   std::size_t tried_ = 0;
   Catalogue catalogue_;
+  std::vector<Attractor> rejected_;  ///< Degenerate rest points that do not attract.
 };
 
 }  // namespace

@@ -35,6 +35,9 @@ class InterpretedModel {
         angles(static_cast<int>(program.angles.size())),
         constants(static_cast<int>(program.constants.size())),
         events(static_cast<int>(program.events.size())),
+        groups(static_cast<int>(program.group_starts.size()) - 1),
+        first_depth(program.first_depth),
+        pulse_tests(program.pulse_tests),
         slots(program.slots),
         order(program.order),
         derivative_slot(program.derivative_slot),
@@ -47,6 +50,11 @@ class InterpretedModel {
 
   int angle(int i) const { return program_.angles[i]; }
   bool is_angle(int i) const { return std::ranges::count(program_.angles, i) > 0; }
+  bool is_bounded(int i) const { return std::ranges::binary_search(program_.bounded, i); }
+  int scale_constant(int i) const { return program_.scale_constants[i]; }
+  int grouped_state(int i) const { return program_.grouped_states[i]; }
+  int group_start(int i) const { return program_.group_starts[i]; }
+  int event_size_slot(int i) const { return program_.event_size_slots[i]; }
   int velocity_of(int i) const { return program_.velocities[i]; }
   EventRule event(int i) const { return program_.events[i]; }
   int state_slot(int i) const { return program_.state_slots[i]; }
@@ -60,6 +68,18 @@ class InterpretedModel {
   }
   void event_values(const P* x, const P& t, const P* c, P* out) const {
     run(program_.event_values, {x, &t, c, nullptr, out});
+  }
+  void rate_sizes(const P* x, const P& t, const P* c, P* out) const {
+    run(program_.rate_sizes, {x, &t, c, nullptr, out});
+  }
+  void event_sizes(const P* x, const P& t, const P* c, P* out) const {
+    run(program_.event_sizes, {x, &t, c, nullptr, out});
+  }
+  void longest_step(const P* x, const P& t, const P* c, const P* w, P* out) const {
+    run(program_.longest_step, {x, &t, c, w, out});
+  }
+  void test_pulses(const P* x, const P& t, const P* c, const P* w, P* out) const {
+    run(program_.test_pulses, {x, &t, c, w, out});
   }
   void post_step(const P* x, const P& t, const P* c, P* out) const {
     run(program_.post_step, {x, &t, c, nullptr, out});
@@ -99,6 +119,9 @@ class InterpretedModel {
   int angles;
   int constants;
   int events;
+  int groups;
+  int first_depth;
+  int pulse_tests;
   int slots;
   int order;
   int derivative_slot;
@@ -169,6 +192,7 @@ class InterpretedModel {
       case Op::divide: return a / b;
       case Op::fma: return fma(a, b, values_[in.c]);
       case Op::mod: return a - b * floor(a / b);
+      case Op::when: return select(P::of(0) < a, b, P::of(0));
       case Op::min: return min(a, b);
       case Op::max: return max(a, b);
       case Op::sqrt: return sqrt(a);

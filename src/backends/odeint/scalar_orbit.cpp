@@ -9,6 +9,9 @@
 
 #include "kernels/schedule.hpp"
 
+#include "kernels/limits.hpp"
+#include "kernels/troughs.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -34,7 +37,11 @@ class ScalarOrbit {
         stepper_(make_stepper(model.lowered.settings, T())),
         fixed_(model.lowered.settings.method.fixed_step),
         phase_(orbit_.phase),
-        equations_([this](const Vector& x, Vector& rates, T time) { evaluate(x, rates, time); }) {}
+        scales_(system_.states() + system_.events.size(), 1),
+        equations_([this](const Vector& x, Vector& rates, T time) {
+          evaluate(in_units(x, unscaled_), rates, time);
+          std::ranges::transform(rates, scales_, rates.begin(), std::divides());
+        }) {}
 
   void run() {
     for (long long taken = 0; taken < call_.budget && !orbit_.finished;) {
@@ -47,10 +54,11 @@ class ScalarOrbit {
       }
       step(due.periods == orbit_.periods ? due.phase : orbit_.period);
       ++taken;
+      const bool due_for_review = steps_to_review(orbit_) == 1;
       ++orbit_.steps;
-      if (!orbit_.finished &&
-          (orbit_.steps % kernel::stall_window == 0 || orbit_.steps >= orbit_.max_steps)) {
-        check_step_limit(orbit_, static_cast<double>(elapsed()));
+      if (!orbit_.finished && due_for_review) {
+        review(orbit_, static_cast<double>(elapsed()), call_.peaks + call_.first * system_.states(),
+               system_.states(), [&](int i) { return bounded_size(i); });
       }
       call_.useful_steps = call_.lane_steps = taken;
     }
@@ -94,23 +102,102 @@ class ScalarOrbit {
     }
   }
 
-  void fail(Status status) {
-    orbit_.status = status;
-    orbit_.finished = true;
+  double bounded_size(int state) const {
+    return std::ranges::binary_search(system_.bounded, state)
+               ? static_cast<double>(std::abs(variables_[state]))
+               : 0;
+  }
+
+  void fail_to_step() {
+    Vector rates(start_.size());
+    evaluate(start_, rates, time());
+    const bool unbounded = std::ranges::any_of(system_.bounded, [&](int i) {
+      return kernel::blows_up<double>(start_[i], rates[i], elapsed());
+    });
+    give_up(orbit_, Status::not_finite,
+            unbounded ? kernel::Failure::unbounded : kernel::Failure::arithmetic);
+  }
+
+  const Vector& in_units(const Vector& scaled, Vector& x) const {
+    x.resize(scaled.size());
+    std::ranges::transform(scaled, scales_, x.begin(), std::multiplies());
+    return x;
+  }
+
+  Vector scaled_start() const {
+    Vector scaled(start_.size());
+    std::ranges::transform(start_, scales_, scaled.begin(), std::divides());
+    return scaled;
+  }
+
+  /// Each scale is the size that its variable has, or can gain, in a step of this length. It
+  /// changes only when it is far off, since Odeint must then forget its last step.
+  void fit_scales(T length) {
+    for (std::size_t i = 0; i < start_.size() && scales_fit_; ++i) {
+      scales_fit_ = std::abs(start_[i]) * 16 > scales_[i];
+    }
+    if (std::exchange(scales_fit_, true)) {
+      return;
+    }
+    Vector first(start_.size());
+    Vector second(start_.size());
+    evaluate(start_, first, time());
+    Vector ahead = start_;
+    for (std::size_t i = 0; i < ahead.size(); ++i) {
+      ahead[i] += length * first[i];
+    }
+    evaluate(ahead, second, time() + length);
+    const Vector sizes = model_.sizes(inputs(ahead.data(), time() + length));
+    const Vector given = model_.scales(inputs(start_.data(), time()));
+    const T noise = 16 * std::numeric_limits<T>::epsilon() / call_.tolerance * length;
+    for (std::size_t i = 0; i < start_.size(); ++i) {
+      const bool state = i < given.size();
+      T size = std::max<T>(std::abs(start_[i]), state ? given[i] : 0);
+      // As in `kernel::Lanes::counts`.
+      if (size == 0 && length <= phase_ * T(negligible)) {
+        size = kernel::Format<double>::huge;
+      }
+      for (const T other : {length * std::abs(first[i]), length * std::abs(second[i]),
+                            sizes[i] * (state ? noise : 1), T(kernel::Format<double>::tiny)}) {
+        size = std::isfinite(other) ? std::max(size, other) : size;
+      }
+      if (size > 4 * scales_[i] || size < scales_[i] / 2) {
+        scales_[i] = std::scalbn(T(1), std::ilogb(size));
+        stepper_->forget();
+      }
+    }
+  }
+
+  /// The wanted step, shortened so that it passes over no pulse.
+  T resolve_pulses(T wanted, T limit) const {
+    Inputs<T> here = inputs(start_.data(), time());
+    here.unknowns = &wanted;
+    wanted = model_.longest_step(here)[0];
+    T length = std::min(wanted, limit - phase_);
+    here.unknowns = &length;
+    while (length > std::abs(time()) * T(1e-13) &&
+           std::ranges::any_of(model_.forcing_tests(here), [](T excess) { return excess > 1; })) {
+      wanted = length /= 2;
+    }
+    return wanted;
   }
 
   void step(T limit) {
     start_.assign(variables_.begin(), variables_.begin() + system_.states());
     const Vector at_start = model_.events(inputs(start_.data(), time()));
     start_.insert(start_.end(), at_start.begin(), at_start.begin() + events());
-    const T wanted = orbit_.next_step;
+    const T wanted = fixed_ ? orbit_.next_step : resolve_pulses(orbit_.next_step, limit);
     const T grid =
         fixed_ ? (std::floor(phase_ / wanted + T(negligible)) + 1) * wanted : phase_ + wanted;
     const T end = grid > limit - wanted * T(negligible) ? limit : grid;
     const T length = end - phase_;
-    end_ = start_;
+    if (!fixed_) {
+      fit_scales(length);
+    }
+    end_ = scaled_start();
     T next = length;
     const bool accepted = stepper_->try_step(equations_, end_, time(), next);
+    in_units(end_, end_);
     const bool finite = std::ranges::all_of(end_, [](T value) { return std::isfinite(value); });
     if (!fixed_) {
       const bool clipped = accepted && end == limit;
@@ -119,8 +206,9 @@ class ScalarOrbit {
     }
     if (!accepted || !finite || length <= 0) {
       stepper_->forget();
+      scales_fit_ = false;
       if (fixed_ || length <= 0 || !(phase_ + orbit_.next_step < end)) {
-        fail(Status::not_finite);
+        fail_to_step();
       }
       return;
     }
@@ -151,19 +239,35 @@ class ScalarOrbit {
     if (!system_.discrete.empty()) {
       stepper_->forget();
     }
-    if (std::any_of(variables_.begin(), variables_.begin() + system_.states(),
-                    [&](T x) { return std::abs(x) > orbit_.bound; })) {
-      orbit_.passed_bound = true;
-      fail(Status::not_finite);
+    for (int g = 0; g < std::ssize(system_.groups); ++g) {
+      change_depth(system_.groups[g], variables_[system_.first_depth + g]);
+    }
+    if (std::ranges::any_of(system_.bounded,
+                            [&](int i) { return bounded_size(i) > orbit_.bound; })) {
+      give_up(orbit_, Status::not_finite, kernel::Failure::unbounded);
+    }
+  }
+
+  void change_depth(const std::vector<int>& group, T& depth) {
+    using One = kernel::Pack<double, 1, 1>;
+    T size = 0;
+    for (const int state : group) {
+      size = std::max(size, std::abs(variables_[state]));
+    }
+    One packed = One::of(static_cast<double>(depth));
+    const double factor = kernel::change_depth(One::of(static_cast<double>(size)), packed).get(0);
+    depth = packed.get(0);
+    for (const int state : group) {
+      variables_[state] *= factor;
     }
   }
 
   Vector state_after(T length) {
-    Vector x = start_;
+    Vector x = scaled_start();
     if (length > 0) {
       stepper_->cover(equations_, x, time(), length);
     }
-    return x;
+    return in_units(x, x);
   }
 
   /// The place just past the root of `side` times an event's output, which is negative at `end`.
@@ -216,14 +320,11 @@ class ScalarOrbit {
   /// Whether the event fires at a root, where the guards and their rates have these values.
   bool fires(const Root& root, const Vector& values, T wanted) const {
     const Event& event = system_.events[root.event];
-    T size = 1;
-    for (int i = 0; i < system_.states(); ++i) {
-      size = std::max(size, std::abs(variables_[i]));
-    }
-    const T curvature =
-        (std::abs(values[events() + root.event]) * wanted + std::abs(values[root.event])) * wanted;
+    const T size = model_.sizes(inputs(variables_.data(), time()))[system_.states() + root.event];
+    const T change =
+        std::abs(values[events() + root.event]) * wanted + std::abs(values[root.event]);
     return root.side * event.direction >= 0 &&
-           !(event.ignores_jitter && curvature < call_.least_curvature * size) &&
+           !(event.ignores_jitter && change < call_.least_change * size) &&
            (event.condition < 0 || values[event.condition] > 0);
   }
 
@@ -234,7 +335,8 @@ class ScalarOrbit {
     const Outcome outcome = fires(root, values, wanted) ? event.outcome : Outcome::none;
     orbit_.chatter = root.time > 64 * T(negligible) * wanted ? 0 : orbit_.chatter + 1;
     if (orbit_.chatter > kernel::chatter_limit || outcome == Outcome::fail) {
-      fail(outcome == Outcome::fail ? Status::not_finite : Status::step_limit);
+      give_up(orbit_, outcome == Outcome::fail ? Status::not_finite : Status::step_limit,
+              kernel::Failure::boundary);
     } else if (outcome == Outcome::exit) {
       record(event.label);
       orbit_.finished = true;
@@ -261,6 +363,12 @@ class ScalarOrbit {
     sample[1] = mark;
     std::ranges::transform(variables_, sample + kernel::sample_header,
                            [](T value) { return static_cast<double>(value); });
+    double* values = sample + kernel::sample_header;
+    for (int g = 0; g < std::ssize(system_.groups); ++g) {
+      for (const int state : system_.groups[g]) {
+        values[state] = kernel::at_depth<double>(values[state], values[system_.first_depth + g]);
+      }
+    }
     orbit_.finished = ++orbit_.recorded == orbit_.segment.stops || orbit_.finished;
   }
 
@@ -273,11 +381,15 @@ class ScalarOrbit {
   Vector parameters_;
   Vector variables_;
   Vector scratch_;
+  Vector unscaled_;
   Vector start_;
   Vector end_;
   std::unique_ptr<ScalarStepper<T>> stepper_;
   bool fixed_;
   T phase_;
+  /// Odeint works on the states and guards divided by these powers of two.
+  Vector scales_;
+  bool scales_fit_ = false;
   ScalarSystem<T> equations_;
 };
 
@@ -292,6 +404,17 @@ ScalarModel::ScalarModel(const LoweredSystem& source)
   std::ranges::transform(system.events, std::back_inserter(outputs), &Event::guard);
   outputs.insert(outputs.end(), source.guard_rates.begin(), source.guard_rates.end());
   events = Formula(outputs);
+  outputs = system.rate_sizes();
+  std::ranges::copy(system.guard_sizes(), std::back_inserter(outputs));
+  sizes = Formula(outputs);
+  outputs.clear();
+  for (int i = 0; i < system.states(); ++i) {
+    const bool angle = std::ranges::count(system.angles, i) > 0;
+    outputs.push_back(system.scales[i] ? system.scales[i] : system.graph().number(angle ? 1 : 0));
+  }
+  scales = Formula(outputs);
+  forcing_tests = Formula(system.forcing_tests);
+  longest_step = system.longest_step ? Formula(system.longest_step) : Formula();
   for (const Event& event : system.events) {
     assignments.emplace_back(system, event.assignments);
   }

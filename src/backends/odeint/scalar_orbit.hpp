@@ -15,7 +15,11 @@ struct ScalarModel {
 
   const LoweredSystem& lowered;
   Formula rates;
-  Formula events;                              ///< The guards, and then their time derivatives.
+  Formula events;  ///< The guards, and then their time derivatives.
+  Formula sizes;   ///< `System::rate_sizes`, and then `guard_sizes`.
+  Formula scales;  ///< The least scale of each state; 0 if it has none.
+  Formula forcing_tests;
+  Formula longest_step;
   std::vector<AssignmentFormula> assignments;  ///< Of each event.
   AssignmentFormula post_step;
   CompiledRates compiled_rates = nullptr;  ///< If set, these stand for `rates`.

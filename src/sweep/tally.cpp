@@ -1,0 +1,83 @@
+#include "sweep/tally.hpp"
+
+#include <fmt/format.h>
+
+#include "input/text.hpp"
+#include "model/continuity.hpp"
+#include "model/switches.hpp"
+
+namespace chaosweep {
+
+void Tally::add(const TileRecord& record) {
+  for (std::size_t row = 0; row < record.status.size(); ++row) {
+    const Status status = record.status[row];
+    bool answered = status == Status::ok;
+    bool undecided = false;
+    for (std::size_t a = 0; a < job_.analyses.size(); ++a) {
+      const Finding finding = job_.analyses[a]->finding(record.analyses[a], row);
+      answered = answered || finding == Finding::answer;
+      undecided = undecided || finding == Finding::open_question;
+    }
+    ++points_;
+    undecided_ += undecided && status == Status::ok ? 1 : 0;
+    if (!answered && status != Status::not_computed) {
+      ++failures_[status];
+    }
+  }
+}
+
+std::string Tally::advice(Status status) const {
+  const Problem& problem = *job_.problem;
+  if (status == Status::not_finite) {
+    const std::string function = first_branch_point(job_.analyses[0]->plan().system);
+    return "not finite or unbounded: the orbit grows without end, or a value overflows" +
+           (function.empty() ? "" : " or leaves the domain of `" + function + "`") +
+           (job_.settings.method.fixed_step ? "; try a shorter `step`" : "") +
+           "; `chaosweep replay` shows which";
+  }
+  if (status == Status::step_limit) {
+    const std::string jump = first_state_jump(problem);
+    const std::string stiff =
+        "the equations may be stiff: remove their fastest time scale, or raise `max_steps` in "
+        "[integrator]";
+    return "step limit: " + (jump.empty() ? stiff
+                                          : "the orbit may be sliding along the jump of `" + jump +
+                                                "`: smooth it, for example with tanh. Or " + stiff);
+  }
+  return status == Status::section_not_reached
+             ? "section not reached: the orbit may have come to rest, or be slower than `wait`; "
+               "try another [section], or a longer `wait` there"
+             : "invalid start: the point breaks `requires` or a constraint, or one of its values "
+               "is not finite";
+}
+
+std::vector<std::string> Tally::warnings() const {
+  std::vector<std::string> warnings;
+  std::int64_t failed = 0;
+  std::vector<std::string> kinds;
+  std::string causes;
+  for (const auto& [status, word] : status_meanings()) {
+    if (failures_.contains(status)) {
+      failed += failures_.at(status);
+      std::ranges::replace(kinds.emplace_back(fmt::format("{} {}", failures_.at(status), word)),
+                           '_', ' ');
+      causes += ". Likely cause of " + advice(status);
+    }
+  }
+  if (failed > 0) {
+    warnings.push_back(fmt::format("{} of {} points failed ({}); see the variable `status`{}",
+                                   failed, points_, join(kinds), causes));
+  }
+  // A few points on the boundaries of basins are undecided in most maps.
+  if (20 * undecided_ > points_) {
+    warnings.push_back(fmt::format(
+        "{} of {} points are undecided: they reached no attractor. For long transients, raise "
+        "`duration`. A model that conserves energy has no attractors, and one whose conserved "
+        "total is "
+        "swept has a continuum of them",
+        undecided_, points_));
+  }
+  return warnings;
+}
+
+}  // namespace chaosweep
