@@ -41,12 +41,16 @@ struct Segment {
   bool continues_after_wait = false;  ///< Go on after `spacing` passes with no crossing.
 };
 
-/// How an orbit's pace has changed from one doubling of its count of steps to the next.
+/// How an orbit's pace, its mean step, has fallen since it was last as usual. Its steps since then
+/// are cut into spans that double in length.
 struct Slowdown {
-  double since = 0;       ///< The time at the last doubling.
-  double paces[2] = {};   ///< The mean step before it, and before the one before.
-  double first_pace = 0;  ///< The mean step before they began to shrink.
-  int doublings = 0;      ///< Those in a row in which they shrank.
+  double reviewed = 0;    ///< The time of the last review.
+  double usual_pace = 0;  ///< Over its whole life before the first span.
+  long long windows = 0;  ///< Reviews since then.
+  double span_start = 0;
+  double paces[2] = {};   ///< In the last span, and in the one before.
+  double first_pace = 0;  ///< Before the spans in which it shrank.
+  int doublings = 0;      ///< The spans in a row in which it shrank.
   int records = 0;        ///< How many of these ended with a state larger than before.
 };
 

@@ -6,17 +6,12 @@
 
 namespace chaosweep::kernel {
 
-/// An orbit is reviewed when its count of steps reaches `first_review` and each time that doubles,
-/// and at each multiple of `stall_window`.
-inline constexpr long long first_review = 256;
+/// An orbit is reviewed each time that it has taken this many steps.
+inline constexpr long long review_window = 1024;
 inline constexpr long long stall_window = 1LL << 21;
 
 inline long long steps_to_review(const Orbit& orbit) {
-  long long window = first_review;
-  while (window <= orbit.steps && window < stall_window) {
-    window *= 2;
-  }
-  const long long left = window - orbit.steps % window;
+  const long long left = review_window - orbit.steps % review_window;
   return left < orbit.max_steps - orbit.steps ? left : orbit.max_steps - orbit.steps;
 }
 
@@ -26,21 +21,21 @@ inline void give_up(Orbit& orbit, Status status, Failure failure = Failure::arit
   orbit.finished = true;
 }
 
-/// Whether an orbit runs away: over at least six doublings of its count of steps, its steps have
-/// kept shrinking, a hundredfold in all, while its states set new records. An orbit that will reach
-/// its end within a few times its steps so far is left to do so.
+/// Whether an orbit runs away: over at least six spans, its steps have kept shrinking, a
+/// hundredfold in all, while its states set new records. An orbit that will reach its end within a
+/// few times those steps is left to do so.
 inline bool runs_away(Orbit& orbit, double time, bool sets_record) {
   Slowdown& past = orbit.slowdown;
-  const auto steps = static_cast<double>(orbit.steps);
-  const double pace = (time - past.since) / (orbit.steps == first_review ? steps : steps / 2);
-  // Two doublings are compared, since one may cover only the fast or the slow part of a turn.
+  const auto steps = static_cast<double>(past.windows * review_window);
+  const double pace = (time - past.span_start) / (past.windows == 1 ? steps : steps / 2);
+  // Two spans are compared, since one may cover only the fast or the slow part of a turn.
   if (pace < 0.7 * past.paces[1]) {
     past.first_pace = past.doublings++ == 0 ? past.paces[1] : past.first_pace;
     past.records += sets_record ? 1 : 0;
   } else {
     past.doublings = past.records = 0;
   }
-  past.since = time;
+  past.span_start = time;
   past.paces[1] = past.paces[0];
   past.paces[0] = pace;
   return past.doublings >= 6 && 2 * past.records >= past.doublings &&
@@ -51,14 +46,22 @@ inline bool runs_away(Orbit& orbit, double time, bool sets_record) {
 /// `size(i)` is that of a state which the bound applies to, and 0 for another.
 template <class Size>
 void review(Orbit& orbit, double time, double* peaks, int states, const Size& size) {
-  if ((orbit.steps & (orbit.steps - 1)) == 0 && orbit.steps >= first_review) {
+  Slowdown& past = orbit.slowdown;
+  const bool usual = time - past.reviewed >= 0.7 * review_window * past.usual_pace;
+  past.reviewed = time;
+  ++past.windows;
+  if (usual) {
+    const double pace = time / static_cast<double>(orbit.steps);
+    past = {.reviewed = time, .usual_pace = pace, .span_start = time, .paces = {pace, pace}};
+  }
+  if ((past.windows & (past.windows - 1)) == 0) {
     bool sets_record = false;
     for (int i = 0; i < states; ++i) {
-      const double earlier = orbit.steps == first_review ? 0 : peaks[i];
+      const double earlier = usual ? 0 : peaks[i];
       sets_record = sets_record || size(i) > 1.05 * earlier;
       peaks[i] = size(i) > earlier ? size(i) : earlier;
     }
-    if (runs_away(orbit, time, sets_record)) {
+    if (!usual && runs_away(orbit, time, sets_record)) {
       return give_up(orbit, Status::not_finite, Failure::unbounded);
     }
   }

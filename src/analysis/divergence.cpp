@@ -18,7 +18,8 @@ class Divergence final : public FirstExit {
   struct Options {
     static Options read(OptionReader& table) {
       const Model& model = table.model();
-      Options options{table.duration(1000, Span::window), table.offsets({1e-5})};
+      Options options{table.duration(1000, Span::window),
+                      table.offsets(table.default_distance("offset", 1e-5, std::array{0}))};
       Value::Array displaced;
       for (std::size_t i = 0; i < model.states.size(); ++i) {
         if (!options.offsets.by_state[i].is(0)) {
@@ -26,7 +27,6 @@ class Divergence final : public FirstExit {
         }
       }
       const Value measure = table.get("measure", {displaced});
-      options.threshold = table.positive("threshold", whole_value(1)).expression;
       for (const Value& name : list_of(measure)) {
         options.measured.push_back(model.state_index(text_of(name, table.name("measure")),
                                                      name.where, table.name("measure")));
@@ -34,6 +34,9 @@ class Divergence final : public FirstExit {
       if (options.measured.empty()) {
         refuse(measure.where, "`measure` is empty; it needs at least one state");
       }
+      options.threshold =
+          table.positive("threshold", table.default_distance("threshold", 1, options.measured))
+              .expression;
       return options;
     }
 

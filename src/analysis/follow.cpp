@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -71,7 +72,7 @@ void move_to_end(InitialCondition& initial, const double* state, Duration elapse
 }
 
 void continue_from(const InitialCondition& ended, InitialCondition& next) {
-  next.state = ended.state;
+  next.given_state = std::exchange(next.state, ended.state);
   next.time += ended.phase * next.clock.period();
   next.phase = ended.phase;
 }

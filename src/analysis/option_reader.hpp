@@ -39,6 +39,11 @@ class OptionReader : public Reader {
 
   const Problem& problem() const { return problem_; }
   const Model& model() const { return problem_.model; }
+  /// The default of a key that is a distance along these states, in the model's own units.
+  Value default_distance(const std::string& key, double distance, std::span<const int> states) {
+    return find(key) != nullptr ? Value{distance}
+                                : problem_.default_distance(distance, states, name(key));
+  }
 
   /// The default is so many periods for a driven model, and so much time for another, which is
   /// scaled to the model's own time if it does not suit that.

@@ -170,6 +170,10 @@ std::int64_t Trajectory::agreeing_samples(const Tile& a, const Tile& b, std::siz
                             return x * first.front() < 0 || x == 0;
                           });
     double scale = relative ? 1e-200 * at_start[i] : at_start[i];
+    // A state that rises from 0 may begin far below anything that a step resolves.
+    for (const double x : relative ? std::span<const double>() : first) {
+      scale = std::isfinite(x) ? std::max(scale, 1e-12 * std::abs(x)) : scale;
+    }
     const auto parted =
         std::ranges::mismatch(first, b.values(outputs_[i], row), [&](double x, double y) {
           scale = relative || !std::isfinite(x) ? scale : std::max(scale, std::abs(x));

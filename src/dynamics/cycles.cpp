@@ -125,10 +125,12 @@ std::vector<std::optional<Cycle>> find_attracting_cycles(const PoincareMap& map,
     }
   }
   for (std::size_t shot = 0; std::optional<Cycle> & cycle : find_cycles(map, shots)) {
-    std::optional<Cycle>& first = attracting[guess_of[shot++]];
-    if (!first && cycle && cycle->attracts(map.accuracy()) &&
-        cycle->is_prime(map.space(), map.accuracy())) {
-      first = std::move(cycle);
+    // A shot with a shorter period may land on another attractor, so the nearest one counts.
+    const double* start = shots[shot].initial.state.data();
+    std::optional<Cycle>& best = attracting[guess_of[shot++]];
+    if (cycle && cycle->attracts(map.accuracy()) && cycle->is_prime(map.space(), map.accuracy()) &&
+        (!best || 2 * cycle->distance(map.space(), start) < best->distance(map.space(), start))) {
+      best = std::move(cycle);
     }
   }
   return attracting;

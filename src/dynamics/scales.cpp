@@ -121,6 +121,18 @@ ScaleFinder::Local ScaleFinder::at(const InitialCondition& initial,
   return local;
 }
 
+Scales ScaleFinder::of_initial(const InitialCondition& initial) const {
+  const auto scales_at = [&](const std::vector<double>& state) {
+    return completed(initial, state.data(), at(initial, state.data()));
+  };
+  Scales scales = scales_at(initial.state);
+  if (!initial.given_state.empty()) {
+    std::ranges::transform(scales, scales_at(initial.given_state), scales.begin(),
+                           [](double a, double b) { return std::max(a, b); });
+  }
+  return scales;
+}
+
 double ScaleFinder::nonlinear_size(const InitialCondition& initial, const double* point,
                                    int state) const {
   std::vector<double> moved(point, point + space_.states());

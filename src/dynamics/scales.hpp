@@ -34,10 +34,9 @@ class ScaleFinder {
   /// which the equations cease to be linear in it.
   Scales completed(const InitialCondition& initial, const double* point, Local local) const;
 
-  /// The completed scales at an orbit's initial state.
-  Scales of_initial(const InitialCondition& initial) const {
-    return completed(initial, initial.state.data(), at(initial, initial.state.data()));
-  }
+  /// The completed scales at an orbit's initial state, or at its `given_state` where those are
+  /// larger.
+  Scales of_initial(const InitialCondition& initial) const;
 
  private:
   struct Entry {

@@ -9,6 +9,8 @@ constexpr int most_doublings = 40;
 constexpr int most_idle_doublings = 8;
 /// The distance is the largest of this many samples, since the orbit may spiral.
 constexpr int samples_per_doubling = 8;
+/// An orbit that is already this close need only not move away.
+constexpr double indistinct = 1e-6;
 
 }  // namespace
 
@@ -39,7 +41,8 @@ std::vector<char> converge(const PoincareMap& map, std::span<const Approach> app
         farthest = std::max(farthest, distance(i, orbits.sample(i, stop).variables()));
       }
       if (orbits.recorded(i) == samples_per_doubling) {
-        converged[i] = 16 * farthest <= distance(i, approaches[i].initial.state.data()) ? 1 : 0;
+        const double first = distance(i, approaches[i].initial.state.data());
+        converged[i] = farthest <= std::max(first / 16, std::min(first, indistinct)) ? 1 : 0;
         idle[i] = farthest < 0.95 * nearest[i] ? 0 : idle[i] + 1;
         nearest[i] = std::min(nearest[i], farthest);
       }

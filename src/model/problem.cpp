@@ -124,6 +124,7 @@ void Problem::compile_initial() {
 
 void Problem::initial_condition(std::int64_t point, InitialCondition& initial) const {
   initial.parameters = model.scope.values();
+  initial.given_state.clear();
   grid.fill(point, initial.parameters.data());
   std::vector<double>& values = initial.state;
   values.resize(initial_.size());
@@ -254,6 +255,32 @@ Value Problem::default_duration(int time, Span span, const std::string& name) {
   notes.push_back(fmt::format("{} is scaled from {} to {:g}, for a time scale of {:.2g}", name,
                               time, scaled, typical.cycle));
   return {scaled};
+}
+
+Value Problem::default_distance(double distance, std::span<const int> states,
+                                const std::string& name) {
+  double first = 0;
+  double peak = 0;
+  for (const std::int64_t point : grid.sample(7, 1)) {
+    const InitialCondition initial = initial_condition(point);
+    const std::vector<double> peaks =
+        probe_->peaks({initial.parameters.data(), initial.state.data(), initial.time});
+    for (const int i : initial.valid ? states : std::span<const int>()) {
+      const bool angle = model.angle_index(i) >= 0;
+      first = std::max(first, angle ? 1 : std::abs(initial.state[i]));
+      peak = std::max(peak, angle ? 1 : peaks[i]);
+    }
+  }
+  // An orbit that runs away says nothing of the units, so large ones must show at its start.
+  const double size = peak > 0 && peak < 0.01 ? peak : (first > 1e4 ? first : 1);
+  const double factor =
+      compute(Op::pow, 10.0, std::floor(compute(Op::log, size) / std::numbers::ln10));
+  const double scaled = std::stod(fmt::format("{:.3e}", distance * factor));
+  if (size != 1) {
+    notes.push_back(fmt::format("{} is scaled from {:g} to {:g}, for states of size {:.2g}", name,
+                                distance, scaled, size));
+  }
+  return scaled == 1 ? whole_value(1) : Value{scaled};
 }
 
 SweptDuration Problem::duration(const Value& value, const std::string& name, bool allow_zero,

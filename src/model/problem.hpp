@@ -18,6 +18,8 @@ class Points;
 struct InitialCondition {
   std::vector<double> parameters;
   std::vector<double> state;  ///< The model's own states.
+  /// If `state` continues another orbit: the state that the job gives this point.
+  std::vector<double> given_state = {};
   double time = 0;
   Clock clock;
   double phase = 0;           ///< Of the drive since t0, in periods, under `follow`.
@@ -83,6 +85,9 @@ class Problem {
   /// A default of so much time, scaled to the model's own time where it does not suit that. It is
   /// "auto" if the points' time scales differ too much for one number.
   Value default_duration(int time, Span span, const std::string& name);
+  /// A default distance along some states. It is scaled by a power of ten if their orbits are far
+  /// smaller or larger than 1.
+  Value default_distance(double distance, std::span<const int> states, const std::string& name);
   /// Reads a duration that may also be "auto", for the default of so much time.
   SweptDuration duration(const Value& value, const std::string& name, bool allow_zero, int time,
                          Span span);

@@ -5,6 +5,9 @@
 #include <numbers>
 #include <utility>
 
+#include "expression/magnitude.hpp"
+#include "model/overflow.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -16,10 +19,12 @@ constexpr double probe_tolerance = 1e-4;
 /// far.
 class RoughOrbit {
  public:
-  RoughOrbit(const Formula& rates, const Inputs<double>& start)
+  RoughOrbit(const Formula& rates, const Formula& rate_sizes, const Inputs<double>& start)
       : state(start.states, start.states + rates.size()),
         peaks(state.size()),
+        noise(state.size()),
         rates_(rates),
+        rate_sizes_(rate_sizes),
         start_(start),
         slope_(rates(start)) {}
 
@@ -31,15 +36,21 @@ class RoughOrbit {
     const Vector last = slope_at(1, end);
     const Vector lower =
         moved({{7.0 / 24, &slope_}, {0.25, &second}, {1.0 / 3, &third}, {0.125, &last}});
+    // A rate whose terms cancel holds only rounding, which no step could resolve.
+    const Vector terms =
+        rate_sizes_(Inputs<double>{start_.parameters, state.data(), start_.time + time});
     double error = 0;
     for (std::size_t i = 0; i < end.size(); ++i) {
       peaks[i] = std::max(peaks[i], std::abs(state[i]));
-      const double size = std::max(peaks[i], std::abs(end[i]));
+      const double size = std::max({peaks[i], std::abs(end[i]), 1e-3 * step_ * terms[i]});
       error += std::abs(end[i] - lower[i]) / (peaks[i] > 0 ? probe_tolerance * size : HUGE_VAL);
     }
     const bool accepted = error <= 1;
     if (accepted) {
       time += step_;
+      std::ranges::transform(terms, noise, noise.begin(), [&](double term, double before) {
+        return std::max(before, 1e-3 * step_ * term);
+      });
       state = end;
       slope_ = last;
     }
@@ -52,6 +63,7 @@ class RoughOrbit {
 
   std::vector<double> state;
   std::vector<double> peaks;
+  std::vector<double> noise;  ///< The sizes below which errors were not resolved.
   double time = 0;
   double shortest_step = HUGE_VAL;
 
@@ -74,6 +86,7 @@ class RoughOrbit {
   }
 
   const Formula& rates_;
+  const Formula& rate_sizes_;
   Inputs<double> start_;
   Vector slope_;
   double step_ = 0x1p-100;
@@ -121,7 +134,8 @@ double TimeScale::factor(Span span, double duration) const {
 }
 
 TimeScaleProbe::TimeScaleProbe(const Model& model, const Neutral& neutral)
-    : rates_(model.rates),
+    : rates_(without_overflow(without_nested_fractions(model.rates))),
+      rate_sizes_(magnitudes(model.rates)),
       angles_(model.angles),
       timed_(std::ranges::any_of(model.rates, [](Expr rate) { return rate.uses(Op::time); })) {
   for (int i = 0; i < std::ssize(model.states); ++i) {
@@ -131,8 +145,16 @@ TimeScaleProbe::TimeScaleProbe(const Model& model, const Neutral& neutral)
   }
 }
 
+std::vector<double> TimeScaleProbe::peaks(const Inputs<double>& inputs) const {
+  RoughOrbit orbit(rates_, rate_sizes_, inputs);
+  for (int step = 0; step < most_probe_steps && orbit.time < 1e60; ++step) {
+    orbit.try_step();
+  }
+  return orbit.peaks;
+}
+
 TimeScale TimeScaleProbe::measure(const Inputs<double>& inputs) const {
-  RoughOrbit orbit(rates_, inputs);
+  RoughOrbit orbit(rates_, rate_sizes_, inputs);
   std::vector<Swings> swings(orbit.state.begin(), orbit.state.end());
   double cycles = 0;
   double counted_at = 0;
@@ -145,7 +167,8 @@ TimeScale TimeScaleProbe::measure(const Inputs<double>& inputs) const {
     }
     for (const int i : watched_) {
       const bool angle = std::ranges::binary_search(angles_, i);
-      swings[i].add(orbit.state[i], angle ? std::min(orbit.peaks[i], 1.0) : orbit.peaks[i]);
+      const double size = std::max(orbit.peaks[i], orbit.noise[i]);
+      swings[i].add(orbit.state[i], angle ? std::min(size, 1.0) : size);
       const double turns =
           std::floor(std::abs(orbit.state[i] - swings[i].first) / (2 * std::numbers::pi));
       if (const double own = std::max(0.5 * swings[i].reversals, angle ? turns : 0); own > cycles) {

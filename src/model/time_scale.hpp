@@ -31,9 +31,12 @@ class TimeScaleProbe {
   TimeScaleProbe(const Model& model, const Neutral& neutral);
   /// `inputs` are the orbit's parameters, and its initial state and time.
   TimeScale measure(const Inputs<double>& inputs) const;
+  /// The largest size of each state along the same orbit.
+  std::vector<double> peaks(const Inputs<double>& inputs) const;
 
  private:
   Formula rates_;
+  Formula rate_sizes_;
   std::vector<int> watched_;  ///< The states that do not drift.
   std::vector<int> angles_;
   bool timed_;

@@ -171,8 +171,10 @@ void describe(const SearchContext& context, const std::vector<SectionOrbit>& mem
   }
   const Estimate exponent = largest_exponent(context, members, attractor.scales);
   attractor.lyapunov = exponent.mean;
-  attractor.kind =
-      exponent.mean > 4 * exponent.error ? Attractor::Kind::chaos : Attractor::Kind::torus;
+  // A negative exponent means a cycle that is longer than `longest_cycle`.
+  attractor.kind = std::abs(exponent.mean) <= 4 * exponent.error
+                       ? Attractor::Kind::torus
+                       : (exponent.mean > 0 ? Attractor::Kind::chaos : Attractor::Kind::cycle);
 }
 
 }  // namespace

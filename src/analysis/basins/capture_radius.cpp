@@ -10,6 +10,8 @@ namespace {
 
 constexpr int probes = 64;
 constexpr double largest_radius = 0.04;
+/// The cube that the probes confirm is this many times as wide as the one that captures.
+constexpr double probe_reach = 3;
 
 /// For each probe, a vector in units of the scales.
 using ProbeOffsets = std::vector<std::vector<double>>;
@@ -139,10 +141,10 @@ double linear_radius(const SearchContext& context, const SectionOrbit& found_by,
   const auto is_close = [](const std::vector<double>& a, const std::vector<double>& b) {
     return std::ranges::equal(a, b, [](double x, double y) { return std::abs(x - y) <= 0.5; });
   };
-  for (double radius = largest_radius; radius > tiny && !linear.empty(); radius /= 2) {
-    states = all.at(radius);
-    if (std::ranges::equal(all.advance(states, rounds, radius), linear, is_close)) {
-      return radius;
+  for (double reach = probe_reach * largest_radius; reach > tiny && !linear.empty(); reach /= 2) {
+    states = all.at(reach);
+    if (std::ranges::equal(all.advance(states, rounds, reach), linear, is_close)) {
+      return reach / probe_reach;
     }
   }
   return 0;

@@ -70,6 +70,8 @@ Attractor as_attractor(const SearchContext& context, const RestPoint& rest,
     // Newton's method leaves far less than this of a state that is 0.
     const bool zero = attractor.scales[state] <= (rest.degenerate ? 1e-9 : 1e-14) * first[state];
     attractor.scales[state] = zero ? first[state] : attractor.scales[state];
+    double& value = attractor.points[state];
+    value = zero && (rest.degenerate || std::abs(value) < 1e-30 * first[state]) ? 0 : value;
   }
   // Angles that are at rest against each other may still turn together.
   const bool turns =

@@ -122,7 +122,7 @@ export function describeAttractor({ kind, period, winding, points, lyapunov }) {
     .join(", ")}${points[0].length > 4 ? ", …" : ""})`;
   const what = [
     `rest at ${place}`,
-    `period ${period}`,
+    period > 0 ? `period ${period}` : "long period",
     "torus",
     `chaos, λ = ${numeral(lyapunov ?? NaN, 2)}`,
   ][kind];

@@ -56,7 +56,8 @@ def attractor_categories(data: xr.Dataset) -> dict[int, Category]:
 
 
 def _kind_name(kind: int, period: int) -> str:
-    names = {_REST: "rest", _CYCLE: f"period {period}", _TORUS: "quasi-periodic", _CHAOS: "chaotic"}
+    cycle = f"period {period}" if period > 0 else "long period"
+    names = {_REST: "rest", _CYCLE: cycle, _TORUS: "quasi-periodic", _CHAOS: "chaotic"}
     return names.get(kind, "attractor")
 
 
