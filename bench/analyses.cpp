@@ -39,7 +39,7 @@ void measure(benchmark::State& state, const std::string& text, int threads) {
   for ([[maybe_unused]] const auto iteration : state) {
     Progress progress;
     const auto began = std::chrono::steady_clock::now();
-    if (run_job(job, options, monitor, progress).counts.at(Status::ok) != job.layout.points()) {
+    if (!run_job(job, options, monitor, progress).warnings.empty()) {
       state.SkipWithError("some points failed");
     }
     wall += std::chrono::steady_clock::now() - began;

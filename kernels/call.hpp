@@ -77,9 +77,9 @@ struct Orbit {
   int chatter = 0;   ///< Switches in a row with no progress between them.
   Status status = Status::ok;
   Failure failure = Failure::arithmetic;
-  bool on_fallback =
-      false;  ///< Its arithmetic failed once, and the fallback kernel has taken it over.
-  bool finished = false;  ///< The segment is done, or the orbit has failed.
+  bool bound_given = false;  ///< By the job. Then nothing else counts as running away.
+  bool on_fallback = false;  ///< Its arithmetic failed, and the fallback kernel has taken it over.
+  bool finished = false;     ///< The segment is done, or the orbit has failed.
 };
 
 /// A sample is the time, a mark, and then the orbit's variables.

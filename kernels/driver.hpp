@@ -4,9 +4,8 @@
 
 #include "kernels/events/filter.hpp"
 #include "kernels/events/lane_step.hpp"
-#include "kernels/steppers/stepper.hpp"
-
 #include "kernels/limits.hpp"
+#include "kernels/steppers/stepper.hpp"
 #include "kernels/troughs.hpp"
 
 namespace chaosweep::kernel {

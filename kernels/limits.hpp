@@ -61,7 +61,7 @@ void review(Orbit& orbit, double time, double* peaks, int states, const Size& si
       sets_record = sets_record || size(i) > 1.05 * earlier;
       peaks[i] = size(i) > earlier ? size(i) : earlier;
     }
-    if (!usual && runs_away(orbit, time, sets_record)) {
+    if (!usual && !orbit.bound_given && runs_away(orbit, time, sets_record)) {
       return give_up(orbit, Status::not_finite, Failure::unbounded);
     }
   }

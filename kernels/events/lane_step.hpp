@@ -4,9 +4,8 @@
 
 #include "kernels/events/roots.hpp"
 #include "kernels/lanes.hpp"
-#include "kernels/schedule.hpp"
-
 #include "kernels/limits.hpp"
+#include "kernels/schedule.hpp"
 #include "kernels/troughs.hpp"
 
 namespace chaosweep::kernel {

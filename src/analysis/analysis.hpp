@@ -7,7 +7,6 @@
 
 #include "analysis/follow.hpp"
 #include "analysis/preparation.hpp"
-
 #include "dynamics/vector_field.hpp"
 
 namespace chaosweep {

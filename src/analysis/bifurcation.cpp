@@ -5,7 +5,6 @@
 #include "analysis/trajectory.hpp"
 #include "dynamics/periods.hpp"
 #include "dynamics/recurrence.hpp"
-
 #include "dynamics/slow_decay.hpp"
 #include "model/random.hpp"
 

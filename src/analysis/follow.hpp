@@ -2,10 +2,9 @@
 // hysteresis.
 #pragma once
 
-#include "model/problem.hpp"
-
 #include "dynamics/vector_field.hpp"
 #include "flow/flow.hpp"
+#include "model/problem.hpp"
 
 namespace chaosweep {
 

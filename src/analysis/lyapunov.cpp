@@ -5,10 +5,9 @@
 #include "dynamics/exponents.hpp"
 #include "dynamics/mean.hpp"
 #include "input/text.hpp"
+#include "model/continuity.hpp"
 #include "model/switches.hpp"
 #include "model/tangents.hpp"
-
-#include "model/continuity.hpp"
 
 namespace chaosweep {
 namespace {

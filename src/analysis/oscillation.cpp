@@ -5,9 +5,8 @@
 #include "analysis/extremes.hpp"
 #include "analysis/kinds.hpp"
 #include "expression/derivative.hpp"
-#include "model/switches.hpp"
-
 #include "expression/magnitude.hpp"
+#include "model/switches.hpp"
 
 namespace chaosweep {
 namespace {

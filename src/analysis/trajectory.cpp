@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "analysis/kinds.hpp"
-#include "model/twins.hpp"
-
 #include "model/troughs.hpp"
+#include "model/twins.hpp"
 
 namespace chaosweep {
 namespace {

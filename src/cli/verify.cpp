@@ -74,7 +74,7 @@ int verify(const VerifyArguments& arguments) {
 Command verify_command() {
   const auto arguments = std::make_shared<VerifyArguments>();
   return {
-      "verify", "Recompute a sample of a result with Odeint in long double, and say what agrees",
+      "verify", "Recompute a sample of a result with Odeint, and say what agrees",
       joined({{{"OUT", "", "The result", &arguments->result, true},
                {"--points", "N", "The size of the sample (default: 32)", &arguments->points},
                {"--seed", "N", "Which sample (default: 1)", &arguments->seed},

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "codegen/forms.hpp"
-
 #include "expression/derivative.hpp"
 #include "expression/enclosure.hpp"
 #include "expression/magnitude.hpp"

@@ -71,7 +71,7 @@ std::vector<std::optional<Cycle>> find_cycles(const PoincareMap& map,
                                               std::span<const Shot> guesses) {
   const StateSpace& space = map.space();
   const Newton::Criteria criteria{
-      .tolerance = std::max(1e-9, 10 * map.accuracy()), .max_iterations = 12, .max_step = 2};
+      .tolerance = std::max(1e-8, 10 * map.accuracy()), .max_iterations = 12, .max_step = 2};
   std::vector<Newton> searches;
   std::vector<std::vector<double>> totals;
   std::vector<std::size_t> running;

@@ -5,11 +5,11 @@
 
 #include "dynamics/linear.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
-#include <algorithm>
 
 namespace chaosweep {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "dynamics/cycles.hpp"
 #include "dynamics/recurrence.hpp"
-
 #include "dynamics/slow_decay.hpp"
 
 namespace chaosweep {
@@ -55,7 +54,7 @@ void confirm(const PoincareMap& map, std::span<SectionOrbit> orbits,
     Period& period = periods[guesses[g++].orbit];
     const auto distance = [&](const double* point) { return cycle->distance(space, point); };
     if (cycle &&
-        (distance(orbit.points.back()) < std::max(1e-8, 100 * map.accuracy()) ||
+        (distance(orbit.points.back()) < std::max(1e-7, 100 * map.accuracy()) ||
          approaches(orbit.points, compute(Op::log, cycle->multipliers.radius()) / cycle->period(),
                     distance))) {
       period = {cycle->period(), winding_numbers(space, cycle->points, cycle->period()),
@@ -114,12 +113,13 @@ std::vector<Period> find_periods(const PoincareMap& map, ReturnIterator& iterato
     }
     for (SectionOrbit& orbit : orbits) {
       orbit.points.keep_last(
-          orbit.running() ? std::max<std::size_t>(extension, recurrence_window(max_period)) : 1);
+          std::max<std::size_t>(orbit.running() ? extension : 0, recurrence_window(max_period)));
     }
   }
-  bring_to_rest(map, orbits, [](const SectionOrbit& orbit) {
-    return orbit.running() ||
-           (orbit.status == Status::section_not_reached && orbit.points.size() > 1);
+  bring_to_rest(map, orbits, [&](const SectionOrbit& orbit) {
+    return periods[&orbit - orbits.data()].length == 0 && orbit.points.size() > 1 &&
+           orbit.state != SectionOrbit::State::at_rest &&
+           (orbit.status == Status::ok || orbit.status == Status::section_not_reached);
   });
   for (std::size_t i = 0; i < orbits.size(); ++i) {
     if (orbits[i].state == SectionOrbit::State::at_rest) {

@@ -10,6 +10,8 @@ namespace {
 /// Points that repeat no better than this, relative to their scale, suggest no period.
 constexpr double near_gap = 0.05;
 constexpr double close_gap = 1e-3;
+/// A gap this small may be the integrator's noise, which shows no trend.
+constexpr double noisy_gap = 1e-7;
 constexpr std::size_t long_history = 1024;
 constexpr std::size_t least_pairs = 8;
 
@@ -44,7 +46,7 @@ void find_trend(const SectionMetric& metric, const SectionPoints& points, int pe
   const bool growing = std::ranges::is_sorted(gaps, std::greater()) && gaps[3] < 0.998 * gaps[0];
   // Just past a period doubling the gap grows and then shrinks, so a short history shows no trend.
   const bool close = points.size() < long_history && last < close_gap;
-  found.candidate = shrinking ? period : 0;
+  found.candidate = shrinking || last < noisy_gap ? period : 0;
   found.changing = shrinking || growing || close;
 }
 
@@ -60,7 +62,7 @@ Recurrence find_recurrence(const SectionMetric& metric, const SectionPoints& poi
   if (points.size() < 2 * least_pairs) {
     return found;
   }
-  const double tight = std::clamp(100 * accuracy, 1e-9, 1e-3);
+  const double tight = std::clamp(100 * accuracy, 1e-8, 1e-3);
   std::vector<double> gaps{std::numeric_limits<double>::infinity()};
   for (int period = 1;
        period <= max_period && 2 * static_cast<std::size_t>(period) <= points.size(); ++period) {

@@ -1,9 +1,8 @@
 #include "dynamics/returns.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
-
-#include <algorithm>
 
 namespace chaosweep {
 namespace {

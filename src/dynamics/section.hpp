@@ -4,10 +4,9 @@
 #include <cstdint>
 
 #include "dynamics/section_points.hpp"
+#include "dynamics/vector_field.hpp"
 #include "flow/orbits.hpp"
 #include "model/system.hpp"
-
-#include "dynamics/vector_field.hpp"
 
 namespace chaosweep {
 

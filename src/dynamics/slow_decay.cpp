@@ -1,5 +1,7 @@
 #include "dynamics/slow_decay.hpp"
 
+#include <array>
+
 namespace chaosweep {
 namespace {
 
@@ -9,7 +11,8 @@ constexpr int most_doublings = 40;
 constexpr int most_idle_doublings = 8;
 /// The distance is the largest of this many samples, since the orbit may spiral.
 constexpr int samples_per_doubling = 8;
-/// An orbit that is already this close need only not move away.
+/// An orbit that is already close need only halve its distance, and a closer one not move away.
+constexpr double close = 1e-3;
 constexpr double indistinct = 1e-6;
 
 }  // namespace
@@ -42,7 +45,10 @@ std::vector<char> converge(const PoincareMap& map, std::span<const Approach> app
       }
       if (orbits.recorded(i) == samples_per_doubling) {
         const double first = distance(i, approaches[i].initial.state.data());
-        converged[i] = farthest <= std::max(first / 16, std::min(first, indistinct)) ? 1 : 0;
+        converged[i] = farthest <= std::max({first / 16, std::min(first / 2, close),
+                                             std::min(first, indistinct)})
+                           ? 1
+                           : 0;
         idle[i] = farthest < 0.95 * nearest[i] ? 0 : idle[i] + 1;
         nearest[i] = std::min(nearest[i], farthest);
       }
@@ -64,10 +70,13 @@ std::optional<RestPoint> approached_rest_point(const PoincareMap& map, const Sec
     return map.space().distance(point, rest->state.data(), scales.data());
   };
   const SectionPoints& points = orbit.points;
+  std::array<double, 3> farthest{};  // In each third of the points, the latest first.
+  for (std::size_t i = 0, third = points.size() / 3; i < 3 * third; ++i) {
+    farthest[i / third] = std::max(farthest[i / third], distance(points.back(i)));
+  }
   const bool closes_in =
       points.size() < 3 ? distance(orbit.last.data()) < 0.5 * distance(orbit.origin().state.data())
-                        : distance(points.back()) < 0.999 * distance(points[points.size() / 2]) &&
-                              distance(points[points.size() / 2]) < 0.999 * distance(points[0]);
+                        : farthest[0] < 0.995 * farthest[1] && farthest[1] < 0.995 * farthest[2];
   return closes_in ? rest : std::nullopt;
 }
 

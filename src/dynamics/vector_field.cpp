@@ -5,7 +5,6 @@
 
 #include "dynamics/newton.hpp"
 #include "expression/derivative.hpp"
-
 #include "expression/magnitude.hpp"
 #include "model/overflow.hpp"
 #include "model/random.hpp"

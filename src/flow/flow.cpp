@@ -55,6 +55,7 @@ void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits&
   record.bound = std::min<double>(
       {limits.bound, initial.bound,
        settings().single ? kernel::Format<float>::huge : kernel::Format<double>::huge});
+  record.bound_given = initial.bound < HUGE_VAL;
   record.max_steps = limits.max_steps;
   record.last_stop = -1;
   record.finished = true;
@@ -103,7 +104,6 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
                     .first = 0,
                     .sample_stride = static_cast<long long>(orbits.sample_stride),
                     .budget = 0,
-
                     .tolerance = settings().tolerance,
                     .least_change = std::min(noise_margin * accuracy(), 1e-3),
                     .library = nullptr,

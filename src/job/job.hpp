@@ -4,10 +4,9 @@
 #include <filesystem>
 
 #include "analysis/analysis.hpp"
+#include "analysis/option_reader.hpp"
 #include "analysis/theory.hpp"
 #include "job/layout.hpp"
-
-#include "analysis/option_reader.hpp"
 
 namespace chaosweep {
 

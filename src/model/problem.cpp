@@ -1,10 +1,10 @@
 #include "model/problem.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+
+#include <fmt/format.h>
 
 #include "input/text.hpp"
 #include "input/toml.hpp"

@@ -7,7 +7,6 @@
 #include "model/clock.hpp"
 #include "model/grid.hpp"
 #include "model/model.hpp"
-
 #include "model/time_scale.hpp"
 
 namespace chaosweep {

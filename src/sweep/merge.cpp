@@ -5,10 +5,9 @@
 #include "analysis/checkpoints.hpp"
 #include "storage/result_writer.hpp"
 #include "sweep/destination.hpp"
+#include "sweep/tally.hpp"
 #include "sweep/tile_record.hpp"
 #include "sweep/unfinished.hpp"
-
-#include "sweep/tally.hpp"
 
 namespace chaosweep {
 namespace {

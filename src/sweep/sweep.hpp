@@ -4,10 +4,9 @@
 #include <chrono>
 
 #include "analysis/checkpoints.hpp"
+#include "analysis/compute.hpp"
 #include "backends/engine.hpp"
 #include "sweep/tile_record.hpp"
-
-#include "analysis/compute.hpp"
 
 namespace chaosweep {
 

@@ -33,7 +33,8 @@ std::string Tally::advice(Status status) const {
     return "not finite or unbounded: the orbit grows without end, or a value overflows" +
            (function.empty() ? "" : " or leaves the domain of `" + function + "`") +
            (job_.settings.method.fixed_step ? "; try a shorter `step`" : "") +
-           "; `chaosweep replay` shows which";
+           "; `chaosweep replay` shows which. If the growth does level off, give a `bound` above "
+           "it";
   }
   if (status == Status::step_limit) {
     const std::string jump = first_state_jump(problem);
@@ -73,8 +74,7 @@ std::vector<std::string> Tally::warnings() const {
     warnings.push_back(fmt::format(
         "{} of {} points are undecided: they reached no attractor. For long transients, raise "
         "`duration`. A model that conserves energy has no attractors, and one whose conserved "
-        "total is "
-        "swept has a continuum of them",
+        "total is swept has a continuum of them",
         undecided_, points_));
   }
   return warnings;

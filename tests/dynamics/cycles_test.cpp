@@ -1,9 +1,8 @@
-#include "dynamics/cycles.hpp"
+#include <numbers>
 
 #include <gtest/gtest.h>
 
-#include <numbers>
-
+#include "dynamics/cycles.hpp"
 #include "dynamics/periods.hpp"
 #include "dynamics/vector_field.hpp"
 #include "support/orbits.hpp"

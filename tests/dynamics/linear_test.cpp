@@ -1,9 +1,8 @@
-#include "dynamics/linear.hpp"
+#include <cmath>
 
 #include <gtest/gtest.h>
 
-#include <cmath>
-
+#include "dynamics/linear.hpp"
 #include "dynamics/newton.hpp"
 
 namespace chaosweep {

@@ -1,11 +1,10 @@
-#include "dynamics/recurrence.hpp"
-
-#include <gtest/gtest.h>
-
 #include <array>
 #include <numbers>
 
+#include <gtest/gtest.h>
+
 #include "dynamics/exponents.hpp"
+#include "dynamics/recurrence.hpp"
 
 namespace chaosweep {
 namespace {

@@ -72,11 +72,16 @@ TEST(Taylor, CrossesASparseSeriesAtEveryOrder) {
 class CorrectedStep : public ::testing::TestWithParam<const char*> {};
 
 TEST_P(CorrectedStep, GainsThreeOrders) {
-  // With a tolerance of 0.5, each period is a single step.
+  // With a tolerance of 0.5 and scales of 1, each period is a single step.
   const auto error = [&](const char* period, int order) {
-    const CheckedJob job = job_with(
-        std::string(GetParam()) + "\nz' = 1e-30*cos(2*pi*t/T)",
-        std::string("model.period = 'T'\nsweep.x = [0.3, 0.7, 1.1]\nparameters.T = ") + period);
+    const std::string equations = std::string(GetParam()) + "\nz' = 1e-30*cos(2*pi*t/T)";
+    std::string keys =
+        std::string("model.period = 'T'\nsweep.x = [0.3, 0.7, 1.1]\nparameters.T = ") + period;
+    const CheckedJob unscaled = job_with(equations, keys);
+    for (const std::string& state : unscaled.problem->model.states) {
+      keys += "\nscales." + state + " = 1";
+    }
+    const CheckedJob job = job_with(equations, keys);
     return worst_error(job, {.tolerance = 0.5, .order = order},
                        {.from = 1, .unit = TimeUnit::periods});
   };

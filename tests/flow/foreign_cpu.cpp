@@ -28,7 +28,9 @@ int main(int /*count*/, char** words) {
   std::vector<double> variables = read<double>(file, sizes[1]);
   const std::vector<double> constants = read<double>(file, sizes[2]);
   std::vector<double> samples(static_cast<std::size_t>(sizes[0] * sizes[3]));
+  std::vector<double> peaks(variables.size());
   Call call{};
+  call.peaks = peaks.data();
   call.pairs = true;
   call.orbits = orbits.data();
   call.variables = variables.data();

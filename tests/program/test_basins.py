@@ -159,7 +159,7 @@ def test_an_attractor_that_the_survey_misses_is_still_found(solve):
         builtin("spherical-pendulum", phi_dot0=1) + table("sweep", theta0=[0.3, 1]),
         builtin("henon-heiles") + table("sweep", y=[-0.25, 0, 0.1, 0.3]),
         pendulum(0.3, q=0) + table("sweep", phi=[0, 1, 3]),
-        equations("x' = -x\ny' = 0") + table("sweep", x=[1, 2], y=[0, 1]),
+        equations("x' = -x\ny' = x*y") + table("sweep", x=[1, 2], y=[0.5, 1]),
     ],
 )
 def test_a_system_without_attractors_is_undecided(solve, job):

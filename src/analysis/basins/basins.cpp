@@ -4,9 +4,8 @@
 #include "analysis/basins/catalogues.hpp"
 #include "analysis/basins/classify.hpp"
 #include "analysis/basins/finish.hpp"
-#include "analysis/kinds.hpp"
-
 #include "analysis/basins/reference.hpp"
+#include "analysis/kinds.hpp"
 
 namespace chaosweep {
 namespace {

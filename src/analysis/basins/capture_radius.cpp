@@ -12,6 +12,7 @@ constexpr int probes = 64;
 constexpr double largest_radius = 0.04;
 /// The cube that the probes confirm is this many times as wide as the one that captures.
 constexpr double probe_reach = 3;
+constexpr double most_deviation = 0.25;
 
 /// For each probe, a vector in units of the scales.
 using ProbeOffsets = std::vector<std::vector<double>>;
@@ -121,8 +122,9 @@ class Probes {
 };
 
 /// Tiny probes show the linear flow, and the number of rounds in which it shrinks the cube to a
-/// quarter. A cube passes if its probes end within half its size of where that flow would take
-/// them.
+/// quarter. A cube passes if its probes end within a quarter of its size of where that flow would
+/// take them. Every smaller cube must pass too, since a large one overlooks an attractor near its
+/// centre.
 double linear_radius(const SearchContext& context, const SectionOrbit& found_by,
                      const Attractor& attractor) {
   const Probes all(context, found_by, attractor);
@@ -138,16 +140,25 @@ double linear_radius(const SearchContext& context, const SectionOrbit& found_by,
                                                                 : all.advance(states, more, tiny);
   } while (std::ranges::any_of(
       linear, [](const std::vector<double>& offset) { return !(length_of(offset) <= 0.25); }));
-  const auto is_close = [](const std::vector<double>& a, const std::vector<double>& b) {
-    return std::ranges::equal(a, b, [](double x, double y) { return std::abs(x - y) <= 0.5; });
-  };
-  for (double reach = probe_reach * largest_radius; reach > tiny && !linear.empty(); reach /= 2) {
+  double confirmed = 0;
+  for (double reach = 4 * tiny; !linear.empty() && confirmed < probe_reach * largest_radius;) {
     states = all.at(reach);
-    if (std::ranges::equal(all.advance(states, rounds, reach), linear, is_close)) {
-      return reach / probe_reach;
+    const ProbeOffsets offsets = all.advance(states, rounds, reach);
+    double deviation = offsets.empty() ? HUGE_VAL : 0;
+    for (std::size_t p = 0; p < offsets.size(); ++p) {
+      for (std::size_t i = 0; i < offsets[p].size(); ++i) {
+        deviation = std::max(deviation, std::abs(offsets[p][i] - linear[p][i]));
+      }
     }
+    if (deviation > most_deviation) {
+      break;
+    }
+    confirmed = reach;
+    // The deviation is taken to grow with the square of the size, as it does at a symmetric point.
+    reach = std::min(reach * std::clamp(0.5 * std::sqrt(most_deviation / deviation), 1.5, 8.0),
+                     probe_reach * largest_radius);
   }
-  return 0;
+  return confirmed / probe_reach;
 }
 
 /// Where the linear flow decides nothing, probes from twice as far must all converge.
@@ -158,7 +169,12 @@ bool attracts_slowly(const SearchContext& context, const SectionOrbit& found_by,
     approaches.push_back(
         {std::move(initial), 16 / attractor.decay, attractor.points, attractor.scales});
   }
-  return std::ranges::count(converge(context.map, approaches), 0) == 0;
+  // A probe that fails takes longest, so one pair goes ahead.
+  const auto all_converge = [&](std::span<const Approach> some) {
+    return std::ranges::count(converge(context.map, some), 0) == 0;
+  };
+  return all_converge(std::span(approaches).first(2)) &&
+         all_converge(std::span(approaches).subspan(2));
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include "analysis/basins/catalogues.hpp"
 
+#include "analysis/basins/classify.hpp"
 #include "analysis/basins/finish.hpp"
 #include "analysis/basins/survey.hpp"
-
-#include "analysis/basins/classify.hpp"
 
 namespace chaosweep {
 namespace {

@@ -1,11 +1,10 @@
 // The preparation of [basins]: a catalogue of attractors for each slice of the grid.
 #pragma once
 
+#include "analysis/analysis.hpp"
 #include "analysis/basins/search.hpp"
 #include "analysis/basins/slices.hpp"
 #include "analysis/option_reader.hpp"
-
-#include "analysis/analysis.hpp"
 
 namespace chaosweep {
 

@@ -1,9 +1,8 @@
 // Finds rest points and cycles from the ends of orbits.
 #include "analysis/basins/search.hpp"
+#include "dynamics/cycles.hpp"
 #include "dynamics/recurrence.hpp"
 #include "dynamics/slow_decay.hpp"
-
-#include "dynamics/cycles.hpp"
 
 namespace chaosweep {
 namespace {

@@ -1,7 +1,6 @@
 #include "analysis/basins/reference.hpp"
 
 #include "analysis/basins/classify.hpp"
-
 #include "dynamics/cycles.hpp"
 
 namespace chaosweep {

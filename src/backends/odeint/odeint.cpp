@@ -49,10 +49,14 @@ bool OdeintBackend::store(const LoweredSystem& lowered, std::int64_t orbits,
   return store_kernel(source(lowered, orbits), choose_isa("scalar"), cache, stop_);
 }
 
+template <class T>
 std::unique_ptr<Flow> reference_flow(const System& system, double tolerance) {
   const Settings settings{.method = {.name = "reference", .family = Method::Family::reference},
                           .tolerance = tolerance};
-  return std::make_unique<OdeintFlow<long double>>(LoweredSystem(system, settings), NativeCode());
+  return std::make_unique<OdeintFlow<T>>(LoweredSystem(system, settings), NativeCode());
 }
+
+template std::unique_ptr<Flow> reference_flow<double>(const System&, double);
+template std::unique_ptr<Flow> reference_flow<long double>(const System&, double);
 
 }  // namespace chaosweep

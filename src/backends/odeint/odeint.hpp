@@ -21,8 +21,9 @@ class OdeintBackend final : public Backend {
   const std::atomic<bool>* stop_;
 };
 
-/// An eighth-order method in long double, on the expression graph itself. It shares no generated
+/// An eighth-order method, on the expression graph itself. It shares no generated
 /// code, stepper or root finder with the kernels, which makes it their reference.
+template <class T = long double>
 std::unique_ptr<Flow> reference_flow(const System& system, double tolerance);
 
 }  // namespace chaosweep

@@ -1,15 +1,15 @@
 #include "backends/odeint/scalar_orbit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
-#include <array>
 #include <boost/math/tools/toms748_solve.hpp>
 
-#include "kernels/schedule.hpp"
-
+#include "expression/magnitude.hpp"
 #include "kernels/limits.hpp"
+#include "kernels/schedule.hpp"
 #include "kernels/troughs.hpp"
 
 namespace chaosweep {
@@ -140,13 +140,17 @@ class ScalarOrbit {
       return;
     }
     Vector first(start_.size());
-    Vector second(start_.size());
     evaluate(start_, first, time());
+    Vector second = first;
     Vector ahead = start_;
-    for (std::size_t i = 0; i < ahead.size(); ++i) {
-      ahead[i] += length * first[i];
+    // A state that starts from 0 as a high power of time takes several of Picard's iterations to
+    // move.
+    for (int left = std::ranges::count(start_, T(0)) > 0 ? 8 : 1; left > 0; --left) {
+      for (std::size_t i = 0; i < ahead.size(); ++i) {
+        ahead[i] = start_[i] + length * second[i];
+      }
+      evaluate(ahead, second, time() + length);
     }
-    evaluate(ahead, second, time() + length);
     const Vector sizes = model_.sizes(inputs(ahead.data(), time() + length));
     const Vector given = model_.scales(inputs(start_.data(), time()));
     const T noise = 16 * std::numeric_limits<T>::epsilon() / call_.tolerance * length;
@@ -158,7 +162,8 @@ class ScalarOrbit {
         size = kernel::Format<double>::huge;
       }
       for (const T other : {length * std::abs(first[i]), length * std::abs(second[i]),
-                            sizes[i] * (state ? noise : 1), T(kernel::Format<double>::tiny)}) {
+                            sizes[state ? i : i + events()] * noise, state ? 0 : sizes[i],
+                            T(kernel::Format<double>::tiny)}) {
         size = std::isfinite(other) ? std::max(size, other) : size;
       }
       if (size > 4 * scales_[i] || size < scales_[i] / 2) {
@@ -406,6 +411,7 @@ ScalarModel::ScalarModel(const LoweredSystem& source)
   events = Formula(outputs);
   outputs = system.rate_sizes();
   std::ranges::copy(system.guard_sizes(), std::back_inserter(outputs));
+  std::ranges::copy(magnitudes(source.guard_rates), std::back_inserter(outputs));
   sizes = Formula(outputs);
   outputs.clear();
   for (int i = 0; i < system.states(); ++i) {

@@ -16,7 +16,7 @@ struct ScalarModel {
   const LoweredSystem& lowered;
   Formula rates;
   Formula events;  ///< The guards, and then their time derivatives.
-  Formula sizes;   ///< `System::rate_sizes`, and then `guard_sizes`.
+  Formula sizes;   ///< `System::rate_sizes`, `guard_sizes`, and those of the guards' rates.
   Formula scales;  ///< The least scale of each state; 0 if it has none.
   Formula forcing_tests;
   Formula longest_step;

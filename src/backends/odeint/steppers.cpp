@@ -1,6 +1,7 @@
 #include "backends/odeint/steppers.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <optional>
 
@@ -9,7 +10,6 @@
 #include <boost/numeric/odeint/stepper/generation/generation_runge_kutta_dopri5.hpp>
 #include <boost/numeric/odeint/stepper/generation/generation_runge_kutta_fehlberg78.hpp>
 #include <boost/numeric/odeint/stepper/runge_kutta4.hpp>
-#include <cassert>
 
 namespace chaosweep {
 namespace {
@@ -66,9 +66,9 @@ class Classical final : public ScalarStepper<double> {
 
 /// Fehlberg's eighth-order formula, with the error from step doubling: the pair's own estimate is
 /// zero wherever a rate depends on time alone.
-class Doubling final : public ScalarStepper<long double> {
+template <class Real>
+class Doubling final : public ScalarStepper<Real> {
  public:
-  using Real = long double;
   using Vector = std::vector<Real>;
 
   explicit Doubling(Real tolerance) : tolerance_(tolerance) {}
@@ -79,11 +79,13 @@ class Doubling final : public ScalarStepper<long double> {
     cover(system, fine_, time, step);
     Real error = 0;
     for (std::size_t i = 0; i < x.size(); ++i) {
-      error += std::abs(fine_[i] - coarse_[i]) / std::max<Real>(1, std::abs(x[i]));
+      error +=
+          std::abs(fine_[i] - coarse_[i]) / std::max({Real(1), std::abs(x[i]), std::abs(fine_[i])});
     }
     // Halving the step divides the error by 2^8. To be safe, only 2^7 is assumed.
     error /= 128 * tolerance_;
-    step *= std::isfinite(error) ? std::clamp(0.8L * std::pow(error, -1 / 9.0L), 0.2L, 3.0L) : 0.2L;
+    const double factor = 0.8 * std::pow(static_cast<double>(error), -1 / 9.0);
+    step *= std::isfinite(error) ? std::clamp(factor, 0.2, 3.0) : 0.2;
     if (error <= 1) {
       x = fine_;
     }
@@ -114,6 +116,9 @@ std::unique_ptr<ScalarStepper<double>> adaptive(Controlled controlled) {
 std::unique_ptr<ScalarStepper<double>> make_stepper(const Settings& settings, double /*type*/) {
   const double tolerance = settings.tolerance;
   const std::string_view name = settings.method.name;
+  if (settings.method.family == Method::Family::reference) {
+    return std::make_unique<Doubling<double>>(tolerance);
+  }
   if (name == "odeint-rk4") {
     return std::make_unique<Classical>();
   }
@@ -131,7 +136,7 @@ std::unique_ptr<ScalarStepper<double>> make_stepper(const Settings& settings, do
 
 std::unique_ptr<ScalarStepper<long double>> make_stepper(const Settings& settings,
                                                          long double /*type*/) {
-  return std::make_unique<Doubling>(settings.tolerance);
+  return std::make_unique<Doubling<long double>>(settings.tolerance);
 }
 
 }  // namespace chaosweep

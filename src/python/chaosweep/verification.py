@@ -22,17 +22,22 @@ class Agreement:
     not_comparable: int  # Too sensitive to their initial conditions.
     short_error: float  # Of the job's integrator, over one period or unit of time.
     too_coarse: bool  # Whether that error alone fails the result.
+    conclusive: bool = True  # Whether at least half of the points could be compared.
 
 
 @dataclass(frozen=True)
 class Verification:
-    """True if every analysis passed."""
+    """True unless an analysis failed. That vouches for little unless it is also `conclusive`."""
 
     analyses: dict[str, Agreement]
 
     @property
     def passed(self) -> bool:
         return all(agreement.passed for agreement in self.analyses.values())
+
+    @property
+    def conclusive(self) -> bool:
+        return all(agreement.conclusive for agreement in self.analyses.values())
 
     def __bool__(self) -> bool:
         return self.passed
@@ -45,7 +50,7 @@ def verify(
     seed: int | None = None,
     threads: int | None = None,
 ) -> Verification:
-    """Recompute a sample of a result's points in long double, and return what agrees.
+    """Recompute a sample of a result's points by other means, and return what agrees.
 
     A dataset that was opened from a file stands for all of that file.
     """
