@@ -144,12 +144,16 @@ class ScalarOrbit {
     Vector second = first;
     Vector ahead = start_;
     // A state that starts from 0 as a high power of time takes several of Picard's iterations to
-    // move.
-    for (int left = std::ranges::count(start_, T(0)) > 0 ? 8 : 1; left > 0; --left) {
+    // move. The others keep the first, since the later ones may diverge.
+    Vector latest = first;
+    for (int round = 0; round == 0 || (round < 8 && std::ranges::count(ahead, T(0)) > 0); ++round) {
       for (std::size_t i = 0; i < ahead.size(); ++i) {
-        ahead[i] = start_[i] + length * second[i];
+        ahead[i] = round == 0 || ahead[i] == 0 ? start_[i] + length * second[i] : ahead[i];
       }
-      evaluate(ahead, second, time() + length);
+      evaluate(ahead, latest, time() + length);
+      for (std::size_t i = 0; i < ahead.size(); ++i) {
+        second[i] = round == 0 || ahead[i] == 0 ? latest[i] : second[i];
+      }
     }
     const Vector sizes = model_.sizes(inputs(ahead.data(), time() + length));
     const Vector given = model_.scales(inputs(start_.data(), time()));
