@@ -2,7 +2,6 @@
 
 #include "codegen/pulses.hpp"
 #include "expression/derivative.hpp"
-#include "model/overflow.hpp"
 #include "model/switches.hpp"
 #include "model/troughs.hpp"
 
@@ -26,14 +25,14 @@ LoweredSystem::LoweredSystem(System source, const Settings& wanted)
     }
   }
   if (method.family == Method::Family::reference) {
-    system.set_functions(without_overflow(system.functions()));
+    system.avoid_overflow();
     return;
   }
   program = lower(system, method.uses_series ? settings.order : 0);
   if (method.in_kernel() && !method.fixed_step) {
     LoweredSystem other = *this;
     other.settings.method = method.uses_series ? method_named("dop853") : method;
-    other.system.set_functions(without_overflow(system.functions()));
+    other.system.avoid_overflow();
     if (method.uses_series || other.system.functions() != system.functions()) {
       other.program = lower(other.system, 0, program.constants);
       program.constants = other.constants = other.program.constants;

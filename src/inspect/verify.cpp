@@ -36,16 +36,20 @@ void for_each_point(std::size_t count, int threads, const std::function<void(std
   }
 }
 
+/// Long double is several times slower, so it serves only the tolerances that need it.
+std::unique_ptr<Flow> reference_for(const System& system, double accuracy) {
+  const double tolerance = std::clamp(accuracy * 1e-3, 1e-18, 1e-12);
+  return tolerance > 5e-14 ? reference_flow<double>(system, tolerance)
+                           : reference_flow(system, tolerance);
+}
+
 class Verifier {
  public:
   Verifier(const ResultReader& result, const Analysis& analysis, const Integrator& own)
       : result_(result),
         analysis_(analysis),
         own_(own),
-        tolerance_(std::clamp(own.flow.accuracy() * 1e-3, 1e-18, 1e-12)),
-        reference_(reference_flow(analysis.plan().system, tolerance_)),
-        quick_(tolerance_ > 5e-14 ? reference_flow<double>(analysis.plan().system, tolerance_)
-                                  : nullptr),
+        reference_(reference_for(analysis.plan().system, own.flow.accuracy())),
         // The typical accumulated error: 100 times that of a step. It is capped, so that a coarse
         // tolerance does not make the check more lenient.
         perturbation_(
@@ -133,24 +137,16 @@ class Verifier {
       initial.state[i] +=
           (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * perturbation_ * scales[i];
     }
-    const auto compute_by = [&](const Flow& flow) {
-      Batch batch{{initial}, {0}};
-      Tile tile(analysis_.variables(), {point});
-      analysis_.recompute({flow, own_.monitor}, tables_, batch, tile);
-      return tile;
-    };
-    Tile tile = compute_by(quick_ ? *quick_ : *reference_);
-    // An intermediate value that overflows a double may fit a long one.
-    return quick_ && tile.status[0] == Status::not_finite ? compute_by(*reference_) : tile;
+    Batch batch{{std::move(initial)}, {0}};
+    Tile tile(analysis_.variables(), {point});
+    analysis_.recompute({*reference_, own_.monitor}, tables_, batch, tile);
+    return tile;
   }
 
   const ResultReader& result_;
   const Analysis& analysis_;
   Integrator own_;
-  double tolerance_;
   std::unique_ptr<Flow> reference_;
-  std::unique_ptr<Flow>
-      quick_;  ///< The same in double precision, where that can meet the tolerance.
   double perturbation_;
   StoredTables tables_;
 };

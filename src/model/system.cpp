@@ -78,7 +78,7 @@ std::vector<Expr> System::functions() const {
 }
 
 std::vector<Expr> System::rate_sizes() const {
-  std::vector<Expr> own = rates;
+  std::vector<Expr> own = plain_rates.empty() ? rates : plain_rates;
   for (int i = 0; i < states(); ++i) {
     own[i] = scales[i] || std::ranges::count(angles, i) > 0 ? graph().number(0) : own[i];
   }
@@ -95,6 +95,11 @@ std::vector<Expr> System::guard_sizes() const {
     return angle ? graph().number(1) : absolute(leaf);
   };
   return magnitudes(std::span(all).subspan(states()), of_leaf, Sines::bounded);
+}
+
+void System::avoid_overflow() {
+  plain_rates = rates;
+  set_functions(without_overflow(functions()));
 }
 
 void System::set_functions(std::span<const Expr> replacements) {

@@ -72,11 +72,15 @@ struct System {
   std::vector<Expr> guard_sizes() const;
   /// Replaces the rates and the first guards.
   void set_functions(std::span<const Expr> replacements);
+  /// Puts the functions in the form of `without_overflow`.
+  void avoid_overflow();
 
   /// Whether all functions repeat with the period, and so need not know the count of periods.
   bool is_time_periodic() const { return driven && !timed_events; }
 
   std::vector<Expr> rates;
+  /// The rates before `avoid_overflow`, whose branches would inflate their magnitudes.
+  std::vector<Expr> plain_rates;
   /// Each state's initial value, from the model's own states and the parameters.
   std::vector<Expr> initial_states;
   std::vector<int> angles;

@@ -11,7 +11,13 @@ SPIRAL = builtin("rossler", a=0.35, c=2.5) + "[sweep]\nx = [-9]\n"
 
 @pytest.mark.parametrize(
     "analysis",
-    ["[bifurcation]", "[lyapunov]", "[oscillation]", "[trajectory]", "[divergence]\nthreshold=1e99"],
+    [
+        "[bifurcation]",
+        "[lyapunov]",
+        "[oscillation]",
+        "[trajectory]",
+        "[divergence]\nthreshold=1e99",
+    ],
 )
 def test_a_spiral_that_winds_out_is_unbounded_in_every_analysis(solve, analysis):
     assert solve(SPIRAL + analysis + BUDGET).status.item() == 1

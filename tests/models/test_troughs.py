@@ -38,6 +38,13 @@ def test_a_population_returns_from_below_the_range_of_a_double(solve, method):
     assert end(result, "x")[0] == pytest.approx(1, rel=1e-5)
 
 
+def test_a_trough_is_as_accurate_after_an_overflow(solve, job):
+    steep = "switch' = 1/(1 + exp(-1000*(t - 5))) - switch\nprey' ="
+    orbit = job("trough-predator").replace("prey' =", steep)
+    result = solve(orbit + table("section", where="prey' = 0", crossing="down"))
+    assert result.section_prey[-1, -1].item() == pytest.approx(9.97399337, abs=1e-7)
+
+
 @pytest.mark.parametrize("analysis", ["bifurcation", "lyapunov", "oscillation"])
 def test_follow_leaves_a_solution_that_has_turned_unstable(solve, job, analysis):
     laser = job("follow-threshold").split("[bifurcation]")[0]

@@ -56,4 +56,6 @@ class Units:
 
     def drawn(self, random):
         """A value for each unit, between 1e-12 and 1e12."""
-        return {f"unit_{name}": 10 ** random.uniform(-12, 12) for name in [*self.free, "t", "other"]}
+        return {
+            f"unit_{name}": 10 ** random.uniform(-12, 12) for name in [*self.free, "t", "other"]
+        }

@@ -5,11 +5,11 @@ Every job takes the default settings. CHAOSWEEP_UNIT_DRAWS sets the number of se
 
 import os
 import random
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tomllib
 from rescale import Units
 
 from chaosweep.job_file import write_job

@@ -95,10 +95,8 @@ class ScalarOrbit {
     }
     if (model_.compiled_rates == nullptr) {
       model_.rates.evaluate(inputs(x.data(), time), rates.data());
-    }
-    if (events() > 0) {
-      const Vector values = model_.events(inputs(x.data(), time));
-      std::copy(values.begin() + events(), values.end(), rates.begin() + system_.states());
+    } else if (events() > 0) {
+      model_.guard_rates.evaluate(inputs(x.data(), time), rates.data() + system_.states());
     }
   }
 
@@ -406,10 +404,13 @@ class ScalarOrbit {
 
 ScalarModel::ScalarModel(const LoweredSystem& source)
     : lowered(source),
-      rates(source.system.rates),
+      guard_rates(source.guard_rates),
       post_step(source.system, source.system.post_step) {
   const System& system = source.system;
-  std::vector<Expr> outputs;
+  std::vector<Expr> outputs = system.rates;
+  outputs.insert(outputs.end(), source.guard_rates.begin(), source.guard_rates.end());
+  rates = Formula(outputs);
+  outputs.clear();
   std::ranges::transform(system.events, std::back_inserter(outputs), &Event::guard);
   outputs.insert(outputs.end(), source.guard_rates.begin(), source.guard_rates.end());
   events = Formula(outputs);

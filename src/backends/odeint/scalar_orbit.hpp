@@ -14,7 +14,8 @@ struct ScalarModel {
   explicit ScalarModel(const LoweredSystem& source);
 
   const LoweredSystem& lowered;
-  Formula rates;
+  Formula rates;  ///< Of the states, and then of the guards.
+  Formula guard_rates;
   Formula events;  ///< The guards, and then their time derivatives.
   Formula sizes;   ///< `System::rate_sizes`, `guard_sizes`, and those of the guards' rates.
   Formula scales;  ///< The least scale of each state; 0 if it has none.
