@@ -49,20 +49,26 @@ struct Lanes {
     return largest;
   }
 
-  /// `value` relative to the scale of a state that has this size. An angle's scale is 1.
-  CHAOSWEEP_INLINE P relative(const P& value, int state, const P& state_size) const {
+  /// The inverse of the scale of a state that has this size. An angle's scale is 1.
+  CHAOSWEEP_INLINE P weight(int state, const P& state_size) const {
     const int given = model.scale_constant(state);
     if (given < 0 && model.is_angle(state)) {
-      return value;
+      return P::of(1);
     }
-    return value *
-           rough_inverse(max(given < 0 ? P::of(Format<Real>::tiny) : constants[given], state_size));
+    return rough_inverse(max(given < 0 ? P::of(Format<Real>::tiny) : constants[given], state_size));
   }
 
-  /// The size that a state's error is relative to in the step being tried. `noise` keeps the error
-  /// allowed above the rounding in the state's rate.
-  CHAOSWEEP_INLINE P size_in_step(int state, const P& noise) const {
-    return fma(noise, step, max(abs(now.variables[state]), abs(trial.variables[state])));
+  /// The weight of each state's error in the step being tried. The error allowed stays above the
+  /// rounding in the state's rate, which is `noise_share` of its magnitude over the tolerance.
+  [[gnu::noinline]] void weigh_errors(Real noise_share, P* weights) const {
+    model.rate_sizes(trial.variables.data(), time(trial), constants.data(), weights);
+    for (int i = 0; i < model.states; ++i) {
+      // An infinite intermediate value can leave a rate finite, and its magnitude not.
+      const P noise =
+          select(weights[i] < P::of(Format<Real>::huge), weights[i] * noise_share, P::of(0));
+      const P ends = max(abs(now.variables[i]), abs(trial.variables[i]));
+      weights[i] = counts(i) * weight(i, fma(noise, step, ends));
+    }
   }
 
   /// 0 for a state that starts from exactly 0 in a step that is barely resolved, and else 1. Such a

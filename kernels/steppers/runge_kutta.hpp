@@ -45,7 +45,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   /// error, and is retried shorter like any other.
   LaneSet test_error(LaneSet /*live*/) {
     evaluate(lanes_.trial.variables.data(), lanes_.time(lanes_.trial), last);
-    find_weights();
+    lanes_.weigh_errors(noise_share_, weights_.data());
     error_ = state_error();
     if (model_.events > 0) {
       prepare_dense_output();
@@ -141,18 +141,6 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
     }
   }
 
-  /// For each state, the inverse of the size that its error is relative to.
-  [[gnu::noinline]] void find_weights() {
-    model_.rate_sizes(lanes_.trial.variables.data(), lanes_.time(lanes_.trial),
-                      lanes_.constants.data(), weights_.data());
-    for (int i = 0; i < model_.states; ++i) {
-      // An infinite intermediate value can leave a rate finite, and its magnitude not.
-      const P noise =
-          select(weights_[i] < P::of(Format<Real>::huge), weights_[i] * noise_share_, P::of(0));
-      weights_[i] = lanes_.relative(lanes_.counts(i), i, lanes_.size_in_step(i, noise));
-    }
-  }
-
   P squared_error(const double* weights) {
     P sum = P::of(0);
     for (int i = 0; i < model_.states; ++i) {
@@ -183,7 +171,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   const Model& model_;
   Real tolerance_;
   Real event_tolerance_;
-  Real noise_share_;  ///< As in `Taylor`.
+  Real noise_share_;
   bool has_dense_ = false;
 };
 

@@ -20,7 +20,8 @@ class Taylor {
 
   Taylor(Lanes<Model>& lanes, const Call& call)
       : work_(lanes.model.slots),
-        corrections_(lanes.model.states * Fixed<3>{}),
+        corrections_(lanes.model.states * Fixed<2>{}),
+        weights_(lanes.model.states),
         events_(lanes.model.events * Fixed<max_order + 1>{}),
         lanes_(lanes),
         model_(lanes.model),
@@ -76,13 +77,13 @@ class Taylor {
       match_event_ends();
     }
 
-    const P error = relative_error<false>();
+    const P error = relative_error();
     const P limit = P::of(tolerance_);
     lanes_.following_step = max(lanes_.step * Real(4), lanes_.next_step);
     adapt_step_reduction(error, limit);
     LaneSet accepted = lanes_within(error, limit);
     if ((live & ~accepted) != 0) [[unlikely]] {
-      accepted = judge_again();
+      accepted |= judge_again(error);
     }
     time_functions_current_ = !model_.cuts_steps && (live & ~accepted) == 0;
     return accepted;
@@ -224,23 +225,26 @@ class Taylor {
   }
 
   /// The sum of the states' errors, each relative to its own size.
-  template <bool Lenient>
   CHAOSWEEP_INLINE P relative_error() const {
     P sum = P::of(0);
+    bool first = true;
     CHAOSWEEP_UNROLL
     for (int i = 0, n = model_.states; i < n; ++i) {
       if (!is_integral(i)) {
-        const P error = Lenient ? corrections_[n + i] * lanes_.counts(i) : corrections_[n + i];
-        const P noise = corrections_[2 * n + i] * noise_share_;
-        sum = sum + lanes_.relative(error, i, lanes_.size_in_step(i, noise));
+        sum =
+            first ? corrections_[n + i] * weights_[i] : fma(corrections_[n + i], weights_[i], sum);
+        first = false;
       }
     }
     return abs(sum);
   }
 
-  /// Returns the lanes whose step is accepted after all, and shortens the next in the others.
-  [[gnu::noinline]] LaneSet judge_again() {
-    const P error = relative_error<true>();
+  /// The weights that chose the step are too strict for a state that starts from 0, or holds only
+  /// rounding. Returns the lanes that pass with better ones, and shortens the next step in the
+  /// others.
+  [[gnu::noinline]] LaneSet judge_again(const P& strict) {
+    lanes_.weigh_errors(noise_share_, weights_.data());
+    const P error = min(strict, relative_error());
     lanes_.following_step =
         select(error <= P::of(tolerance_), lanes_.following_step, lanes_.step * Real(0.25));
     return lanes_within(error, P::of(tolerance_));
@@ -258,8 +262,8 @@ class Taylor {
     P largest = P::of(0);
     CHAOSWEEP_UNROLL
     for (int i = 0, n = model_.states; i < n; ++i) {
-      const P* series = &work_[model_.state_slot(i)];
-      const P term = lanes_.relative(abs(series[k]), i, size_of(series));
+      const P term = abs(work_[model_.state_slot(i) + k]) *
+                     lanes_.weight(i, size_of(&work_[model_.state_slot(i)]));
       largest = i == 0 ? term : max(largest, term);
     }
     CHAOSWEEP_UNROLL
@@ -285,7 +289,13 @@ class Taylor {
     lanes_.following_reduction = min(max(step_reduction, P::of(0)), P::of(octave / 2));
   }
 
-  CHAOSWEEP_INLINE P choose_step() const {
+  CHAOSWEEP_INLINE P choose_step() {
+    CHAOSWEEP_UNROLL
+    for (int i = 0, n = model_.states; i < n; ++i) {
+      if (!is_integral(i)) {
+        weights_[i] = lanes_.weight(i, size_of(&work_[model_.state_slot(i)]));
+      }
+    }
     const P by_series =
         rough_exp(min(log_step(model_.order - 1), log_step(model_.order)) - lanes_.step_reduction);
     // A state that starts from 0 with no slope has no size yet. The error test then decides.
@@ -297,14 +307,13 @@ class Taylor {
 
   Packs<Model, decltype(Model::slots)> work_;
   /// The outputs of codegen/correction.hpp.
-  Packs<Model, decltype(Model::states * Fixed<3>{})> corrections_;
+  Packs<Model, decltype(Model::states * Fixed<2>{})> corrections_;
+  Packs<Model, decltype(Model::states)> weights_;  ///< Of the states' errors in this step.
   Packs<Model, decltype(Model::events * Fixed<max_order + 1>{})> events_;
   P log_shrink_;
   Lanes<Model>& lanes_;
   const Model& model_;
   Real tolerance_;
-  /// A state's error may be as large as the rounding in its rate makes it. Relative to the
-  /// tolerance, that is this part of the rate's magnitude, times the step.
   Real noise_share_;
   bool has_order_zero_ = false;
   bool time_functions_current_ = false;  ///< The time functions hold for the next step's start.

@@ -113,11 +113,6 @@ std::vector<Expr> correction(const System& system, int order) {
     }
   }
   result.insert(result.end(), errors.begin(), errors.end());
-  System divided = system;
-  for (int i = 0; i < states; ++i) {
-    divided.rates[i] = integrands[i] >= 0 ? graph.number(0) : f[i];
-  }
-  std::ranges::copy(with_reciprocals(divided.rate_sizes()), std::back_inserter(result));
   return result;
 }
 

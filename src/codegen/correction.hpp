@@ -18,9 +18,8 @@ namespace chaosweep {
 /// position has no defect.
 std::vector<int> integrands_of(const System& system);
 
-/// Each state's e; then for each an estimate of the error that is left; then
-/// `System::rate_sizes`. Positions have 0 for both. Their `unknown` leaves are, for
-/// each state, X', X'' / 2 and X''' / 6; and then h.
+/// Each state's e; then for each an estimate of the error that is left, which is 0 for a position.
+/// Their `unknown` leaves are, for each state, X', X'' / 2 and X''' / 6; and then h.
 std::vector<Expr> correction(const System& system, int order);
 
 /// The derivative of each event's function along the orbit.

@@ -125,6 +125,7 @@ Program lower(System system, int order, std::vector<Expr> constants) {
   program.post_step = lower_assignments(system, system.post_step, program);
   program.pulse_tests = static_cast<int>(system.forcing_tests.size());
   Emitter(system, program, program.test_pulses, slot_of_unknown).output(system.forcing_tests);
+  Emitter(system, program, program.rate_sizes).output(system.rate_sizes());
   if (order > 0) {
     lower_series(system, program);
   } else {
@@ -132,7 +133,6 @@ Program lower(System system, int order, std::vector<Expr> constants) {
     Emitter(system, program, program.rates).output(system.rates);
     Emitter(system, program, program.event_values)
         .output({functions.begin() + system.states(), functions.end()});
-    Emitter(system, program, program.rate_sizes).output(system.rate_sizes());
     Emitter(system, program, program.event_sizes).output(system.guard_sizes());
     Emitter(system, program, program.longest_step, slot_of_unknown)
         .output({system.longest_step ? system.longest_step : system.graph().leaf(Op::unknown)});

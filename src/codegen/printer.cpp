@@ -299,7 +299,6 @@ std::string print_samplers(const Program& program) {
   const std::string arguments = "(const P* x, const P& t, const P* c, P* out)";
   return print_routine("CHAOSWEEP_INLINE void rates" + arguments, program.rates) +
          print_routine("CHAOSWEEP_INLINE void event_values" + arguments, program.event_values) +
-         print_routine("CHAOSWEEP_INLINE void rate_sizes" + arguments, program.rate_sizes) +
          print_routine("CHAOSWEEP_INLINE void event_sizes" + arguments, program.event_sizes) +
          print_routine(std::string("CHAOSWEEP_INLINE void longest_step") + with_step,
                        program.longest_step);
@@ -317,6 +316,9 @@ std::string print_model(const Program& program, const Shape& shape, std::string_
          print_routine(
              "CHAOSWEEP_INLINE void post_step(const P* x, const P& t, const P* c, P* out)",
              program.post_step) +
+         print_routine(
+             "[[gnu::noinline]] void rate_sizes(const P* x, const P& t, const P* c, P* out)",
+             program.rate_sizes) +
          print_routine(std::string("CHAOSWEEP_INLINE void test_pulses") + with_step,
                        program.test_pulses) +
          print_assignments(program) + "};\n\n}  // namespace\n\n";
