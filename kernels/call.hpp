@@ -54,6 +54,33 @@ struct Slowdown {
   int records = 0;        ///< How many of these ended with a state larger than before.
 };
 
+/// The state of kernels/repeats.hpp for one orbit. Times are in periods if it is driven.
+struct Repeat {
+  double anchor_time = -1;  ///< Negative while it has no anchor.
+  double next_anchor = 0;
+  double cycle = 0;  ///< Above 0 if the orbit is paused, because it has returned after this time.
+  double gap = 0;    ///< By which it then missed the anchor, relative to the scales.
+  int anchors = 0;
+  int crossings_left = 0;
+  bool watched = false;
+};
+
+/// An orbit's earlier point, with one value for each variable in each array.
+struct Anchor {
+  static constexpr int arrays = 5;
+
+  double* variables;
+  double* changes;  ///< Until it returned.
+  double* scales;
+  double* rates;
+  double* peaks;  ///< The largest scale at any anchor so far.
+};
+
+inline Anchor anchor_of(double* anchors, long long orbit, long long variables) {
+  double* own = anchors + orbit * Anchor::arrays * variables;
+  return {own, own + variables, own + 2 * variables, own + 3 * variables, own + 4 * variables};
+}
+
 /// An orbit at a step's end. Its variables and constants lie in arrays beside it.
 struct Orbit {
   double start_time = 0;
@@ -73,6 +100,7 @@ struct Orbit {
   long long max_steps = 0;
   Segment segment;
   Slowdown slowdown;
+  Repeat repeat;
   int recorded = 0;  ///< Stops of this segment so far.
   int chatter = 0;   ///< Switches in a row with no progress between them.
   Status status = Status::ok;
@@ -141,6 +169,12 @@ struct Call {
   const double* constants;  ///< [orbit][constant]
   double* samples;          ///< [orbit][stop][sample_header + variable]
   double* peaks;            ///< [orbit][state], for kernels/limits.hpp.
+  /// These four are for kernels/repeats.hpp: the anchors, the states to compare, and the relative
+  /// gap within which an orbit repeats.
+  double* anchors;
+  const int* compared;
+  int compared_count;
+  double repeat_gap;
   long long count;
   long long first;  ///< The orbits before this one are finished.
   long long sample_stride;

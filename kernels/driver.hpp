@@ -5,6 +5,7 @@
 #include "kernels/events/filter.hpp"
 #include "kernels/events/lane_step.hpp"
 #include "kernels/limits.hpp"
+#include "kernels/repeats.hpp"
 #include "kernels/steppers/stepper.hpp"
 #include "kernels/troughs.hpp"
 
@@ -17,7 +18,12 @@ class Driver {
   using Real = typename P::Real;
 
   Driver(const Model& model, Call& call)
-      : lanes_(model), stepper_(lanes_, call), model_(model), call_(call), queued_(call.first) {}
+      : lanes_(model),
+        stepper_(lanes_, call),
+        repeats_(lanes_, stepper_, call, index_),
+        model_(model),
+        call_(call),
+        queued_(call.first) {}
 
   void run() {
     for (int lane = 0; lane < P::lanes; ++lane) {
@@ -98,6 +104,14 @@ class Driver {
     }
     for (LaneSet left = rejected; left != 0;) {
       undo_step(take_lane(left));
+    }
+    if constexpr (Method::adaptive) {
+      for (LaneSet left = repeats_.watching() != 0 ? repeats_.check(moved & ~leaving_) : 0;
+           left != 0;) {
+        const int lane = take_lane(left);
+        orbit(lane).finished = true;
+        leaving_ |= lane_bit(lane);
+      }
     }
     copy(trial.variables.data(), model_.variables, lanes_.now.variables.data());
     lanes_.now.periods = trial.periods;
@@ -304,7 +318,9 @@ class Driver {
     };
     assign(watch_exits_, live && orbit(lane).segment.watch == Watch::exits);
     assign(replaying_, live && orbit(lane).consumed >= 0);
+    repeats_.unload(lane);
     if (live) {
+      repeats_.load(lane);
       set_deadline(lane);
       plan_review(lane);
     }
@@ -338,6 +354,7 @@ class Driver {
 
   Lanes<Model> lanes_;
   Method stepper_;
+  RepeatWatch<Model, Method> repeats_;
   P bound_ = {};
   P stop_periods_ = {};
   P stop_phase_ = {};
@@ -345,8 +362,8 @@ class Driver {
   const Model& model_;
   Call& call_;
   long long index_[P::lanes] = {};
-  long long counted_[P::lanes] =
-      {};  ///< The `pack_steps_` up to which an orbit's steps are counted.
+  /// The `pack_steps_` up to which each orbit's steps are counted.
+  long long counted_[P::lanes] = {};
   long long review_at_[P::lanes] = {};
   long long queued_;
   long long pack_steps_ = 0;  ///< Steps of the pack so far.

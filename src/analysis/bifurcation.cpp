@@ -55,8 +55,11 @@ class Bifurcation final : public Analysis {
   };
 
   Bifurcation(const Problem& problem, const Options& options)
-      : Analysis(problem, {options.section.system(), options.follow}),
+      : Analysis(
+            problem,
+            {.system = options.section.system(), .follow = options.follow, .ends_early = true}),
         options_(options),
+        settling_(problem, plan().system),
         space_(options_.section.space()) {
     const Model& model = problem.model;
     period_ = declare<std::int32_t>(
@@ -102,7 +105,7 @@ class Bifurcation final : public Analysis {
           initial.valid ? options_.transient.at(initial) : Duration();
     }
     const PoincareMap map{options_.section, integrator};
-    ReturnIterator iterator(map, std::move(orbits));
+    ReturnIterator iterator(map, std::move(orbits), &settling_);
     take_samples(iterator, batch, tile);
     if (options_.section.kind() == PoincareSection::Kind::automatic) {
       bring_to_rest(map, iterator.orbits, [](const SectionOrbit& orbit) {
@@ -310,6 +313,7 @@ class Bifurcation final : public Analysis {
   }
 
   Options options_;
+  Settling settling_;
   const StateSpace& space_;
   Output<std::int32_t> period_;
   std::optional<Output<std::int32_t>> regime_;

@@ -26,7 +26,8 @@ FirstExit::FirstExit(const Problem& problem, Plan plan, std::vector<Comparison> 
     : Analysis(problem, with_exits(std::move(plan), conditions)),
       conditions_(std::move(conditions)),
       margins_(margins_of(conditions_)),
-      duration_(std::move(duration)) {}
+      duration_(std::move(duration)),
+      settling_(problem, this->plan().system, this->plan().twin ? 2 : 1) {}
 
 void FirstExit::compute(const Integrator& integrator, Batch& batch, Tile& tile) const {
   Orbits orbits = integrator.launch(batch.initial);
@@ -43,7 +44,7 @@ void FirstExit::compute(const Integrator& integrator, Batch& batch, Tile& tile) 
     }
     orbits.plan(i, met[i] < 0 ? until_exit(duration_.in_ticks(initial)) : no_segment);
   }
-  integrator.run(orbits);
+  const Settling::Outcomes settled = settling_.run(integrator, orbits);
 
   for (std::size_t i = 0; i < orbits.size(); ++i) {
     tile.status[batch.rows[i]] = orbits.status(i);
@@ -54,8 +55,8 @@ void FirstExit::compute(const Integrator& integrator, Batch& batch, Tile& tile) 
     if (orbits.status(i) != Status::ok) {
       continue;
     }
-    Exit exit{0, met[i]};
-    if (met[i] < 0) {
+    Exit exit{settled[i] ? HUGE_VAL : 0, met[i]};
+    if (met[i] < 0 && !settled[i]) {
       const Sample end = orbits.sample(i, 0);
       exit = {end.exit() < 0 ? HUGE_VAL : end.time(), end.exit()};
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.hpp"
+#include "dynamics/settling.hpp"
 
 namespace chaosweep {
 
@@ -31,6 +32,7 @@ class FirstExit : public Analysis {
   std::vector<Comparison> conditions_;
   Formula margins_;
   SweptDuration duration_;
+  Settling settling_;
 };
 
 }  // namespace chaosweep

@@ -3,7 +3,9 @@
 
 #include "analysis/kinds.hpp"
 #include "dynamics/exponents.hpp"
+#include "dynamics/floquet_exponents.hpp"
 #include "dynamics/mean.hpp"
+#include "dynamics/settling.hpp"
 #include "input/text.hpp"
 #include "model/continuity.hpp"
 #include "model/switches.hpp"
@@ -21,6 +23,8 @@ constexpr auto lyapunov_keys = std::to_array<Key>({
 
 /// The duration is cut into this many equal intervals, whose exponents give the standard error.
 constexpr int intervals = 20;
+/// Two exponents that differ by less than this over the duration may be equal.
+constexpr double unresolved = 4;
 /// Each step orthonormalises the vectors, at a cost of states * exponents^2 operations.
 constexpr std::int64_t most_operations = 20'000;
 
@@ -64,14 +68,15 @@ class Lyapunov final : public Analysis {
   };
 
   Lyapunov(const Problem& problem, const Options& options)
-      : Analysis(
-            problem,
-            {.system = with_tangents(System(problem), options.count, problem.model.constraints,
-                                     options.scales),
-             .follow = options.follow,
-             // Where time does not repeat, a later stretch of the orbit is another problem.
-             .continues = problem.driven() || !problem.depends_on_time() ? "bifurcation" : ""}),
-        options_(options) {
+      : Analysis(problem,
+                 {.system = with_tangents(System(problem), options.count, problem.model.constraints,
+                                          options.scales),
+                  .follow = options.follow,
+                  // Where time does not repeat, a later stretch of the orbit is another problem.
+                  .continues = problem.driven() || !problem.depends_on_time() ? "bifurcation" : "",
+                  .ends_early = true}),
+        options_(options),
+        settling_(problem, plan().system) {
     const Model& model = problem.model;
     const Extent extent{"exponent", options.count};
     const std::string unit = model.unit_of("t").empty() ? "" : "1/" + model.unit_of("t");
@@ -109,14 +114,38 @@ class Lyapunov final : public Analysis {
                     even_samples(options_.transient.in_ticks(initial),
                                  options_.duration.in_ticks(initial) / intervals, intervals + 1));
       }
-      integrator.run(orbits);
+      std::vector<OnCycle> cycles(orbits.size());
+      const Settling::Outcomes settled =
+          settling_.run(integrator, orbits,
+                        [&](const Orbits& paused, std::span<const std::size_t> which,
+                            Settling::Outcomes& outcomes) {
+                          measure_cycles(integrator, batch, paused, which, outcomes, cycles);
+                        });
       places.clear();
+      Orbits ends;
       for (std::size_t orbit = 0; orbit < orbits.size(); ++orbit) {
         const std::size_t i = orbits.tags[orbit];
-        if (may_rescale && rescale(orbits, orbit, batch.initial[i])) {
+        InitialCondition& initial = batch.initial[i];
+        tile.status[batch.rows[i]] = orbits.status(orbit);
+        if (!settled[orbit] && may_rescale && rescale(orbits, orbit, initial)) {
           places.push_back(i);
-        } else {
-          store(integrator.flow, orbits, orbit, batch.initial[i], tile, batch.rows[i]);
+        } else if (orbits.status(orbit) == Status::ok) {
+          store(spectrum_of(integrator.flow, orbits, orbit, initial, cycles[orbit]), tile,
+                batch.rows[i]);
+          if (settled[orbit]) {
+            ends.add_copy(orbits, orbit);
+            skip_cycles(ends, ends.size() - 1, *settled[orbit], end_of(initial));
+            ends.plan(ends.size() - 1, one_sample(end_of(initial)));
+          } else {
+            move_to_end(initial, orbits.sample(orbit, intervals).variables(), end_of(initial));
+          }
+        }
+      }
+      integrator.run(ends);
+      for (std::size_t orbit = 0; orbit < ends.size(); ++orbit) {
+        InitialCondition& initial = batch.initial[ends.tags[orbit]];
+        if (ends.recorded(orbit) > 0) {
+          move_to_end(initial, ends.sample(orbit, 0).variables(), end_of(initial));
         }
       }
     }
@@ -142,6 +171,77 @@ class Lyapunov final : public Analysis {
   }
 
  private:
+  /// What is known of an orbit from the time at which it settled.
+  struct OnCycle {
+    double time = 0;
+    std::vector<double> variables;  ///< Then, with orthonormal vectors.
+    std::vector<double> exponents;
+    double error = 0;
+  };
+
+  Duration end_of(const InitialCondition& initial) const {
+    return options_.transient.in_ticks(initial) + options_.duration.in_ticks(initial);
+  }
+
+  /// A sample lies within a step, where the vectors have grown since they were last normalised.
+  static std::vector<double> normalised(const Flow& flow, Sample sample,
+                                        const InitialCondition& initial) {
+    std::vector<double> values(sample.variables(), sample.variables() + flow.system().variables());
+    flow.post_step(values.data(), initial.parameters.data(), initial.time + sample.time());
+    return values;
+  }
+
+  Frame frame_of(const std::vector<double>& values, const std::vector<double>& before,
+                 const InitialCondition& initial) const {
+    const std::size_t states = options_.scales.size();
+    Frame frame{std::vector(options_.count, std::vector<double>(states)), {}};
+    for (int v = 0; v < options_.count; ++v) {
+      for (std::size_t i = 0; i < states; ++i) {
+        frame.vectors[v][i] =
+            values[(v + 1) * states + i] / initial.parameters[options_.scales[i].index()];
+      }
+      frame.growth.push_back(log_growth(plan().system, v, before.data(), values.data()));
+    }
+    return frame;
+  }
+
+  /// Takes copies of settled orbits round two laps. One whose vectors have not converged runs on.
+  void measure_cycles(const Integrator& integrator, const Batch& batch, const Orbits& orbits,
+                      std::span<const std::size_t> which, Settling::Outcomes& outcomes,
+                      std::vector<OnCycle>& cycles) const {
+    Orbits laps;
+    for (const std::size_t orbit : which) {
+      const Duration cycle = outcomes[orbit].value().cycle;
+      laps.add_copy(orbits, orbit);
+      laps.plan(laps.size() - 1,
+                even_samples({orbits.elapsed(orbit, cycle.unit), cycle.unit}, cycle, 3));
+    }
+    integrator.run(laps);
+    for (std::size_t lap = 0; lap < laps.size(); ++lap) {
+      const InitialCondition& initial = batch.initial[laps.tags[lap]];
+      const double time = initial.clock.time(outcomes[which[lap]].value().cycle);
+      std::array<std::vector<double>, 3> values;
+      std::array<Frame, 3> frames;
+      for (int stop = 0; stop < laps.recorded(lap); ++stop) {
+        values[stop] = normalised(integrator.flow, laps.sample(lap, stop), initial);
+        frames[stop] = frame_of(values[stop], values[std::max(stop - 1, 0)], initial);
+      }
+      std::optional<std::vector<double>> exponents =
+          laps.recorded(lap) == 3 ? floquet_exponents(frames) : std::nullopt;
+      if (!exponents) {
+        outcomes[which[lap]].reset();
+        continue;
+      }
+      // Along an undriven cycle, or a running total, the exponent is exactly 0.
+      const double error = std::max(1e-6, 100 * integrator.accuracy());
+      for (double& exponent : *exponents) {
+        exponent = std::abs(exponent) < error ? 0 : exponent / time;
+      }
+      cycles[which[lap]] = {laps.sample(lap, 0).time(), std::move(values[0]), std::move(*exponents),
+                            error / time};
+    }
+  }
+
   void set_scales(InitialCondition& initial, const Scales& scales) const {
     for (std::size_t i = 0; i < scales.size(); ++i) {
       initial.parameters[options_.scales[i].index()] = scales[i];
@@ -175,44 +275,54 @@ class Lyapunov final : public Analysis {
     return most > 1e4 * least;
   }
 
-  void store(const Flow& flow, const Orbits& orbits, std::size_t orbit, InitialCondition& initial,
-             Tile& tile, std::size_t row) const {
-    tile.status[row] = orbits.status(orbit);
-    if (orbits.status(orbit) != Status::ok) {
-      return;
-    }
-    const std::vector<Estimate> spectrum = spectrum_of(flow, orbits, orbit, initial);
+  void store(const std::vector<Estimate>& spectrum, Tile& tile, std::size_t row) const {
     std::ranges::transform(spectrum, tile.values(exponents_, row).begin(), &Estimate::mean);
     std::ranges::transform(spectrum, tile.values(errors_, row).begin(), &Estimate::error);
     if (dimension_) {
       tile.at(*dimension_, row) = kaplan_yorke(spectrum);
     }
-    move_to_end(initial, orbits.sample(orbit, intervals).variables(),
-                options_.transient.in_ticks(initial) + options_.duration.in_ticks(initial));
   }
 
+  /// After an orbit's last sample, its vectors grow at the rates of its cycle.
   std::vector<Estimate> spectrum_of(const Flow& flow, const Orbits& orbits, std::size_t orbit,
-                                    const InitialCondition& initial) const {
+                                    const InitialCondition& initial, const OnCycle& cycle) const {
     const double interval = options_.duration.time(initial) / intervals;
+    const int recorded = orbits.recorded(orbit);
     std::vector<std::vector<double>> rates(options_.count);
     std::vector<double> before;
-    for (int stop = 0; stop <= intervals; ++stop) {
-      const Sample sample = orbits.sample(orbit, stop);
-      // A sample lies within a step, where the vectors have grown since they were last normalised.
-      std::vector<double> values(sample.variables(), sample.variables() + orbits.variable_count);
-      flow.post_step(values.data(), initial.parameters.data(), initial.time + sample.time());
+    for (int stop = 0; stop < recorded; ++stop) {
+      std::vector<double> values = normalised(flow, orbits.sample(orbit, stop), initial);
       for (int v = 0; stop > 0 && v < options_.count; ++v) {
         rates[v].push_back(log_growth(plan().system, v, before.data(), values.data()) / interval);
       }
       before = std::move(values);
     }
     std::vector<Estimate> spectrum;
-    std::ranges::transform(rates, std::back_inserter(spectrum), estimate_mean);
+    for (int v = 0; v < options_.count; ++v) {
+      if (recorded > 0 && recorded <= intervals) {
+        const double left = orbits.sample(orbit, recorded - 1).time() + interval - cycle.time;
+        rates[v].push_back((log_growth(plan().system, v, before.data(), cycle.variables.data()) +
+                            left * cycle.exponents[v]) /
+                           interval);
+      }
+      rates[v].resize(intervals, recorded <= intervals ? cycle.exponents[v] : 0);
+      Estimate& estimate = spectrum.emplace_back(estimate_mean(rates[v]));
+      estimate.error = std::max(estimate.error, cycle.error);
+    }
     std::ranges::stable_sort(spectrum, std::greater(), &Estimate::mean);
+    // The vectors of a complex pair trade growth slowly, which the intervals need not show.
+    for (std::size_t v = 1; v < spectrum.size(); ++v) {
+      const double gap = spectrum[v - 1].mean - spectrum[v].mean;
+      for (Estimate& estimate :
+           std::span(spectrum).subspan(v - 1, gap * interval * intervals < unresolved ? 2 : 0)) {
+        estimate.error = std::max(estimate.error, gap);
+      }
+    }
     return spectrum;
   }
 
   Options options_;
+  Settling settling_;
   Output<double> exponents_;
   Output<double> errors_;
   std::optional<Output<double>> dimension_;

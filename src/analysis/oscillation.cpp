@@ -4,6 +4,7 @@
 
 #include "analysis/extremes.hpp"
 #include "analysis/kinds.hpp"
+#include "dynamics/settling.hpp"
 #include "expression/derivative.hpp"
 #include "expression/magnitude.hpp"
 #include "model/switches.hpp"
@@ -57,6 +58,7 @@ class Oscillation final : public Analysis {
   Oscillation(const Problem& problem, const Options& options)
       : Analysis(problem, {with_extremes(problem, options.quantity), options.follow}),
         options_(options),
+        settling_(problem, plan().system),
         quantity_(options.quantity),
         magnitude_(magnitudes(
             {&options.quantity, 1},
@@ -90,8 +92,18 @@ class Oscillation final : public Analysis {
 
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
     Orbits orbits = integrator.launch(batch.initial);
+    const auto transient = [&](std::size_t i) {
+      return options_.transient.in_ticks(batch.initial[i]);
+    };
     for (std::size_t i = 0; i < orbits.size(); ++i) {
-      orbits.plan(i, one_sample(options_.transient.in_ticks(batch.initial[i])));
+      orbits.plan(i, one_sample(transient(i)));
+    }
+    const Settling::Outcomes settled = settling_.run(integrator, orbits);
+    for (std::size_t i = 0; i < orbits.size(); ++i) {
+      if (settled[i]) {
+        skip_cycles(orbits, i, *settled[i], transient(i));
+        orbits.plan(i, one_sample(transient(i)));
+      }
     }
     integrator.run(orbits);
     const std::vector<double> lags =
@@ -215,6 +227,7 @@ class Oscillation final : public Analysis {
   }
 
   Options options_;
+  Settling settling_;
   Formula quantity_;
   Formula magnitude_;  ///< Of the quantity, given the scales as its `unknown` leaves.
   Output<double> amplitude_;

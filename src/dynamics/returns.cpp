@@ -54,7 +54,8 @@ Scales scales_of(const VectorField& field, const SectionOrbit& orbit, const doub
     const bool rising =
         sizes[0] > sizes[1] && (earlier != nullptr || (sizes[1] > sizes[2] && sizes[2] > sizes[3]));
     // Far down, a state follows the lifts of kernels/troughs.hpp, or stays at the least number.
-    if (dying || (scales[i] < 1e-80 && !rising) || scales[i] == 0) {
+    if (dying || std::ranges::count(orbit.dying, i) > 0 || (scales[i] < 1e-80 && !rising) ||
+        scales[i] == 0) {
       first = first.empty() ? first_scales(field, orbit) : first;
       scales[i] = std::max(scales[i], 0.1 * first[i]);
     }
@@ -97,8 +98,9 @@ void SectionOrbit::reuse(const InitialCondition& from, const Limits& own_limits)
   *this = std::move(fresh);
 }
 
-ReturnIterator::ReturnIterator(const PoincareMap& map, std::vector<SectionOrbit> launched)
-    : orbits(std::move(launched)), map_(map), waiting_(orbits.size()) {
+ReturnIterator::ReturnIterator(const PoincareMap& map, std::vector<SectionOrbit> launched,
+                               const Settling* settling)
+    : orbits(std::move(launched)), map_(map), settling_(settling), waiting_(orbits.size()) {
   queue_.reserve(orbits.size());
   for (std::size_t i = 0; i < orbits.size(); ++i) {
     waiting_[i].since = orbits[i].transient;
@@ -111,26 +113,47 @@ void ReturnIterator::launch(std::size_t orbit) {
   map_.integrator.flow.launch(queue_, orbits[orbit].initial, orbits[orbit].limits, orbit);
 }
 
+Duration ReturnIterator::first_located(std::size_t orbit) const {
+  const Clock& clock = orbits[orbit].initial.clock;
+  const Duration transient = orbits[orbit].transient;
+  return map_.section.kind() == PoincareSection::Kind::stroboscopic
+             ? clock.ticks(clock.ticks_covering(transient))
+             : clock.ticks(last_of_transient * clock.count(transient));
+}
+
 bool ReturnIterator::advance(int count, const Visitor& visit) {
   return advance([count](const SectionOrbit& /*orbit*/) { return count; }, visit);
 }
 
 bool ReturnIterator::advance(const std::function<int(const SectionOrbit&)>& count,
                              const Visitor& visit) {
+  bool repeated = false;
+  for (std::size_t i = 0; i < laps_.size(); ++i) {
+    if (laps_[i] && orbits[i].running()) {
+      repeat_lap(i, count(orbits[i]), visit);
+      repeated = true;
+    }
+  }
   std::vector<std::size_t> kept;
   for (std::size_t place = 0; place < queue_.size(); ++place) {
-    if (orbits[queue_.tags[place]].running()) {
+    const std::size_t i = queue_.tags[place];
+    if (orbits[i].running() && (laps_.empty() || !laps_[i])) {
       kept.push_back(place);
     }
   }
   queue_.keep(kept);
   if (kept.empty()) {
-    return false;
+    return repeated;
   }
   for (std::size_t place = 0; place < queue_.size(); ++place) {
     queue_.plan(place, next_segment(place, count(orbits[queue_.tags[place]])));
   }
-  map_.integrator.run(queue_);
+  Settling::Outcomes outcomes;
+  if (settling_ != nullptr) {
+    outcomes = std::exchange(settling_, nullptr)->run(map_.integrator, queue_);
+  } else {
+    map_.integrator.run(queue_);
+  }
 
   kept.clear();
   std::vector<std::size_t> again;
@@ -141,6 +164,7 @@ bool ReturnIterator::advance(const std::function<int(const SectionOrbit&)>& coun
       kept.push_back(place);
     }
   }
+  run_laps(outcomes);
   queue_.keep(kept);
   for (const std::size_t orbit : again) {
     launch(orbit);
@@ -152,9 +176,8 @@ Segment ReturnIterator::next_segment(std::size_t place, int count) {
   const SectionOrbit& orbit = orbits[queue_.tags[place]];
   const Clock& clock = orbit.initial.clock;
   Waiting& waiting = waiting_[queue_.tags[place]];
-  Duration transient = waiting.surfaces_tried == 0 ? orbit.transient : Duration();
-  const bool strobed = map_.section.kind() == PoincareSection::Kind::stroboscopic;
-  transient.amount *= strobed ? 1 : last_of_transient;
+  const Duration transient =
+      waiting.surfaces_tried == 0 ? first_located(queue_.tags[place]) : Duration();
   Segment segment = waiting.first_segment
                         ? map_.section.first_returns(orbit.initial, transient, count)
                         : map_.section.next_returns(orbit.initial, queue_.records()[place], count);
@@ -170,6 +193,29 @@ Segment ReturnIterator::next_segment(std::size_t place, int count) {
   return segment;
 }
 
+bool ReturnIterator::take_sample(std::size_t index, bool on_section, const Visitor& visit) {
+  SectionOrbit& orbit = orbits[index];
+  Waiting& waiting = waiting_[index];
+  const double now = orbit.last.back();
+  if (on_section) {
+    orbit.return_time = now - std::exchange(waiting.last_return, now);
+  }
+  if (map_.section.kind() != PoincareSection::Kind::stroboscopic &&
+      now < orbit.initial.clock.time(orbit.transient)) {
+    return false;
+  }
+  if (on_section) {
+    orbit.points.add(orbit.last.data());
+    ++orbit.returns;
+    waiting.since = {now};
+    waiting.waits = 0;
+  }
+  if (visit && visit(index, orbit.last.data(), on_section)) {
+    orbit.state = SectionOrbit::State::released;
+  }
+  return true;
+}
+
 bool ReturnIterator::take_samples(std::size_t place, const Visitor& visit) {
   using enum SectionOrbit::State;
   const std::size_t index = queue_.tags[place];
@@ -183,25 +229,9 @@ bool ReturnIterator::take_samples(std::size_t place, const Visitor& visit) {
     map_.section.read(sample, orbit.last.data());
     const Duration now{orbit.last.back() += waiting.launch_time};
     const bool on_section = map_.section.is_return(sample);
-    if (on_section) {
-      orbit.return_time = now.amount - std::exchange(waiting.last_return, now.amount);
-    }
-    if (map_.section.kind() != PoincareSection::Kind::stroboscopic &&
-        now.amount < orbit.initial.clock.time(orbit.transient)) {
-      continue;
-    }
-    if (on_section) {
-      orbit.points.add(orbit.last.data());
-      ++orbit.returns;
-      waiting.since = now;
-      waiting.waits = 0;
-    }
-    if (visit && visit(index, orbit.last.data(), on_section)) {
-      orbit.state = released;
-    } else if (!on_section &&
-               orbit.initial.clock.has_passed(map_.section.wait(orbit.initial), waiting.since,
-                                              now) &&
-               end_wait(orbit, waiting)) {
+    if (take_sample(index, on_section, visit) && orbit.running() && !on_section &&
+        orbit.initial.clock.has_passed(map_.section.wait(orbit.initial), waiting.since, now) &&
+        end_wait(orbit, waiting)) {
       return true;
     }
   }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "dynamics/poincare_map.hpp"
+#include "dynamics/settling.hpp"
 
 namespace chaosweep {
 
@@ -47,6 +48,7 @@ struct SectionOrbit {
   bool unbounded = false;
   double return_time = std::nan("");  ///< Between its last two returns.
   double steps_per_time = 0;
+  std::vector<int> dying;  ///< As in `Settled`. Its points then hold them at a constant size.
   std::vector<double> first_state;  ///< Set once `initial` no longer holds it.
   const Scales* grid_scales =
       nullptr;  ///< If set, these stand for the scales of its initial state.
@@ -68,7 +70,10 @@ class ReturnIterator {
   /// Is given each sample of each orbit, once `points` has it. Returns true to release the orbit.
   using Visitor = std::function<bool(std::size_t orbit, const double* point, bool on_section)>;
 
-  ReturnIterator(const PoincareMap& map, std::vector<SectionOrbit> launched);
+  /// With `settling`, an orbit that settles during the first `advance` is integrated no further:
+  /// its returns are copied from one lap of its cycle. The orbits must then have no `duration`.
+  ReturnIterator(const PoincareMap& map, std::vector<SectionOrbit> launched,
+                 const Settling* settling = nullptr);
 
   /// Takes up to `count(orbit)` more samples of each running orbit. Returns false if none runs.
   bool advance(const std::function<int(const SectionOrbit&)>& count, const Visitor& visit = {});
@@ -89,15 +94,30 @@ class ReturnIterator {
     bool first_segment = true;
   };
 
+  /// The section points of a settled orbit in one cycle.
+  struct Lap {
+    SectionPoints points;
+    std::vector<double> change;  ///< Of each value of a point, from one lap to the next.
+    std::size_t next = 0;        ///< Counts on through the later laps.
+  };
+
   void launch(std::size_t orbit);
+  Duration first_located(std::size_t orbit) const;
+  void run_laps(const Settling::Outcomes& outcomes);
+  void record_lap(std::size_t index, const Settled& settled, const Orbits& laps, std::size_t place);
+  void repeat_lap(std::size_t index, int count, const Visitor& visit);
+  /// Takes the sample in the orbit's `last`. Returns false if it lies in the transient.
+  bool take_sample(std::size_t index, bool on_section, const Visitor& visit);
   Segment next_segment(std::size_t place, int count);
   /// These two return true if the orbit must be launched again, on another surface.
   bool take_samples(std::size_t place, const Visitor& visit);
   bool end_wait(SectionOrbit& orbit, Waiting& waiting) const;
 
   PoincareMap map_;
+  const Settling* settling_;
   Orbits queue_;
   std::vector<Waiting> waiting_;
+  std::vector<std::optional<Lap>> laps_;  ///< Empty, or one for each orbit.
 };
 
 }  // namespace chaosweep

@@ -92,6 +92,9 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
   for (const kernel::Orbit& record : orbits.records_) {
     stops = std::max(stops, record.finished ? 0 : record.segment.stops);
   }
+  if (stops == 0) {
+    return;
+  }
   orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
   orbits.samples.resize(std::max(orbits.samples.size(), orbits.size() * orbits.sample_stride));
   constexpr double noise_margin = 1e3;
@@ -100,6 +103,10 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
                     .constants = orbits.constants.data(),
                     .samples = orbits.samples.data(),
                     .peaks = orbits.peaks.data(),
+                    .anchors = orbits.anchors_.data(),
+                    .compared = orbits.compared_.data(),
+                    .compared_count = static_cast<int>(orbits.compared_.size()),
+                    .repeat_gap = orbits.repeat_gap_,
                     .count = std::ssize(orbits.records_),
                     .first = 0,
                     .sample_stride = static_cast<long long>(orbits.sample_stride),

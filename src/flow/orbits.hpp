@@ -52,6 +52,24 @@ class Orbits {
             stop * (kernel::sample_header + variable_count)};
   }
 
+  /// From now on the kernel pauses each orbit that repeats within `gap` in these states, or in none
+  /// if there are none. Meanwhile no orbit may be added or dropped.
+  void watch_repeats(std::vector<int> compared, double gap);
+  kernel::Anchor anchor(std::size_t orbit) {
+    return kernel::anchor_of(anchors_.data(), static_cast<long long>(orbit),
+                             static_cast<long long>(variable_count));
+  }
+  /// Lets a paused orbit go on with its segment. Its next anchor is at this multiple of its time.
+  void resume(std::size_t orbit, double later);
+  /// Adds an orbit as it stands in another queue, with no segment.
+  void add_copy(const Orbits& from, std::size_t orbit);
+  /// Its time since its start, in periods or as a plain time.
+  double elapsed(std::size_t orbit, TimeUnit unit) const;
+  /// For equations that are the same then: moves an orbit's clock, and leaves its variables.
+  void shift_time(std::size_t orbit, Duration shift);
+  /// Sets an orbit's clock and its count of steps back to 0.
+  void rewind(std::size_t orbit, std::int64_t max_steps);
+
   /// Drops all orbits but those at these places, which must rise. Samples are not kept.
   void keep(std::span<const std::size_t> places);
   void reserve(std::size_t count) { records_.reserve(count); }
@@ -70,6 +88,9 @@ class Orbits {
  private:
   friend class Flow;
   std::vector<kernel::Orbit> records_;
+  std::vector<double> anchors_;
+  std::vector<int> compared_;
+  double repeat_gap_ = 0;
 };
 
 }  // namespace chaosweep

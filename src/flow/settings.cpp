@@ -74,6 +74,7 @@ std::span<const Key> integrator_keys() {
       {"tolerance", "the error of a step, relative to the size of each state"},
       {"step", "for the methods with a fixed step"},
       {"precision", "double or single"},
+      {"stop_early", "false integrates orbits that have settled to the end"},
       {"max_steps", "the most steps that one orbit may take"},
   });
   return keys;
@@ -91,6 +92,11 @@ Settings read_settings(Value& table, Problem& problem, double wanted_tolerance) 
   read_tolerance(reader, problem, wanted_tolerance, settings);
   read_step(reader, problem, settings);
   settings.max_steps = reader.count("max_steps", settings.max_steps, 1, std::int64_t{1} << 60);
+  // The default stays out of the job's text, which is its identity.
+  if (reader.find("stop_early") != nullptr &&
+      (settings.stop_early = reader.flag("stop_early", true))) {
+    table.erase("stop_early");
+  }
   return settings;
 }
 

@@ -17,6 +17,7 @@ struct Settings {
   Duration step = {};
   bool single = false;
   std::int64_t max_steps = 1'000'000'000;
+  bool stop_early = true;
   int order = 0;  ///< Of Taylor's method; 0 to follow the tolerance.
 };
 

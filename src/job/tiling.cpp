@@ -14,6 +14,8 @@ constexpr std::int64_t lanes = 96;
 /// If orbits end at very different times, lanes are idle at the end of a tile. With this many
 /// orbits in a tile, the idle time is a small fraction of the whole.
 constexpr std::int64_t uneven_tile = 64 * lanes;
+/// But such a tile should take at most this long if none of them ends early.
+constexpr double uneven_seconds = 2;
 constexpr std::int64_t largest_tile = 256 * lanes;
 /// A tile's results and samples should stay in a core's cache.
 constexpr std::int64_t usual_tile_bytes = std::int64_t{3} << 19;
@@ -52,7 +54,9 @@ std::int64_t choose_tile_size(const Problem& problem, std::span<const NamedAnaly
   size = std::min(size, usual_tile_bytes / point_bytes);
   if (std::ranges::any_of(
           analyses, [](const NamedAnalysis& analysis) { return analysis->plan().ends_early; })) {
-    size = std::max(size, std::min(uneven_tile, points / 8));
+    size = std::max(size, std::min({uneven_tile, points / 8,
+                                    static_cast<std::int64_t>(std::min(
+                                        uneven_seconds / tile_seconds * affordable, 1e9))}));
   }
   size = std::max(size, points / most_tiles);
   size = size < lanes / 8 && affordable < lanes / 8.0 ? lanes / 3 : (size / lanes + 1) * lanes;

@@ -25,6 +25,8 @@ BUILTIN_SWEEPS = {
     "lorenz": {"sweep": {"rho": [0.5, 10, 28, 160]}},
     "rossler": {"sweep": {"c": [2.5, 3.5, 4, 5.7]}},
     "van-der-pol": {"sweep": {"omega": [1, 1.5]}},
+    # Between these, chaotic orbits stick to islands for longer than any error can show.
+    "henon-heiles": {"sweep": {"E": [0.08, 0.165]}},
     "magnetic-pendulum": {"basins": {"x": [-0.6, -0.4, 0.9], "y": [-0.8, 0.1, 0.9]}},
 }
 
