@@ -103,6 +103,15 @@ def print_runs(folder: Path) -> None:
         print(f"{name}, two threads against one: {gain:.2f}")
 
 
+def print_settling(folder: Path) -> None:
+    rows = benchmarks(folder, "^settle/", 3)
+    print("\nwith stop_early, and as many times as long without")
+    for name, row in rows.items():
+        if name.endswith("/early"):
+            gain = rows[name.replace("/early", "/full")]["cost"] / row["cost"]
+            print(f"{name.split('/')[1]:<24}{row['real_time'] / 1e3:7.2f} s, {gain:.2f}")
+
+
 def timed(command: list[Any], cache: str) -> tuple[float, float]:
     """The seconds and the peak megabytes of a command."""
     began = time.perf_counter()
@@ -168,6 +177,7 @@ def main() -> None:
     sections: dict[str, Callable[[Path], None]] = {
         "peak": print_peak,
         "runs": print_runs,
+        "settling": print_settling,
         "commands": print_commands,
         "scale": partial(run_script, "scale"),
         "explorer": partial(run_script, "explorer"),

@@ -307,7 +307,9 @@ class Lyapunov final : public Analysis {
       }
       rates[v].resize(intervals, recorded <= intervals ? cycle.exponents[v] : 0);
       Estimate& estimate = spectrum.emplace_back(estimate_mean(rates[v]));
-      estimate.error = std::max(estimate.error, cycle.error);
+      // Round an undriven cycle the norm varies, which intervals of whole laps would not show.
+      const double bias = initial.clock.driven() ? 0 : 0.25 / (interval * intervals);
+      estimate.error = std::max(estimate.error, recorded <= intervals ? cycle.error : bias);
     }
     std::ranges::stable_sort(spectrum, std::greater(), &Estimate::mean);
     // The vectors of a complex pair trade growth slowly, which the intervals need not show.

@@ -107,7 +107,7 @@ class Oscillation final : public Analysis {
     }
     integrator.run(orbits);
     const std::vector<double> lags =
-        phase_lag_ ? phase_lags(integrator, batch, orbits) : std::vector<double>();
+        phase_lag_ ? phase_lags(integrator, batch, orbits, settled) : std::vector<double>();
     const std::vector<Extremes> extremes = find_extremes(integrator, batch, orbits);
 
     for (std::size_t i = 0; i < orbits.size(); ++i) {
@@ -188,11 +188,41 @@ class Oscillation final : public Analysis {
     return extremes;
   }
 
+  /// Infinite unless the quantity repeats with a settled orbit.
+  double periods_to_repeat(const std::optional<Settled>& settled) const {
+    if (!settled) {
+      return HUGE_VAL;
+    }
+    const auto read = std::span(settled->change)
+                          .first(options_.quantity.uses(Op::turns) ? settled->change.size()
+                                                                   : problem().model.states.size());
+    return std::ranges::count(read, 0.0) == std::ssize(read) ? settled->cycle.amount : HUGE_VAL;
+  }
+
+  /// The sums of the quantity times the cosine and the sine of the drive's phase, over one period.
+  std::array<double, 2> fourier_sums(const InitialCondition& initial, const Orbits& orbits,
+                                     std::size_t orbit) const {
+    constexpr double turn = 2 * std::numbers::pi;
+    static const std::array step{chaosweep::compute(Op::cos, turn / samples_per_period),
+                                 chaosweep::compute(Op::sin, turn / samples_per_period)};
+    const double phase =
+        turn * (initial.time + orbits.sample(orbit, 0).time()) / initial.clock.period();
+    std::array unit{chaosweep::compute(Op::cos, phase), chaosweep::compute(Op::sin, phase)};
+    std::array<double, 2> sums{};
+    for (int stop = 0; stop < orbits.recorded(orbit); ++stop) {
+      const double value = quantity_.value(inputs_at(initial, orbits.sample(orbit, stop)));
+      sums = {sums[0] + value * unit[0], sums[1] + value * unit[1]};
+      unit = {unit[0] * step[0] - unit[1] * step[1], unit[0] * step[1] + unit[1] * step[0]};
+    }
+    return sums;
+  }
+
   /// The lag of the fundamental behind cos(2 pi t / period), over the whole periods of the
   /// duration.
-  std::vector<double> phase_lags(const Integrator& integrator, const Batch& batch,
-                                 Orbits orbits) const {
+  std::vector<double> phase_lags(const Integrator& integrator, const Batch& batch, Orbits orbits,
+                                 const Settling::Outcomes& settled) const {
     std::vector<std::array<double, 2>> sums(orbits.size());
+    std::vector<double> weights(orbits.size());
     for (double period = 0, planned = 1; planned > 0; ++period) {
       planned = 0;
       for (std::size_t i = 0; i < orbits.size(); ++i) {
@@ -201,19 +231,19 @@ class Oscillation final : public Analysis {
         const Duration spacing = clock.ticks(1) / samples_per_period;
         const Duration first =
             options_.transient.in_ticks(initial) + clock.ticks(period) + spacing / 2;
-        const bool whole = period < clock.ticks_within(options_.duration.at(initial));
-        orbits.plan(i, whole ? even_samples(first, spacing, samples_per_period) : no_segment);
+        // Each period of a cycle stands for all its repeats.
+        const double all = clock.ticks_within(options_.duration.at(initial));
+        const double distinct = std::min(all, periods_to_repeat(settled[i]));
+        weights[i] = std::ceil((all - period) / distinct);
+        orbits.plan(
+            i, period < distinct ? even_samples(first, spacing, samples_per_period) : no_segment);
         planned += orbits.records()[i].finished ? 0 : 1;
       }
       integrator.run(orbits);
       for (std::size_t i = 0; i < orbits.size(); ++i) {
-        const InitialCondition& initial = batch.initial[i];
-        for (int stop = 0; stop < orbits.recorded(i); ++stop) {
-          const Inputs<double> at = inputs_at(initial, orbits.sample(i, stop));
-          const double value = quantity_.value(at);
-          const double phase = 2 * std::numbers::pi * at.time / initial.clock.period();
-          sums[i][0] += value * chaosweep::compute(Op::cos, phase);
-          sums[i][1] += value * chaosweep::compute(Op::sin, phase);
+        if (orbits.recorded(i) > 0) {
+          const auto [cosine, sine] = fourier_sums(batch.initial[i], orbits, i);
+          sums[i] = {sums[i][0] + weights[i] * cosine, sums[i][1] + weights[i] * sine};
         }
       }
     }

@@ -28,7 +28,7 @@ void show_kernels(const CheckedJob& job, const Isa& isa) {
   }
 }
 
-void report(const CheckedJob& job, const Sweep& sweep, const std::string& isas, int threads) {
+void report(const CheckedJob& job, Sweep& sweep, const std::string& isas, int threads) {
   std::vector<std::string> axes;
   for (const Extent& extent : job.layout.dimensions) {
     axes.push_back(fmt::format("{} ({})", extent.name, extent.size));
@@ -49,11 +49,17 @@ void report(const CheckedJob& job, const Sweep& sweep, const std::string& isas, 
   const Cost cost = estimate_cost(job, sweep, threads);
   const double seconds = cost.point_seconds * static_cast<double>(job.layout.points());
   const std::int64_t busy = std::min<std::int64_t>(threads, job.layout.tiles());
+  std::int64_t tasks = 1;
+  for (const NamedAnalysis& analysis : job.analyses) {
+    tasks = std::max(tasks, preparation_tasks(*analysis));
+  }
+  const double preparing =
+      cost.preparation_seconds / static_cast<double>(std::min<std::int64_t>(threads, tasks));
   fmt::print(
       "kernels    {}\nEstimates, from a short trial:\ntime       {} on {} thread{}\nmemory     {}\n"
       "disk       {} for the result, and {}as much again while it runs\n",
-      isas, format_seconds(seconds / static_cast<double>(busy)), threads, threads == 1 ? "" : "s",
-      format_bytes(cost.memory_bytes), format_bytes(cost.result_bytes),
+      isas, format_seconds(preparing + seconds / static_cast<double>(busy)), threads,
+      threads == 1 ? "" : "s", format_bytes(cost.memory_bytes), format_bytes(cost.result_bytes),
       follows_lines(job) ? "up to twice " : "");
   if (cost.orbit_seconds > long_orbit_seconds) {
     warn("a single orbit would take " + format_seconds(cost.orbit_seconds) +
@@ -86,7 +92,8 @@ int check(CheckArguments arguments) {
   engine.stop = &monitor.stop;
   std::vector<std::string> names;
   std::ranges::transform(isas, std::back_inserter(names), &Isa::name);
-  report(job, Sweep(job, engine, monitor), join(names), threads);
+  Sweep sweep(job, engine, monitor);
+  with_threads(threads, [&] { report(job, sweep, join(names), threads); });
   return done;
 }
 

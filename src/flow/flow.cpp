@@ -96,7 +96,10 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
     return;
   }
   orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
-  orbits.samples.resize(std::max(orbits.samples.size(), orbits.size() * orbits.sample_stride));
+  if (orbits.samples.size() < orbits.size() * orbits.sample_stride) {
+    orbits.samples.clear();
+    orbits.samples.resize(orbits.size() * orbits.sample_stride);
+  }
   constexpr double noise_margin = 1e3;
   kernel::Call call{.orbits = orbits.records_.data(),
                     .variables = orbits.variables.data(),

@@ -1,6 +1,12 @@
 #include "inspect/estimate.hpp"
 
 #include <algorithm>
+#include <condition_variable>
+#include <ctime>
+#include <set>
+#include <thread>
+
+#include <sys/resource.h>
 
 #include "job/tiling.hpp"
 
@@ -10,6 +16,11 @@ namespace {
 constexpr double trial_seconds = 0.02;
 constexpr std::int64_t trial_orbits = 96;
 constexpr std::int64_t usual_lanes = 32;
+/// In seconds, for trials of a job's real work.
+constexpr double longest_trial = 1.5;
+constexpr double longest_preparation = 10;
+constexpr std::size_t tried_tasks = 3;
+constexpr std::int64_t sampled_points = 20'000;
 
 /// Integrates growing fractions of the orbits' span until one takes `trial_seconds`, and
 /// extrapolates to the whole span.
@@ -32,24 +43,15 @@ double seconds_for(const Analysis& analysis, const Integrator& integrator, const
   return seconds / (fraction / 4);
 }
 
-}  // namespace
-
-Cost estimate_cost(const CheckedJob& job, const Sweep& sweep, int threads) {
-  const auto point_bytes = static_cast<double>(job.layout.point_bytes());
-  // Memory is that of the program, and for each thread a tile, its samples and its encoded record.
-  constexpr double base_bytes = 30e6;
-  constexpr double orbit_bytes = 20e3;
-  Cost cost{0, 0,
-            base_bytes + threads * static_cast<double>(job.layout.tile_size) *
-                             (4 * point_bytes + orbit_bytes),
-            point_bytes * static_cast<double>(job.layout.points())};
+/// From orbits of full length that are integrated plainly. It suits jobs too slow for a real trial.
+void add_plain_cost(const CheckedJob& job, const Sweep& sweep, Cost& cost) {
   for (std::size_t index = 0; index < job.analyses.size(); ++index) {
     const Analysis& analysis = *job.analyses[index];
     Batch batch;
     const std::int64_t orbits =
         std::min(orbits_in_flight(analysis, job.layout.tile_size), trial_orbits);
     for (const std::int64_t point : job.problem->grid.sample(orbits, 1)) {
-      batch.initial.push_back(job.problem->initial_condition(point));
+      analysis.set_up(batch.initial.emplace_back(job.problem->initial_condition(point)));
     }
     const auto count = std::ssize(batch.initial);
     const double each =
@@ -59,6 +61,143 @@ Cost estimate_cost(const CheckedJob& job, const Sweep& sweep, int threads) {
         each *
         static_cast<double>(!job.settings.method.in_kernel() ? 1 : std::min(count, usual_lanes));
   }
+}
+
+struct Trial {
+  double seconds;       ///< Of CPU time.
+  double idle_seconds;  ///< The part of them that went to empty lanes.
+  bool finished;
+};
+
+/// Does some of a job's real work, and stops it after a time.
+Trial try_for(Monitor& monitor, double limit, const std::function<void()>& work) {
+  const std::array<std::int64_t, 3> before{monitor.nanoseconds, monitor.lane_steps,
+                                           monitor.useful_steps};
+  const std::clock_t began = std::clock();
+  bool expired = false;
+  bool finished = true;
+  {
+    const std::jthread timer([&](const std::stop_token& done) {
+      std::mutex mutex;
+      std::unique_lock lock(mutex);
+      std::condition_variable_any().wait_for(lock, done, std::chrono::duration<double>(limit),
+                                             [] { return false; });
+      expired = !done.stop_requested() && !monitor.stop.exchange(true);
+    });
+    try {
+      work();
+    } catch (const Cancelled&) {
+      finished = false;
+    }
+  }
+  if (expired) {
+    monitor.stop = false;
+  } else if (!finished) {
+    throw Cancelled();
+  }
+  const double used =
+      static_cast<double>(monitor.useful_steps - before[2]) /
+      static_cast<double>(std::max<std::int64_t>(monitor.lane_steps - before[1], 1));
+  return {static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC,
+          static_cast<double>(monitor.nanoseconds - before[0]) * 1e-9 * (1 - used), finished};
+}
+
+/// Does a few tasks of each preparation, and keeps the points that they serve. Returns false if
+/// that takes too long.
+bool try_preparations(const CheckedJob& job, Sweep& sweep, std::vector<std::int64_t>& points,
+                      Cost& cost) {
+  for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+    const Preparation* preparation = job.analyses[index]->preparation();
+    if (preparation == nullptr) {
+      continue;
+    }
+    std::set<std::int64_t> tasks;
+    for (std::size_t i = 0; i < tried_tasks; ++i) {
+      tasks.insert(preparation->task_for(points[(2 * i + 1) * points.size() / (2 * tried_tasks)]));
+    }
+    std::erase_if(
+        points, [&](std::int64_t point) { return !tasks.contains(preparation->task_for(point)); });
+    const Trial trial = try_for(sweep.integrator(index).monitor, longest_preparation,
+                                [&] { sweep.prepare(index, {}, points); });
+    cost.preparation_seconds += trial.seconds * static_cast<double>(preparation->tasks()) /
+                                static_cast<double>(tasks.size());
+    if (!trial.finished) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Follows the lines of a tile for a while, and counts the rows that their checkpoints hold.
+void try_lines(const CheckedJob& job, const Sweep& sweep, Cost& cost) {
+  const std::vector<std::int64_t> points = job.layout.points_of(job.layout.tiles() / 2);
+  std::int64_t rows = 0;
+  const std::vector<Checkpoints> checkpoints(
+      job.analyses.size(), {.saved = {},
+                            .save = [&](const Bytes& /*checkpoint*/, std::int64_t more,
+                                        std::chrono::nanoseconds /*cost*/) { rows += more; }});
+  const Trial trial = try_for(sweep.integrator(0).monitor, longest_trial,
+                              [&] { sweep.compute(points, checkpoints); });
+  const double done = trial.finished
+                          ? static_cast<double>(points.size())
+                          : static_cast<double>(rows) / static_cast<double>(job.analyses.size());
+  cost.point_seconds = done > 0 ? trial.seconds / done : cost.point_seconds;
+}
+
+/// Computes ever more of these points, up to a tile's worth. Returns how many it took last.
+std::size_t try_points(const CheckedJob& job, const Sweep& sweep,
+                       const std::vector<std::int64_t>& points, Cost& cost) {
+  const std::size_t most = std::min<std::size_t>(points.size(), job.layout.tile_size);
+  for (std::size_t count = std::min<std::size_t>(most, trial_orbits);;
+       count = std::min(most, 8 * count)) {
+    std::vector<std::int64_t> some;
+    for (std::size_t i = 0; i < count; ++i) {
+      some.push_back(points[i * points.size() / count]);
+    }
+    const Trial trial =
+        try_for(sweep.integrator(0).monitor, longest_trial, [&] { sweep.compute(some); });
+    // A whole tile fills its lanes better.
+    const double seconds =
+        trial.seconds - trial.idle_seconds * (1 - static_cast<double>(count) /
+                                                      static_cast<double>(job.layout.tile_size));
+    const double each = seconds / static_cast<double>(count);
+    cost.point_seconds = trial.finished ? each : std::max(each, cost.point_seconds);
+    if (count == most || trial.seconds > longest_trial / 8) {
+      return count;
+    }
+  }
+}
+
+double peak_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024 * static_cast<double>(usage.ru_maxrss);
+}
+
+}  // namespace
+
+Cost estimate_cost(const CheckedJob& job, Sweep& sweep, int threads) {
+  const auto point_bytes = static_cast<double>(job.layout.point_bytes());
+  Cost cost{0, 0, 0, 0, point_bytes * static_cast<double>(job.layout.points())};
+  add_plain_cost(job, sweep, cost);
+  const double base_bytes = peak_bytes();
+  double tried = 1;
+  std::vector<std::int64_t> points = job.problem->grid.sample(sampled_points, 1);
+  if (cost.orbit_seconds < longest_trial && try_preparations(job, sweep, points, cost)) {
+    if (!follows_lines(job)) {
+      tried = static_cast<double>(try_points(job, sweep, points, cost));
+    } else if (std::ranges::none_of(job.analyses, [](const NamedAnalysis& each) {
+                 return each->preparation() != nullptr;
+               })) {
+      try_lines(job, sweep, cost);
+    }
+  }
+  // Each busy thread holds a tile's orbits as the trial did, its results, and their encoded record.
+  const auto tile = static_cast<double>(job.layout.tile_size);
+  const double working = (peak_bytes() - base_bytes) * (tried > trial_orbits ? tile / tried : 1);
+  cost.memory_bytes =
+      base_bytes + static_cast<double>(std::min<std::int64_t>(threads, job.layout.tiles())) *
+                       std::max(working + tile * point_bytes, 3 * tile * point_bytes);
   return cost;
 }
 

@@ -6,12 +6,13 @@
 namespace chaosweep {
 
 struct Cost {
-  double point_seconds;  ///< On one thread. Orbits that end early make it less.
+  double point_seconds;  ///< On one thread, as is the next.
+  double preparation_seconds;
   double orbit_seconds;  ///< The elapsed time of one whole orbit, in a full pack of lanes.
   double memory_bytes;
   double result_bytes;
 };
 
-Cost estimate_cost(const CheckedJob& job, const Sweep& sweep, int threads);
+Cost estimate_cost(const CheckedJob& job, Sweep& sweep, int threads);
 
 }  // namespace chaosweep

@@ -41,7 +41,17 @@ bool Attractor::covers(const StateSpace& space, const double* from) const {
 }
 
 bool Attractor::captures(const StateSpace& space, const double* from, double radius_factor) const {
-  if (!(distance(space, from) < radius_factor * radius)) {
+  // Most points are far off, which their first state shows.
+  const double reach = radius_factor * radius;
+  bool near = false;
+  for (std::size_t i = 0, count = size(space); i < count && !near; ++i) {
+    const double* own = scales_at(space, i);
+    near = true;
+    for (int state = 0; state < space.states() && near; ++state) {
+      near = std::abs(space.difference(state, from, point(space, i), own)) < reach;
+    }
+  }
+  if (!near) {
     return false;
   }
   const auto offset = [&](std::size_t k) {

@@ -13,6 +13,8 @@ constexpr double largest_radius = 0.04;
 /// The cube that the probes confirm is this many times as wide as the one that captures.
 constexpr double probe_reach = 3;
 constexpr double most_deviation = 0.25;
+/// A probe that takes longer to come in has passed near the boundary of the basin.
+constexpr int extra_tries = 2;
 
 /// For each probe, a vector in units of the scales.
 using ProbeOffsets = std::vector<std::vector<double>>;
@@ -123,10 +125,10 @@ class Probes {
 
 /// Tiny probes show the linear flow, and the number of rounds in which it shrinks the cube to a
 /// quarter. A cube passes if its probes end within a quarter of its size of where that flow would
-/// take them. Every smaller cube must pass too, since a large one overlooks an attractor near its
-/// centre.
-double linear_radius(const SearchContext& context, const SectionOrbit& found_by,
-                     const Attractor& attractor) {
+/// take them, or soon enter the last cube that passed. Every smaller cube must pass too, since a
+/// large one overlooks an attractor near its centre.
+double confirmed_radius(const SearchContext& context, const SectionOrbit& found_by,
+                        const Attractor& attractor) {
   const Probes all(context, found_by, attractor);
   const double tiny = std::max(1e-6, 0.1 * std::sqrt(context.accuracy()));
   const double duration = found_by.initial.clock.time(found_by.duration);
@@ -143,14 +145,22 @@ double linear_radius(const SearchContext& context, const SectionOrbit& found_by,
   double confirmed = 0;
   for (double reach = 4 * tiny; !linear.empty() && confirmed < probe_reach * largest_radius;) {
     states = all.at(reach);
-    const ProbeOffsets offsets = all.advance(states, rounds, reach);
+    ProbeOffsets offsets = all.advance(states, rounds, reach);
     double deviation = offsets.empty() ? HUGE_VAL : 0;
     for (std::size_t p = 0; p < offsets.size(); ++p) {
       for (std::size_t i = 0; i < offsets[p].size(); ++i) {
         deviation = std::max(deviation, std::abs(offsets[p][i] - linear[p][i]));
       }
     }
-    if (deviation > most_deviation) {
+    const auto inside = [&](const std::vector<double>& offset) {
+      return length_of(offset) * reach <= confirmed / 2;
+    };
+    for (int more = 0;
+         deviation > most_deviation && !offsets.empty() && !std::ranges::all_of(offsets, inside);
+         ++more) {
+      offsets = more < extra_tries ? all.advance(states, rounds, reach) : ProbeOffsets();
+    }
+    if (offsets.empty()) {
       break;
     }
     confirmed = reach;
@@ -182,7 +192,7 @@ bool attracts_slowly(const SearchContext& context, const SectionOrbit& found_by,
 void set_capture_radius(const SearchContext& context, const SectionOrbit& found_by,
                         Attractor& attractor) {
   if (attractor.kind != Attractor::Kind::rest || attractor.lyapunov < 0) {
-    attractor.radius = linear_radius(context, found_by, attractor);
+    attractor.radius = confirmed_radius(context, found_by, attractor);
     return;
   }
   attractor.radius = largest_radius;

@@ -40,9 +40,8 @@ std::vector<FoundAttractor> find_periodic(const SearchContext& context,
                                           std::span<const SectionOrbit> orbits,
                                           std::span<const std::size_t> which);
 
-/// Gives a periodic attractor the largest radius within which the flow is nearly linear and
-/// contracts, so that no other attractor or basin can reach into it; 0 if there is none. `found_by`
-/// gives the test orbits their parameters and their duration.
+/// Gives a periodic attractor the largest radius within which test orbits of every size converge to
+/// it; 0 if there is none. `found_by` gives them their parameters and their duration.
 void set_capture_radius(const SearchContext& context, const SectionOrbit& found_by,
                         Attractor& attractor);
 
