@@ -5,8 +5,8 @@
 namespace chaosweep {
 namespace {
 
-/// Enough to keep the lanes busy.
-constexpr std::int64_t batch_rows = 768;
+/// Enough to keep the lanes busy, even if most orbits end early.
+constexpr std::int64_t batch_rows = 6400;
 
 /// What a checkpoint begins with.
 struct Head {

@@ -1,5 +1,6 @@
-// A tile under `follow` may take hours, so it is computed in steps, and checkpoints save runs of
-// them. Where a checkpoint ends depends on the wall clock, and does not affect results.
+// A tile may take hours, under `follow` or with several slow analyses, so it is computed in steps,
+// and checkpoints save runs of them. Where a checkpoint ends depends on the wall clock, and does
+// not affect results.
 #pragma once
 
 #include <chrono>

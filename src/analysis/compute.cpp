@@ -146,9 +146,13 @@ class ChainRun {
   Observer observe_;
 };
 
-/// The interval grows from 0.1 s to 10 s with the time that the tile has taken, so that a line that
-/// runs for days has thousands of checkpoints and not millions.
-WallClock::duration checkpoint_interval(WallClock::duration spent) {
+/// Along a line the interval grows from 0.1 s to 10 s with the time that the tile has taken, so
+/// that one that runs for days has thousands of checkpoints and not millions. Other work is worth
+/// saving twice only if it is slow.
+WallClock::duration checkpoint_interval(Follow follow, WallClock::duration spent) {
+  if (follow == Follow::none) {
+    return std::chrono::seconds(2);
+  }
   return std::clamp<WallClock::duration>(spent / 16, std::chrono::milliseconds(100),
                                          std::chrono::seconds(10));
 }
@@ -174,7 +178,8 @@ std::vector<Tile> compute_in_steps(const Chain& chain, const std::vector<std::in
   try {
     while (!run.finished()) {
       run.step();
-      if (WallClock::now() - saved_at > checkpoint_interval(saved_at - began)) {
+      if (WallClock::now() - saved_at >
+          checkpoint_interval(chain[0].analysis.plan().follow, saved_at - began)) {
         save();
       }
     }

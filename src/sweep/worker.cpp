@@ -88,7 +88,8 @@ void Worker::compute(const ProcessGroup::Tasks& tasks) {
     const std::scoped_lock lock(mutex_);
     return std::move(begun_.at(tile).checkpoints);
   };
-  if (!sweep_.run(next, keep, follows_lines(job_) ? checkpoints_of : Sweep::CheckpointsOf())) {
+  const bool in_parts = follows_lines(job_) || job_.analyses.size() > 1;
+  if (!sweep_.run(next, keep, in_parts ? checkpoints_of : Sweep::CheckpointsOf())) {
     throw Cancelled();
   }
 }

@@ -115,6 +115,18 @@ def test_a_signal_ends_the_compiler_and_its_children(start, tmp_path):
     assert list(tmp_path.glob("cache/kernels/*")) == []
 
 
+def test_a_tile_keeps_a_slow_analysis_while_the_next_one_runs(cli, start, tmp_path):
+    (tmp_path / "job.toml").write_text(
+        '[model]\nname = "lorenz"\n[sweep]\nrho = [27, 28, 29, 30]\n'
+        "[escape]\nwhen = 'x > 99'\nduration = 3e6\n[lyapunov]\nduration = 1e8\n"
+    )
+    with start("run", "job.toml") as process:
+        wait_for(lambda: saved_by(process.pid, "is_block"))
+        process.kill()
+        finish(process)
+    assert json.loads(cli("info", "job.h5", "--json").stdout)["points_done"] == 2
+
+
 def test_a_followed_line_goes_on_from_its_last_block(cli, start, sweep_of):
     sweep = sweep_of("lines")
     reached = [0]
