@@ -22,13 +22,15 @@ namespace chaosweep::kernel {
 template <class Model, template <class> class Method>
 unsigned long enter(Call* call, void* memory) {
   using Kernel = Driver<Model, Method<Model>>;
+  using P = typename Model::P;
   if (call != nullptr) {
     __builtin_memset(memory, 0, sizeof(Kernel));
     asm volatile("" : : : "memory");  // Else the compiler may drop the memset as a dead store.
-    const Model model{call->library, call->pairs};
+    auto* scratch = reinterpret_cast<P*>(static_cast<char*>(memory) + sizeof(Kernel));
+    const Model model{call->library, call->pairs, scratch};
     (new (Workspace{memory}) Kernel(model, *call))->run();
   }
-  return sizeof(Kernel);
+  return sizeof(Kernel) + Model::scratch_size * sizeof(P);
 }
 
 }  // namespace chaosweep::kernel

@@ -4,6 +4,9 @@
 #if defined(CHAOSWEEP_PLAIN_LOOPS)
 #define CHAOSWEEP_INLINE inline
 #define CHAOSWEEP_UNROLL
+#elif defined(CHAOSWEEP_MANY_STATES)
+#define CHAOSWEEP_INLINE [[gnu::always_inline]] inline
+#define CHAOSWEEP_UNROLL
 #else
 #define CHAOSWEEP_INLINE [[gnu::always_inline]] inline
 // GCC drops this request if the loop's condition calls anything, even the conversion of a Fixed.

@@ -49,6 +49,10 @@ void Analysis::set_up(InitialCondition& initial) const {
   initial.bound = bound_ && initial.valid ? bound_->at(initial.parameters.data()) : HUGE_VAL;
 }
 
+bool settles_unevenly(const Grid& grid) {
+  return grid.dimensions().size() != 1 || !grid.dimensions()[0].is_axis();
+}
+
 std::int64_t preparation_tasks(const Analysis& analysis) {
   return analysis.preparation() != nullptr ? analysis.preparation()->tasks() : 0;
 }

@@ -144,6 +144,9 @@ struct NamedAnalysis {
   std::unique_ptr<const Analysis> analysis;
 };
 
+/// Along a single axis, the neighbours in a tile mostly settle alike. On other grids they do not.
+bool settles_unevenly(const Grid& grid);
+
 /// 0 for an analysis that has no preparation.
 std::int64_t preparation_tasks(const Analysis& analysis);
 

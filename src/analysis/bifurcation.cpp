@@ -55,9 +55,9 @@ class Bifurcation final : public Analysis {
   };
 
   Bifurcation(const Problem& problem, const Options& options)
-      : Analysis(
-            problem,
-            {.system = options.section.system(), .follow = options.follow, .ends_early = true}),
+      : Analysis(problem, {.system = options.section.system(),
+                           .follow = options.follow,
+                           .ends_early = settles_unevenly(problem.grid)}),
         options_(options),
         settling_(problem, plan().system),
         space_(options_.section.space()) {

@@ -26,7 +26,7 @@ constexpr int intervals = 20;
 /// Two exponents that differ by less than this over the duration may be equal.
 constexpr double unresolved = 4;
 /// Each step orthonormalises the vectors, at a cost of states * exponents^2 operations.
-constexpr std::int64_t most_operations = 20'000;
+constexpr std::int64_t most_operations = std::int64_t{64} * 64 * 64;
 
 std::int64_t free_directions(const Model& model) {
   return std::ssize(model.states) - std::ssize(model.constraints);
@@ -74,7 +74,7 @@ class Lyapunov final : public Analysis {
                   .follow = options.follow,
                   // Where time does not repeat, a later stretch of the orbit is another problem.
                   .continues = problem.driven() || !problem.depends_on_time() ? "bifurcation" : "",
-                  .ends_early = true}),
+                  .ends_early = settles_unevenly(problem.grid)}),
         options_(options),
         settling_(problem, plan().system) {
     const Model& model = problem.model;

@@ -1,83 +1,47 @@
 #include "codegen/printer.hpp"
 
 #include <algorithm>
-#include <cassert>
 
 #include <fmt/format.h>
 
+#include "codegen/routine_printer.hpp"
 #include "input/text.hpp"
 
 namespace chaosweep {
 namespace {
 
-std::string print_compute(const Instruction& in) {
-  const std::string_view name = name_of(in.op);
-  // clang-format off
-  switch (in.op) {
-    case Op::negate: return fmt::format("-v{}", in.a);
-    case Op::square: return fmt::format("v{0} * v{0}", in.a);
-    case Op::add: return fmt::format("v{} + v{}", in.a, in.b);
-    case Op::subtract: return fmt::format("v{} - v{}", in.a, in.b);
-    case Op::multiply: return fmt::format("v{} * v{}", in.a, in.b);
-    case Op::divide: return fmt::format("v{} / v{}", in.a, in.b);
-    case Op::fma: return fmt::format("fma(v{}, v{}, v{})", in.a, in.b, in.c);
-    case Op::mod: return fmt::format("v{0} - v{1} * floor(v{0} / v{1})", in.a, in.b);
-    case Op::when: return fmt::format("select(P::of(0) < v{}, v{}, P::of(0))", in.a, in.b);
-    case Op::min:
-    case Op::max: return fmt::format("{}(v{}, v{})", name, in.a, in.b);
-    case Op::sin:
-    case Op::cos: return fmt::format("sine_cosine<{}>(v{}).{}", in.value != 0, in.a, in.op == Op::sin ? "sine" : "cosine");
-    case Op::sqrt:
-    case Op::abs:
-    case Op::sign:
-    case Op::floor:
-    case Op::binary_exponent:
-    case Op::binary_fraction: return fmt::format("{}(v{})", name, in.a);
-    default: return fmt::format("apply(library, LibraryFunction::{}, v{}, v{})", name, in.a, arity(in.op) == 2 ? in.b : in.a);
-  }
-  // clang-format on
-}
+/// Beyond this many instructions, straight-line code takes a compiler seconds, and outgrows the
+/// instruction cache.
+constexpr std::size_t longest_straight = 1000;
+/// Beyond this many states, the stepper's loops over them are not unrolled.
+constexpr int most_unrolled_states = 16;
 
-std::string print_value(const Instruction& in) {
-  // clang-format off
-  switch (in.code) {
-    case Code::literal: return fmt::format("P::of({:a})", in.value);
-    case Code::constant: return fmt::format("c[{}]", in.a);
-    case Code::variable: return fmt::format("x[{}]", in.a);
-    case Code::argument: return "t";
-    case Code::load: return fmt::format("w[{}]", in.a);
-    case Code::load_term: return fmt::format("w[{} + k]", in.a);
-    case Code::table_term: return fmt::format("P::part_of(tables[{} + k], first)", in.a);
-    case Code::alternate: return fmt::format("k % 2 == 0 ? v{} : v{}", in.a, in.b);
-    case Code::time_term: return "P::of(k == 1 ? 1 : 0)";
-    case Code::over: return fmt::format("S::over(v{}, k)", in.a);
-    case Code::times: return fmt::format("S::times(v{}, k)", in.a);
-    case Code::product: return fmt::format("S::product(w + {}, w + {}, k)", in.a, in.b);
-    case Code::square: return fmt::format("S::square(w + {}, k)", in.a);
-    case Code::quotient_terms: return fmt::format("S::quotient_terms(w + {}, w + {}, k)", in.a, in.b);
-    case Code::root_terms: return fmt::format("S::root_terms(w + {}, k)", in.a);
-    case Code::chain: return fmt::format("S::chain(w + {}, w + {}, k)", in.a, in.b);
-    default: assert(in.code == Code::compute); return print_compute(in);
-  }
-  // clang-format on
-}
+/// Prints each routine in the form that suits its length.
+class Routines {
+ public:
+  explicit Routines(bool may_loop) : may_loop_(may_loop) {}
 
-std::string print_routine(const std::string& signature, const Routine& routine,
-                          const std::string& pack = "") {
-  std::string text =
-      "\n  " + signature + " const {\n" + (pack.empty() ? "" : "    using P = " + pack + ";\n");
-  for (std::size_t i = 0; i < routine.size(); ++i) {
-    const Instruction& in = routine[i];
-    if (in.code == Code::output || in.code == Code::store) {
-      text += fmt::format("    {}[{}] = v{};\n", in.code == Code::output ? "out" : "w", in.b, in.a);
-    } else if (in.code == Code::store_term) {
-      text += fmt::format("    if (k <= {}) w[{} + k] = v{};\n", in.c, in.b, in.a);
-    } else {
-      text += fmt::format("    const P v{} = {};\n", i, print_value(in));
-    }
+  bool loops(const Routine& routine) const {
+    return may_loop_ && routine.size() > longest_straight;
   }
-  return text + "  }\n";
-}
+  int scratch_size() const { return scratch_size_; }
+
+  /// `form` comes before the signature of a straight-line routine.
+  std::string print(const std::string& form, const std::string& signature, const Routine& routine,
+                    const std::string& pack = "") {
+    return loops(routine) ? print_loop((pack.empty() ? "" : "template <class Q> ") +
+                                           std::string(apart) + signature,
+                                       routine, scratch_size_)
+                          : print_straight(form + signature, routine, pack);
+  }
+
+  static constexpr const char* inlined = "CHAOSWEEP_INLINE ";
+  static constexpr const char* apart = "[[gnu::noinline]] ";
+
+ private:
+  bool may_loop_;
+  int scratch_size_ = 0;
+};
 
 /// Compilers take a time quadratic in a routine's length. One this long has enough independent work
 /// in one vector, so it becomes a function of its own that loops over them.
@@ -104,11 +68,11 @@ std::string print_in_part(const Routine& routine, std::string_view load, std::st
   return text;
 }
 
-std::string print_correction(const Routine& routine, const Shape& shape) {
+std::string print_correction(Routines& routines, const Routine& routine, const Shape& shape) {
   const std::string signature =
       "void correct(const P* x, const P& t, const P* c, const P* w, P* out)";
-  if (routine.size() <= longest_inlined) {
-    return print_routine("CHAOSWEEP_INLINE " + signature, routine);
+  if (routine.size() <= longest_inlined || routines.loops(routine)) {
+    return routines.print(Routines::inlined, signature, routine);
   }
   return fmt::format(
       "\n  [[gnu::noinline]] {} const {{\n    using P = Pack<Model::P::Real, {}, 1>;\n"
@@ -262,11 +226,11 @@ std::string print_orders(const Program& program, const Shape& shape) {
          "    pairs ? orders_in_pairs(c, w, live) : orders_singly(c, w, live);\n  }\n";
 }
 
-std::string print_series(const Program& program, const Shape& shape) {
+std::string print_series(Routines& routines, const Program& program, const Shape& shape) {
   const int order = program.order;
   const std::string arrays = "const P* __restrict c, P* __restrict w";
   const std::string one_order = "(const Q* c, Q* w, int k, const Model::P* tables, int first)";
-  const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE void ";
+  const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE ";
   return fmt::format(
              "  using S = Series<{}>;\n  static constexpr int order = {};\n"
              "  static constexpr int derivative_slot = {};\n",
@@ -277,58 +241,63 @@ std::string print_series(const Program& program, const Shape& shape) {
          print_table("event_slot", program.event_slots) +
          print_table("event_size_slot", program.event_size_slots) +
          print_table("event_rate_slot", program.event_rate_slots) +
-         print_routine("[[gnu::noinline]] void tabulate(" + arrays + ")", program.tabulate) +
-         print_routine("[[gnu::noinline]] void compute_time_functions(const P& t, " + arrays + ")",
-                       program.time_functions) +
-         print_correction(program.correct, shape) +
-         print_routine(
-             "[[gnu::noinline]] void compute_order_zero(const P* __restrict x, const P& t, " +
-                 arrays + ")",
+         routines.print(Routines::apart, "void tabulate(" + arrays + ")", program.tabulate) +
+         routines.print(Routines::apart, "void compute_time_functions(const P& t, " + arrays + ")",
+                        program.time_functions) +
+         print_correction(routines, program.correct, shape) +
+         routines.print(
+             Routines::apart,
+             "void compute_order_zero(const P* __restrict x, const P& t, " + arrays + ")",
              program.order_zero) +
-         print_routine(any_pack + "middle_order" + one_order, program.middle_order, "Q") +
-         print_routine(any_pack + "last_order" + one_order, program.last_order, "Q") +
+         routines.print(any_pack, "void middle_order" + one_order, program.middle_order, "Q") +
+         routines.print(any_pack, "void last_order" + one_order, program.last_order, "Q") +
          print_orders(program, shape) +
-         print_routine(
-             "CHAOSWEEP_INLINE void limit_step(const P* c, const P* w, const P& t, P* out)",
-             program.limit);
+         routines.print(Routines::inlined,
+                        "void limit_step(const P* c, const P* w, const P& t, P* out)",
+                        program.limit);
 }
 
 constexpr const char* with_step = "(const P* x, const P& t, const P* c, const P* w, P* out)";
 
-std::string print_samplers(const Program& program) {
+std::string print_samplers(Routines& routines, const Program& program) {
   const std::string arguments = "(const P* x, const P& t, const P* c, P* out)";
-  return print_routine("CHAOSWEEP_INLINE void rates" + arguments, program.rates) +
-         print_routine("CHAOSWEEP_INLINE void event_values" + arguments, program.event_values) +
-         print_routine("CHAOSWEEP_INLINE void event_sizes" + arguments, program.event_sizes) +
-         print_routine(std::string("CHAOSWEEP_INLINE void longest_step") + with_step,
-                       program.longest_step);
+  return routines.print(Routines::inlined, "void rates" + arguments, program.rates) +
+         routines.print(Routines::inlined, "void event_values" + arguments, program.event_values) +
+         routines.print(Routines::inlined, "void event_sizes" + arguments, program.event_sizes) +
+         routines.print(Routines::inlined, std::string("void longest_step") + with_step,
+                        program.longest_step);
 }
 
 std::string print_model(const Program& program, const Shape& shape, std::string_view header,
-                        bool single_precision) {
-  return fmt::format(
-             "#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
-             "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
-             "  using P = Pack<{}, {}, {}>;\n  Library library;\n  bool pairs;\n",
-             header, single_precision ? "float" : "double", shape.width, shape.vectors) +
-         print_sizes(program) +
-         (program.order > 0 ? print_series(program, shape) : print_samplers(program)) +
-         print_routine(
-             "CHAOSWEEP_INLINE void post_step(const P* x, const P& t, const P* c, P* out)",
-             program.post_step) +
-         print_routine(
-             "[[gnu::noinline]] void rate_sizes(const P* x, const P& t, const P* c, P* out)",
-             program.rate_sizes) +
-         print_routine(std::string("CHAOSWEEP_INLINE void test_pulses") + with_step,
-                       program.test_pulses) +
-         print_assignments(program) + "};\n\n}  // namespace\n\n";
+                        bool single_precision, bool may_loop) {
+  Routines routines(may_loop);
+  const std::string members =
+      fmt::format(
+          "{}#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
+          "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
+          "  using P = Pack<{}, {}, {}>;\n  Library library;\n  bool pairs;\n  P* scratch;\n",
+          program.states > most_unrolled_states ? "#define CHAOSWEEP_MANY_STATES\n" : "", header,
+          single_precision ? "float" : "double", shape.width, shape.vectors) +
+      print_sizes(program) +
+      (program.order > 0 ? print_series(routines, program, shape)
+                         : print_samplers(routines, program)) +
+      routines.print(Routines::inlined,
+                     "void post_step(const P* x, const P& t, const P* c, P* out)",
+                     program.post_step) +
+      routines.print(Routines::apart, "void rate_sizes(const P* x, const P& t, const P* c, P* out)",
+                     program.rate_sizes) +
+      routines.print(Routines::inlined, std::string("void test_pulses") + with_step,
+                     program.test_pulses) +
+      print_assignments(program);
+  return fmt::format("{}\n  static constexpr int scratch_size = {};\n}};\n\n}}  // namespace\n\n",
+                     members, routines.scratch_size());
 }
 
 }  // namespace
 
 std::string print_kernel(const Program& program, const StepperChoice& stepper, const Shape& shape) {
   return print_model(program, shape, fmt::format("steppers/{}", stepper.header),
-                     stepper.single_precision) +
+                     stepper.single_precision, true) +
          fmt::format(
              "extern \"C\" unsigned long chaosweep_kernel(Call* call, void* memory) {{\n"
              "  return enter<Model, {}>(call, memory);\n}}\n\n}}  // namespace chaosweep::kernel\n",
@@ -336,7 +305,7 @@ std::string print_kernel(const Program& program, const StepperChoice& stepper, c
 }
 
 std::string print_rates(const Program& program) {
-  return print_model(program, {}, "math/functions", false) +
+  return print_model(program, {}, "math/functions", false, false) +
          "extern \"C\" void chaosweep_rates(const Model::P* x, double t, const Model::P* c, "
          "Model::P* out,\n"
          "                                Library library) {\n"

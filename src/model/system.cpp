@@ -79,8 +79,14 @@ std::vector<Expr> System::functions() const {
 
 std::vector<Expr> System::rate_sizes() const {
   std::vector<Expr> own = plain_rates.empty() ? rates : plain_rates;
+  const bool divides = std::ranges::any_of(walk(own), [](Expr node) {
+    const Expr below = node.operand(1);
+    return node.op() == Op::divide && below.varies() && below.op() == Op::subtract;
+  });
   for (int i = 0; i < states(); ++i) {
-    own[i] = scales[i] || std::ranges::count(angles, i) > 0 ? graph().number(0) : own[i];
+    // Near a 0/0, the rounding in a quotient passes any scale.
+    const bool has_scale = scales[i] || std::ranges::count(angles, i) > 0;
+    own[i] = has_scale && !divides ? graph().number(0) : own[i];
   }
   return magnitudes(own);
 }

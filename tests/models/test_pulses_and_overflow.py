@@ -52,6 +52,15 @@ def test_hodgkin_and_huxley_start_on_their_removable_singularities(solve, job):
     np.testing.assert_allclose(end(on, "v", "m"), end(beside, "v", "m"), rtol=1e-4)
 
 
+def test_their_exponents_pass_those_singularities_at_every_spike(solve, job):
+    neuron = job("overflow-removable").split("[sweep]")[0] + table("sweep", I=list(range(7, 21)))
+    result = solve(
+        neuron + table("lyapunov", exponents=2) + table("integrator", stop_early="false")
+    )
+    assert (result.status == 0).all()
+    assert (abs(result.lyapunov[:, 0]) < 1e-3).all()
+
+
 def test_a_continuous_function_written_with_sign_has_exponents(solve, job):
     written = solve(job("tangent-continuous"))
     plain = solve(job("tangent-continuous").replace("x^2*(sign(x)/2 + 1/2)", "max(x, 0)^2"))
