@@ -134,9 +134,8 @@ class Bifurcation final : public Analysis {
   }
 
   double span(const InitialCondition& initial) const override {
-    constexpr double usual_return_time = 5;
-    const double each = initial.clock.driven() ? initial.clock.period() : usual_return_time;
-    return options_.transient.time(initial) + static_cast<double>(options_.samples) * each;
+    return options_.transient.time(initial) +
+           static_cast<double>(options_.samples) * problem().usual_cycle(initial);
   }
 
   /// Chaotic section points are not comparable, but those of a cycle are, in any order.

@@ -57,7 +57,7 @@ bool Cycle::attracts(double accuracy) const {
 }
 
 bool Cycle::is_prime(const StateSpace& space, double accuracy) const {
-  const double same = std::max(1e-7, 100 * accuracy);
+  const double same = section_noise(accuracy);
   for (int divisor = 1; divisor < period(); ++divisor) {
     if (period() % divisor == 0 &&
         space.distance(points[0], points[divisor], scales.data()) < same) {

@@ -17,7 +17,8 @@ void Newton::step(const Matrix& matrix, const std::vector<double>& residual) {
   space_->wrap(point_.data());
   const bool stalls = ++iterations_ >= criteria_.max_iterations && length > 0.9 * last_length_;
   last_length_ = length;
-  if (length <= criteria_.tolerance) {
+  // Steps that stall just above the tolerance have reached the noise in the equations.
+  if (length <= criteria_.tolerance * (stalls ? 100 : 1)) {
     state_ = State::converged;
   } else if (length >= criteria_.max_step || stalls) {
     give_up();

@@ -54,7 +54,7 @@ void confirm(const PoincareMap& map, std::span<SectionOrbit> orbits,
     Period& period = periods[guesses[g++].orbit];
     const auto distance = [&](const double* point) { return cycle->distance(space, point); };
     if (cycle &&
-        (distance(orbit.points.back()) < std::max(1e-7, 100 * map.accuracy()) ||
+        (distance(orbit.points.back()) < section_noise(map.accuracy()) ||
          approaches(orbit.points, compute(Op::log, cycle->multipliers.radius()) / cycle->period(),
                     distance))) {
       period = {cycle->period(), winding_numbers(space, cycle->points, cycle->period()),

@@ -10,8 +10,6 @@ namespace {
 /// Points that repeat no better than this, relative to their scale, suggest no period.
 constexpr double near_gap = 0.05;
 constexpr double close_gap = 1e-3;
-/// A gap this small may be the integrator's noise, which shows no trend.
-constexpr double noisy_gap = 1e-7;
 constexpr std::size_t long_history = 1024;
 constexpr std::size_t least_pairs = 8;
 
@@ -33,7 +31,7 @@ double final_gap(const SectionMetric& metric, const SectionPoints& points, std::
 }
 
 /// Tests whether the gap shrinks or grows in each quarter of the orbit, which noise rarely does.
-void find_trend(const SectionMetric& metric, const SectionPoints& points, int period,
+void find_trend(const SectionMetric& metric, const SectionPoints& points, int period, double noise,
                 Recurrence& found) {
   std::array<double, 4> gaps{};  // The latest first.
   const std::size_t stretch = (points.size() - period) / gaps.size();
@@ -46,11 +44,19 @@ void find_trend(const SectionMetric& metric, const SectionPoints& points, int pe
   const bool growing = std::ranges::is_sorted(gaps, std::greater()) && gaps[3] < 0.998 * gaps[0];
   // Just past a period doubling the gap grows and then shrinks, so a short history shows no trend.
   const bool close = points.size() < long_history && last < close_gap;
-  found.candidate = shrinking || last < noisy_gap ? period : 0;
+  if (last < noise && !shrinking && !growing && !close) {
+    found = {period, 0, false};
+    return;
+  }
+  found.candidate = shrinking || last < noise ? period : 0;
   found.changing = shrinking || growing || close;
 }
 
 }  // namespace
+
+double section_noise(double accuracy) {
+  return std::max(1e-6, std::min(1e4 * accuracy, std::max(1e-5, 100 * accuracy)));
+}
 
 std::size_t recurrence_window(int max_period) {
   return std::max<std::size_t>(2 * max_period + 2, 8 * least_pairs);
@@ -63,6 +69,7 @@ Recurrence find_recurrence(const SectionMetric& metric, const SectionPoints& poi
     return found;
   }
   const double tight = std::clamp(100 * accuracy, 1e-8, 1e-3);
+  const double noise = section_noise(accuracy);
   std::vector<double> gaps{std::numeric_limits<double>::infinity()};
   for (int period = 1;
        period <= max_period && 2 * static_cast<std::size_t>(period) <= points.size(); ++period) {
@@ -77,12 +84,17 @@ Recurrence find_recurrence(const SectionMetric& metric, const SectionPoints& poi
     for (int divisor = 1; divisor < period; ++divisor) {
       clear = clear && (period % divisor != 0 || gaps[divisor] > distinct);
     }
-    return clear ? Recurrence{period, 0, false} : Recurrence{0, period, true};
+    // The steps, and so their errors, can repeat only after several returns.
+    const auto shortest = static_cast<int>(
+        std::ranges::find_if(gaps, [&](double each) { return each <= std::max(noise, tight); }) -
+        gaps.begin());
+    return clear ? Recurrence{shortest, 0, false} : Recurrence{0, period, true};
   }
   const double least = std::ranges::min(gaps);
   if (least < near_gap) {
-    const auto best = std::ranges::find_if(gaps, [&](double value) { return value <= 4 * least; });
-    find_trend(metric, points, static_cast<int>(best - gaps.begin()), found);
+    const auto best = std::ranges::find_if(
+        gaps, [&](double value) { return value <= std::max(4 * least, noise); });
+    find_trend(metric, points, static_cast<int>(best - gaps.begin()), noise, found);
   }
   return found;
 }

@@ -36,4 +36,8 @@ Recurrence find_recurrence(const SectionMetric& metric, const SectionPoints& poi
 std::vector<int> likely_periods(const SectionMetric& metric, const SectionPoints& points,
                                 int candidate);
 
+/// Section points closer than this, in their scales, may differ by the integrator's error alone.
+/// One return can magnify that a thousandfold, as a laser's intensity does an error in its gain.
+double section_noise(double accuracy);
+
 }  // namespace chaosweep

@@ -257,6 +257,18 @@ Value Problem::default_duration(int time, Span span, const std::string& name) {
   return {scaled};
 }
 
+double Problem::usual_cycle(const InitialCondition& initial) const {
+  if (driven_) {
+    return initial.clock.period();
+  }
+  const bool sampled = sampled_time_scales_ && !sampled_time_scales_->empty();
+  const TimeScale scale = scales_each_point_ || !sampled
+                              ? initial.time_scale
+                              : (*sampled_time_scales_)[sampled_time_scales_->size() / 2];
+  constexpr double unscaled = 5;
+  return unscaled * scale.factor(Span::asymptotic, unscaled);
+}
+
 Value Problem::default_distance(double distance, std::span<const int> states,
                                 const std::string& name) {
   double first = 0;

@@ -84,6 +84,9 @@ class Problem {
   /// A default of so much time, scaled to the model's own time where it does not suit that. It is
   /// "auto" if the points' time scales differ too much for one number.
   Value default_duration(int time, Span span, const std::string& name);
+  /// About the time that a cycle takes: the drive's period, or a usual one scaled as the defaults
+  /// are.
+  double usual_cycle(const InitialCondition& initial) const;
   /// A default distance along some states. It is scaled by a power of ten if their orbits are far
   /// smaller or larger than 1.
   Value default_distance(double distance, std::span<const int> states, const std::string& name);

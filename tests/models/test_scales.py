@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from jobs import end, equations, table, until
+import xarray as xr
+from jobs import axis, end, equations, table, until
 
 ADAPTIVE = ["taylor", "dop853", "dopri5", "odeint-dopri5", "odeint-rkf78", "odeint-bs"]
 
@@ -59,6 +60,24 @@ def test_check_says_which_defaults_it_scales(cli, tmp_path):
     said = cli("check", "job.toml").stdout
     assert "`transient` in [bifurcation] is scaled from 500 to 0.0005" in said
     assert "`threshold` in [divergence] is scaled from 1 to 1e-09" in said
+
+
+def test_a_fast_model_is_estimated_and_replayed_in_its_own_time(cli, run_job, tmp_path):
+    fast = equations("x'' = 1e7*(1 - x^2)*x' - 1e14*x") + table("initial", x=1) + "[bifurcation]\n"
+    (tmp_path / "job.toml").write_text(fast)
+    assert cli("check", "job.toml").stderr == ""
+    cli("replay", run_job(fast), "-o", "orbit.h5")
+    assert 1e-4 < xr.load_dataset(tmp_path / "orbit.h5").time[-1] < 1e-3
+
+
+def test_a_laser_in_si_units_has_period_1_though_its_steps_repeat_later(solve):
+    # A class B laser whose losses are modulated near its relaxation frequency. SciPy's DOP853, in
+    # the logarithm of n, gives period 1 throughout.
+    model = equations(
+        "n' = n*(1e-7*D - 7e7*(1 + m*cos(2e5*pi*t)))\nD' = 1e4*(1.4e15 - D) - 2e-7*D*n", period=1e-5
+    )
+    grid = table("initial", n=1e-3, D=7e14) + "[sweep]\n" + axis("m", 1e-4, 2e-3, 96)
+    assert solve(model + grid + "[bifurcation]\n").period.values.tolist() == [1] * 96
 
 
 def test_twins_part_at_the_same_time_in_other_units(solve):

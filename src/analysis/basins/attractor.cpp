@@ -117,7 +117,7 @@ bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor
   if (!a.is_periodic()) {
     return mostly_inside(space, a, b) || mostly_inside(space, b, a);
   }
-  return a.distance(space, b.points.data()) <= std::clamp(1000 * accuracy, 1e-7, 0.02);
+  return a.distance(space, b.points.data()) <= std::clamp(1000 * accuracy, 1e-6, 0.02);
 }
 
 void Catalogue::write(Bytes& out) const {
