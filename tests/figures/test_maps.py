@@ -173,3 +173,9 @@ def test_scattered_points_are_drawn_where_they_are(draw, made_up):
     assert figure.colour_at(-1, 7) == colour(palette.NEVER)
     along_one = draw(data.drop_vars("x_dot")).lines("divergence_time")[0]
     np.testing.assert_allclose(along_one.get_xydata(), [[-1, np.nan], [0.3, 1], [2, 100]])
+
+
+def test_an_unbounded_orbit_is_an_exit_and_no_failure(draw, solve):
+    grid = "[sweep]\nx = [0, 2]\nx_dot = [0, 0.1]\n"
+    result = solve(f"[model]\nequations = \"x'' = x^2 - x\"\n{grid}[escape]\nwhen = 'x < -5'\n")
+    assert "unbounded (50%)" in draw(result, variable="exit").legend()

@@ -127,6 +127,7 @@ def _label_field(data: xr.Dataset, variable: str) -> Field:
     def read(block: xr.Dataset) -> tuple[Codes, Reals]:
         labels = cells(block, variable).astype(np.int64)
         why = palette.failure_codes(block["status"].values, palette.NO_VALUE)
+        why = np.where((labels == -2) & (why == palette.NOT_FINITE), palette.UNBOUNDED, why)
         codes, values = shade.read(block) if shade else (why, np.full(labels.shape, np.nan))
         return np.where(labels >= 0, labels, np.where(codes == palette.VALUE, why, codes)), values
 
