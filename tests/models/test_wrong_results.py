@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 WRONG = sorted(Path(__file__).with_name("wrong").glob("*.h5"))
-# These keep `verify` short. The stored results were computed with them too.
+# These keep `verify` short. The stored results were computed with them too, and that of
+# basins-thin-chaos with half the default duration.
 SHORTER = {
-    "basins-thin-chaos": ["basins.duration=5000", "lyapunov.transient=0", "lyapunov.duration=20"],
+    "basins-thin-chaos": ["lyapunov.transient=0", "lyapunov.duration=20"],
     "trough-predator": ["bifurcation.samples=20", "bifurcation.max_period=8"],
     "follow-threshold": ["bifurcation.samples=20", "lyapunov.duration=1000"],
 }
