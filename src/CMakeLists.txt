@@ -41,7 +41,7 @@ expose(chaosweep_model "${PROJECT_SOURCE_DIR}/kernels")
 embed(chaosweep_model builtin_models model/model_file.hpp model/builtin *.toml)
 
 add_layer(codegen USES model)
-add_layer(flow USES codegen LIBRARIES Boost::headers)
+add_layer(flow USES codegen)
 
 add_layer(backends USES flow LIBRARIES Boost::headers PkgConfig::sleef PkgConfig::xxhash ${CMAKE_DL_LIBS})
 embed(chaosweep_backends kernel_headers backends/native/compiler.hpp "${PROJECT_SOURCE_DIR}/kernels" *.hpp)

@@ -4,8 +4,6 @@
 #include <span>
 #include <vector>
 
-#include <boost/core/noinit_adaptor.hpp>
-
 #include "flow/segments.hpp"
 #include "model/system.hpp"
 
@@ -80,8 +78,7 @@ class Orbits {
   std::vector<std::size_t> tags;  ///< The caller's number for each orbit.
   std::vector<double> variables;
   std::vector<double> constants;
-  /// Not zeroed, so that the pages of samples which are never recorded cost nothing.
-  std::vector<double, boost::noinit_adaptor<std::allocator<double>>> samples;
+  std::vector<double> samples;
   std::vector<double> peaks;
   std::size_t state_count = 0;
   std::size_t variable_count = 0;
