@@ -136,12 +136,20 @@ class Freezer {
     }
   }
 
-  /// On the side s of the cut, atan2(y, x) = s (pi/2 - atan2(x, s y)), which is smooth there.
-  /// On the cut itself the upper side's value holds.
+  /// atan2(y, x) is smooth where x > 0. Where x < 0 it is s pi - atan2(y, -x), with s the sign of
+  /// y. Neither form cancels. On the cut the upper side's value holds.
   Expr freeze_atan2(Expr original, Expr y, Expr x) {
-    const Expr zero_or_side = side(original.operand(0), y);
-    const Expr s = 1 + (zero_or_side - call(Op::square, zero_or_side));
-    return s * (std::numbers::pi / 2 - call(Op::atan2, x, s * y));
+    if (ranges_.of(original.operand(1)).low > 0) {
+      return call(Op::atan2, y, x);
+    }
+    const auto sign_or_one = [&](int i, Expr frozen) {
+      const Expr sign =
+          frozen.varies() ? side(original.operand(i), frozen) : call(Op::sign, frozen);
+      return 1 + (sign - call(Op::square, sign));
+    };
+    const Expr s = sign_or_one(0, y);
+    const Expr q = sign_or_one(1, x);
+    return q * call(Op::atan2, y, q * x) + std::numbers::pi / 2 * ((1 - q) * s);
   }
 
   Expr keep_in_domain(Expr original, Expr frozen) {

@@ -17,6 +17,7 @@ double worst_error(const CheckedJob& job, const Settings& settings, const Segmen
   double worst = 0;
   for (std::size_t i = 0; i < ours.size(); ++i) {
     EXPECT_EQ(ours.recorded(i), segment.stops);
+    EXPECT_EQ(exact.recorded(i), segment.stops);
     for (int stop = 0; stop < ours.recorded(i); ++stop) {
       for (int state = 0; state < system_of(job).states(); ++state) {
         worst = std::max(worst, std::abs(ours.sample(i, stop).variables()[state] -

@@ -58,6 +58,12 @@ def test_jumps_and_kinks_are_integrated_exactly(solve, method, rate, duration, i
     assert end(result, "x") == approx([integral], abs=1e-7)
 
 
+@pytest.mark.parametrize("across", ["2", "2 + y"])
+def test_a_small_angle_from_atan2_keeps_its_digits(solve, across):
+    model = equations(f"x' = -atan2(x, {across})\ny' = -y") + table("initial", x=1e-20)
+    assert end(solve(model + until(2)), "x") * 1e20 == approx([math.exp(-1)], rel=1e-7)
+
+
 def test_a_sawtooth_drive_survives_the_end_of_each_period(solve):
     result = solve(equations("x' = mod(t, 0.1)", period=0.3) + until("100 periods"))
     assert end(result, "x") == approx([300 * 0.005], abs=1e-9)
