@@ -1,6 +1,8 @@
 // The plain records that the program and a kernel exchange.
 #pragma once
 
+#include "kernels/extremes.hpp"
+
 namespace chaosweep::kernel {
 
 /// The values are those of the result file's `status`.
@@ -29,6 +31,13 @@ enum class Watch : unsigned char {
   exits,    ///< As `time`, but an exit condition ends the segment.
 };
 
+/// One side of a box: the values of a state within `reach` of `centre`, or of `centre` +- `turn`.
+struct Side {
+  double centre;
+  double reach;
+  double turn;
+};
+
 /// A stretch of an orbit to integrate, and its stops: the points at which a sample is recorded.
 /// Times count from the orbit's start.
 struct Segment {
@@ -39,6 +48,11 @@ struct Segment {
   Watch watch = Watch::time;
   TimeUnit unit = TimeUnit::time;     ///< Of `from`, `spacing` and `until`.
   bool continues_after_wait = false;  ///< Go on after `spacing` passes with no crossing.
+  /// A sample in one of these boxes ends the segment. Each has a side for every state.
+  int box_count = 0;
+  const Side* boxes = nullptr;
+  /// If set, it takes the system's measured quantity at each stop, and crossings leave no sample.
+  Extremes* extremes = nullptr;
 };
 
 /// How an orbit's pace, its mean step, has fallen since it was last as usual. Its steps since then

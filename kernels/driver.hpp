@@ -30,7 +30,7 @@ class Driver {
       refill(lane);
     }
     bool stale = true;
-    while (live_ != 0 && pack_steps_ < call_.budget) {
+    while (live_ != 0 && pack_steps_ < call_.budget && !is_scattered()) {
       if (stale) {
         restart();
       }
@@ -46,12 +46,19 @@ class Driver {
   }
 
  private:
+  /// The last orbits of a queue would fit in half the lanes. The next call puts them there, and
+  /// vectors with no orbit are passed over.
+  bool is_scattered() const {
+    return sizeof(P) > sizeof(typename P::Vector) && 2 * empty_lanes_ >= P::lanes &&
+           live_ >> P::lanes / 2 != 0;
+  }
+
   [[gnu::noinline]] void restart() { stepper_.restart(); }
 
   /// Tries one step in every lane. Returns whether the stepper needs a `restart`.
   CHAOSWEEP_INLINE bool step() {
     Position<Model>& trial = lanes_.trial;
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = model_.states, n = model_.variables; i < n; ++i) {
       trial.variables[i] = lanes_.now.variables[i];
     }
@@ -191,12 +198,12 @@ class Driver {
   CHAOSWEEP_INLINE bool change_depths() {
     P* variables = lanes_.now.variables.data();
     bool changed = false;
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int g = 0, groups = model_.groups; g < groups; ++g) {
       const int first = model_.group_start(g);
       const int end = model_.group_start(g + 1);
       P size = abs(variables[model_.grouped_state(first)]);
-      CHAOSWEEP_UNROLL
+      CHAOSWEEP_UNROLL_STATES
       for (int k = first + 1; k < end; ++k) {
         size = max(size, abs(variables[model_.grouped_state(k)]));
       }
@@ -324,6 +331,7 @@ class Driver {
       set_deadline(lane);
       plan_review(lane);
     }
+    empty_lanes_ += live ? 0 : 1;
   }
 
   void load(int lane, long long index) {
@@ -348,7 +356,13 @@ class Driver {
     }
     const double* constants = call_.constants + index * model_.constants;
     for (int i = 0; i < model_.constants; ++i) {
-      lanes_.constants[i].set(lane, static_cast<Real>(constants[i]));
+      const auto value = static_cast<Real>(constants[i]);
+      using Bits = typename Format<Real>::Bits;
+      if (__builtin_bit_cast(Bits, value) !=
+          __builtin_bit_cast(Bits, lanes_.constants[i].get(lane))) {
+        lanes_.constants[i].set(lane, value);
+        lanes_.new_constants = true;
+      }
     }
   }
 
@@ -368,6 +382,7 @@ class Driver {
   long long queued_;
   long long pack_steps_ = 0;  ///< Steps of the pack so far.
   long long next_review_ = call_.budget;
+  int empty_lanes_ = 0;
   LaneSet live_ = 0;
   LaneSet leaving_ = 0;  ///< Finished, once the present step is taken.
   LaneSet sunken_ = 0;   ///< Holds every lane in which a group has a depth.

@@ -42,7 +42,7 @@ struct Lanes {
   /// The largest of the states that the bound applies to.
   CHAOSWEEP_INLINE P size(const Position<Model>& at) const {
     P largest = P::of(0);
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model.states; i < n; ++i) {
       largest = model.is_bounded(i) ? max(largest, abs(at.variables[i])) : largest;
     }
@@ -87,7 +87,7 @@ struct Lanes {
   }
 
   CHAOSWEEP_INLINE void wrap_angles(Position<Model>& at) const {
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int a = 0, n = model.angles; a < n; ++a) {
       P& turns = at.variables[model.states + a];
       turns = turns + take_turns(at.variables[model.angle(a)]);
@@ -134,9 +134,10 @@ struct Lanes {
   P period = {};
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.
 
-  P last_step = {};       ///< As `Orbit::last_step`.
-  P step_reduction = {};  ///< As `Orbit::step_reduction`.
-  bool refilled = true;   ///< A lane has a new orbit since the stepper's last `restart`.
+  P last_step = {};           ///< As `Orbit::last_step`.
+  P step_reduction = {};      ///< As `Orbit::step_reduction`.
+  bool refilled = true;       ///< A lane has a new orbit since the stepper's last `restart`.
+  bool new_constants = true;  ///< And that orbit has other constants than the one before.
 
   P wanted_step = {};     ///< The step that the method would like.
   P step = {};            ///< The step being tried.

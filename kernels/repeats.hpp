@@ -65,7 +65,7 @@ class RepeatWatch {
   /// A linear function of the states that is 0 at the anchor.
   CHAOSWEEP_INLINE P key(const Position<Model>& at) const {
     P sum = offset_;
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model_.states; i < n; ++i) {
       sum = fma(weights_[i], at.variables[i], sum);
     }

@@ -5,6 +5,7 @@
 #include "kernels/events/roots.hpp"
 #include "kernels/lanes.hpp"
 #include "kernels/limits.hpp"
+#include "kernels/samples.hpp"
 #include "kernels/schedule.hpp"
 #include "kernels/troughs.hpp"
 
@@ -242,7 +243,7 @@ class LaneStep {
   }
 
   /// Writes a sample, and returns its time.
-  double record(Real elapsed, int mark) {
+  [[gnu::noinline]] double record(Real elapsed, int mark) {
     double* sample =
         samples_ + static_cast<long long>(orbit_.recorded) * (sample_header + model_.variables);
     const bool at_end = elapsed > 0 && elapsed == step_;
@@ -260,7 +261,9 @@ class LaneStep {
     }
     sample[0] = periods_ * orbit_.period + (static_cast<double>(phase_) + elapsed);
     sample[1] = mark;
-    orbit_.finished = ++orbit_.recorded == orbit_.segment.stops || orbit_.finished;
+    count_sample(orbit_, sample, model_.states, [&] {
+      return model_.measure(lane_, values, orbit_.start_time + sample[0], lanes_.constants.data());
+    });
     return sample[0];
   }
 

@@ -4,9 +4,6 @@
 #if defined(CHAOSWEEP_PLAIN_LOOPS)
 #define CHAOSWEEP_INLINE inline
 #define CHAOSWEEP_UNROLL
-#elif defined(CHAOSWEEP_MANY_STATES)
-#define CHAOSWEEP_INLINE [[gnu::always_inline]] inline
-#define CHAOSWEEP_UNROLL
 #else
 #define CHAOSWEEP_INLINE [[gnu::always_inline]] inline
 // GCC drops this request if the loop's condition calls anything, even the conversion of a Fixed.
@@ -14,6 +11,13 @@
 #endif
 
 #define CHAOSWEEP_ROLL _Pragma("GCC unroll 1")
+
+// For a loop whose length grows with the system.
+#if defined(CHAOSWEEP_MANY_STATES)
+#define CHAOSWEEP_UNROLL_STATES CHAOSWEEP_ROLL
+#else
+#define CHAOSWEEP_UNROLL_STATES CHAOSWEEP_UNROLL
+#endif
 
 namespace chaosweep::kernel {
 
@@ -50,7 +54,7 @@ struct Buffer<T, const Extent> : Buffer<T, Extent> {
 
 template <class T>
 CHAOSWEEP_INLINE void copy(const T* from, int count, T* to) {
-  CHAOSWEEP_UNROLL
+  CHAOSWEEP_UNROLL_STATES
   for (int i = 0; i < count; ++i) {
     to[i] = from[i];
   }

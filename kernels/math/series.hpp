@@ -27,95 +27,59 @@ struct Reciprocals {
 template <class Real>
 inline constexpr Reciprocals<Real> reciprocals;
 
-/// `Unrolled` series have a k that the compiler knows.
-template <bool Unrolled>
-struct Series {
-  /// sum + a[j] b[k - j] over first <= j <= last.
-  template <class P>
-  CHAOSWEEP_INLINE static P accumulate(P sum, const P* a, const P* b, int k, int first, int last) {
-    if constexpr (Unrolled) {
-      CHAOSWEEP_UNROLL
-      for (int j = first; j <= last; ++j) {
-        sum = fma(a[j], b[k - j], sum);
-      }
-    } else {
-      CHAOSWEEP_ROLL
-      for (int j = first; j <= last; ++j) {
-        sum = fma(a[j], b[k - j], sum);
-      }
-    }
-    return sum;
-  }
+// An `Order` is a `Fixed`, which unrolls a sum, or in the interpreter an int.
 
-  /// (a b)_k = sum of a_j b_(k-j), from the middle outwards.
-  template <class P>
-  CHAOSWEEP_INLINE static P product(const P* a, const P* b, int k) {
-    const int middle = k / 2;
-    P sum = a[middle] * b[k - middle];
-    if (k % 2 == 1) {
-      sum = fma(a[k - middle], b[middle], sum);
-    }
-    if constexpr (Unrolled) {
-      CHAOSWEEP_UNROLL
-      for (int j = middle - 1; j >= 0; --j) {
-        sum = fma(a[j], b[k - j], fma(a[k - j], b[j], sum));
-      }
-    } else {
-      CHAOSWEEP_ROLL
-      for (int j = middle - 1; j >= 0; --j) {
-        sum = fma(a[j], b[k - j], fma(a[k - j], b[j], sum));
-      }
-    }
-    return sum;
-  }
+/// sum + a_j b_(k-j) + a_(k-j) b_j.
+template <class P>
+CHAOSWEEP_INLINE P add_pair(const P& sum, const P* a, const P* b, int k, int j) {
+  return fma(a[j], b[k - j], fma(a[k - j], b[j], sum));
+}
 
-  /// The sum of a_j a_(k-j) over first <= j <= k - first, each pair computed once.
-  template <class P>
-  CHAOSWEEP_INLINE static P symmetric(const P* a, int k, int first) {
-    const int last = (k - 1) / 2;
-    if (last < first) {
-      return k == 2 * first ? a[first] * a[first] : P::of(0);
-    }
-    P half = accumulate(a[last] * a[k - last], a, a, k, first + 1, last - 1);
-    if (last > first) {
-      half = fma(a[first], a[k - first], half);
-    }
-    return k % 2 == 0 ? fma(a[k / 2], a[k / 2], half + half) : half + half;
+/// The sum of a_j b_(k-j) over First <= j <= k - First, from the middle outwards. With `First` = 1
+/// it is the part of (a b)_k that the lower orders give.
+template <int First = 1, class P, class Order>
+CHAOSWEEP_INLINE P inner_product(const P* a, const P* b, Order order) {
+  const int k = order;
+  const int middle = k / 2;
+  if (middle < First) {
+    return P::of(0);
   }
+  P sum = a[k - middle] * b[middle];
+  if (k % 2 == 1) {
+    sum = fma(a[middle], b[k - middle], sum);
+  }
+  CHAOSWEEP_UNROLL
+  for (int j = middle - 1; j >= First; --j) {
+    sum = add_pair(sum, a, b, k, j);
+  }
+  return sum;
+}
 
-  template <class P>
-  CHAOSWEEP_INLINE static P square(const P* a, int k) {
-    return symmetric(a, k, 0);
+/// `inner_product(a, a, k)`, with each pair computed once.
+template <class P, class Order>
+CHAOSWEEP_INLINE P inner_square(const P* a, Order order) {
+  const int k = order;
+  const int last = (k - 1) / 2;
+  if (last < 1) {
+    return k == 2 ? a[1] * a[1] : P::of(0);
   }
+  P half = a[last] * a[k - last];
+  CHAOSWEEP_UNROLL
+  for (int j = last - 1; j >= 1; --j) {
+    half = fma(a[j], a[k - j], half);
+  }
+  return k % 2 == 0 ? fma(a[k / 2], a[k / 2], half + half) : half + half;
+}
 
-  /// For q = a / b: q_k b_0 = a_k - this.
-  template <class P>
-  CHAOSWEEP_INLINE static P quotient_terms(const P* b, const P* q, int k) {
-    return product(b + 1, q, k - 1);
-  }
+template <class P>
+CHAOSWEEP_INLINE P over(const P& a, int k) {
+  return a * reciprocals<typename P::Real>.of[k];
+}
 
-  /// For y = sqrt(u): 2 y_k y_0 = u_k - this.
-  template <class P>
-  CHAOSWEEP_INLINE static P root_terms(const P* y, int k) {
-    return symmetric(y, k, 1);
-  }
-
-  /// For y' = a u': k y_k, from the series of u' and of a.
-  template <class P>
-  CHAOSWEEP_INLINE static P chain(const P* rate, const P* a, int k) {
-    return product(rate, a, k - 1);
-  }
-
-  template <class P>
-  CHAOSWEEP_INLINE static P over(const P& a, int k) {
-    return k == 1 ? a : a * reciprocals<typename P::Real>.of[k];
-  }
-
-  template <class P>
-  CHAOSWEEP_INLINE static P times(const P& a, int k) {
-    return a * static_cast<typename P::Real>(k);
-  }
-};
+template <class P>
+CHAOSWEEP_INLINE P times(const P& a, int k) {
+  return a * static_cast<typename P::Real>(k);
+}
 
 /// The sum of a_k x^k below `degree`, and of `sum` x^degree.
 template <class P>

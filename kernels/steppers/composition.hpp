@@ -21,7 +21,7 @@ struct Composition {
     double elapsed = 0;
     for (int s = 0; s < Weights::count; ++s) {
       const P drift = h * static_cast<Real>(Weights::of[s]);
-      CHAOSWEEP_UNROLL
+      CHAOSWEEP_UNROLL_STATES
       for (int i = 0, n = model.states; i < n; ++i) {
         if (model.velocity_of(i) >= 0) {
           x[i] = fma(drift, x[model.velocity_of(i)], x[i]);
@@ -43,7 +43,7 @@ struct Composition {
 
   template <class Model, class P>
   CHAOSWEEP_INLINE static void kick(const Model& model, P* x, const P* rates, const P& length) {
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model.states; i < n; ++i) {
       if (model.velocity_of(i) < 0) {
         x[i] = fma(length, rates[i], x[i]);

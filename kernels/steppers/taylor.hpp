@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/lanes.hpp"
-#include "kernels/math/series.hpp"
+#include "kernels/math/convolutions.hpp"
 
 namespace chaosweep::kernel {
 
@@ -37,13 +37,13 @@ class Taylor {
 
   CHAOSWEEP_INLINE void restart() {
     const P time = lanes_.time(lanes_.now);
-    if (lanes_.refilled) {
+    if (lanes_.new_constants) {
       model_.tabulate(lanes_.constants.data(), work_.data());
     }
     if (lanes_.refilled || !time_functions_current_) {
       model_.compute_time_functions(time, lanes_.constants.data(), work_.data());
     }
-    lanes_.refilled = false;
+    lanes_.refilled = lanes_.new_constants = false;
     model_.compute_order_zero(lanes_.now.variables.data(), time, lanes_.constants.data(),
                               work_.data());
   }
@@ -51,7 +51,7 @@ class Taylor {
   CHAOSWEEP_INLINE void try_step(LaneSet live) {
     model_.compute_higher_orders(lanes_.constants.data(), work_.data(), live);
     lanes_.set_step(choose_step());
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model_.states; i < n; ++i) {
       predict(i);
     }
@@ -67,7 +67,7 @@ class Taylor {
     model_.compute_time_functions(time, lanes_.constants.data(), work_.data());
     work_[derivatives_of(model_.states)] = lanes_.step;
     model_.correct(state, time, lanes_.constants.data(), work_.data(), corrections_.data());
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model_.states; i < n; ++i) {
       state[i] = state[i] + corrections_[i];
     }
@@ -228,7 +228,7 @@ class Taylor {
   CHAOSWEEP_INLINE P relative_error() const {
     P sum = P::of(0);
     bool first = true;
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model_.states; i < n; ++i) {
       if (!is_integral(i)) {
         sum =
@@ -260,13 +260,13 @@ class Taylor {
   /// plus that of tolerance^(1/order).
   CHAOSWEEP_INLINE P log_step(int k) const {
     P largest = P::of(0);
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model_.states; i < n; ++i) {
       const P term = abs(work_[model_.state_slot(i) + k]) *
                      lanes_.weight(i, size_of(&work_[model_.state_slot(i)]));
       largest = i == 0 ? term : max(largest, term);
     }
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int e = 0, n = model_.events; e < n; ++e) {
       if (model_.event(e).controls_step) {
         const P* series = &work_[model_.event_slot(e)];
@@ -290,7 +290,7 @@ class Taylor {
   }
 
   CHAOSWEEP_INLINE P choose_step() {
-    CHAOSWEEP_UNROLL
+    CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model_.states; i < n; ++i) {
       if (!is_integral(i)) {
         weights_[i] = lanes_.weight(i, size_of(&work_[model_.state_slot(i)]));

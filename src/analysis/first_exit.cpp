@@ -49,8 +49,7 @@ void FirstExit::compute(const Integrator& integrator, Batch& batch, Tile& tile) 
   for (std::size_t i = 0; i < orbits.size(); ++i) {
     tile.status[batch.rows[i]] = orbits.status(i);
     if (orbits.is_unbounded(i)) {
-      const kernel::Orbit& record = orbits.records()[i];
-      store({record.periods * record.period + record.phase, unbounded_exit}, tile, batch.rows[i]);
+      store({orbits.elapsed(i, TimeUnit::time), unbounded_exit}, tile, batch.rows[i]);
     }
     if (orbits.status(i) != Status::ok) {
       continue;

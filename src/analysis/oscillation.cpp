@@ -2,7 +2,6 @@
 #include <array>
 #include <numbers>
 
-#include "analysis/extremes.hpp"
 #include "analysis/kinds.hpp"
 #include "dynamics/settling.hpp"
 #include "expression/derivative.hpp"
@@ -19,13 +18,15 @@ constexpr auto oscillation_keys = std::to_array<Key>({
     follow_key,
 });
 
-constexpr int extremes_per_segment = 128;
+using kernel::Extremes;
+
 /// The sum over a period is exact for harmonics below this.
 constexpr int samples_per_period = 64;
 
 /// The equations with a surface on which the quantity's rate is 0.
 System with_extremes(const Problem& problem, Expr quantity) {
   System system(problem);
+  system.measured = quantity;
   system.timed_events = quantity.uses(Op::time);
   system.add_surface(time_derivative(quantity, problem.model.rates), 0);
   return system;
@@ -151,39 +152,26 @@ class Oscillation final : public Analysis {
   /// The orbits stand at the end of the transient, and hold a sample of it.
   std::vector<Extremes> find_extremes(const Integrator& integrator, Batch& batch,
                                       Orbits& orbits) const {
-    using enum Extremes::Kind;
     // Most jobs and their `verify` reference both get 1e-8, so they count the same maxima.
     const double noise = std::clamp(100 * integrator.accuracy(), 1e-8, 1e-3);
-    std::vector<Extremes> extremes;
+    const auto end_of = [&](const InitialCondition& initial) {
+      return options_.transient.in_ticks(initial) + options_.duration.in_ticks(initial);
+    };
+    std::vector<Extremes> extremes(orbits.size(), Extremes(0));
     for (std::size_t i = 0; i < orbits.size(); ++i) {
-      extremes.emplace_back(
-          orbits.recorded(i) > 0
-              ? noise *
-                    magnitude_at(batch.initial[i], inputs_at(batch.initial[i], orbits.sample(i, 0)))
-              : 0);
-    }
-    for (bool first = true, more = true; more; first = false) {
-      more = false;
-      for (std::size_t i = 0; i < orbits.size(); ++i) {
-        InitialCondition& initial = batch.initial[i];
-        const int recorded = orbits.recorded(i);
-        for (int stop = 0; stop < recorded; ++stop) {
-          const Sample sample = orbits.sample(i, stop);
-          extremes[i].add(
-              !sample.is_crossing() ? end_point : (sample.is_fall() ? maximum : minimum),
-              sample.time(), quantity_.value(inputs_at(initial, sample)));
-        }
-        const bool goes_on =
-            recorded > 0 && (first || orbits.sample(i, recorded - 1).is_crossing());
-        const Duration end =
-            options_.transient.in_ticks(initial) + options_.duration.in_ticks(initial);
-        if (recorded > 0 && !goes_on) {
-          move_to_end(initial, orbits.sample(i, recorded - 1).variables(), end);
-        }
-        orbits.plan(i, goes_on ? crossings_until(end, extremes_per_segment) : no_segment);
-        more = more || goes_on;
+      const InitialCondition& initial = batch.initial[i];
+      if (orbits.recorded(i) > 0) {
+        const Inputs<double> first = inputs_at(initial, orbits.sample(i, 0));
+        extremes[i] = Extremes(noise * magnitude_at(initial, first));
+        extremes[i].add(Extremes::Kind::end_point, 0, quantity_.value(first));
+        orbits.plan(i, extremes_until(end_of(initial), extremes[i]));
       }
-      integrator.run(orbits);
+    }
+    integrator.run(orbits);
+    for (std::size_t i = 0; i < orbits.size(); ++i) {
+      if (orbits.recorded(i) > 0) {
+        move_to_end(batch.initial[i], orbits.sample(i, 0).variables(), end_of(batch.initial[i]));
+      }
     }
     return extremes;
   }

@@ -4,6 +4,7 @@
 
 #include "backends/native/cache.hpp"
 #include "cli/console.hpp"
+#include "cli/progress.hpp"
 #include "input/text.hpp"
 #include "inspect/estimate.hpp"
 #include "sweep/kernels.hpp"
@@ -78,6 +79,8 @@ int check(CheckArguments arguments) {
     return done;
   }
   Monitor& monitor = stoppable();
+  const Progress compiling{.stage = Progress::Stage::compiling};
+  std::optional<ProgressDisplay> display(std::in_place, compiling, false);
   if (all || !isas[0].runs_here) {
     arguments.machine.isa.clear();
     with_threads(threads, [&] {
@@ -93,6 +96,7 @@ int check(CheckArguments arguments) {
   std::vector<std::string> names;
   std::ranges::transform(isas, std::back_inserter(names), &Isa::name);
   Sweep sweep(job, engine, monitor);
+  display.reset();
   with_threads(threads, [&] { report(job, sweep, join(names), threads); });
   return done;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <condition_variable>
 #include <cstdio>
+#include <utility>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -20,12 +21,14 @@ std::string with_share(const std::string& activity, std::int64_t done, std::int6
   return done > 0 && all > 0 ? fmt::format("{}: {}%", activity, 100 * done / all) : activity;
 }
 
+/// `seconds` have passed in the present stage.
 std::string describe(const Progress& progress, double seconds, bool with_bar) {
   switch (progress.stage) {
     case Stage::starting:
       return "reading the journals";
     case Stage::compiling:
-      return "compiling the kernel";
+      return seconds < 1 ? "compiling the kernel"
+                         : fmt::format("compiling the kernel: {:.0f} s", seconds);
     case Stage::preparing:
       return with_share("preparing", progress.prepared, progress.to_prepare);
     case Stage::merging:
@@ -66,10 +69,12 @@ void watch(const std::stop_token& token, const Progress& progress, bool json) {
   WallClock::time_point began = WallClock::now();
   WallClock::time_point logged = began;
   std::chrono::seconds pause(2);
+  Stage stage = progress.stage;
   while (!wake.wait_for(lock, token, std::chrono::milliseconds(50),
                         [&] { return token.stop_requested(); })) {
     const WallClock::time_point now = WallClock::now();
-    began = progress.stage < Stage::computing ? now : began;
+    const Stage present = progress.stage;
+    began = std::exchange(stage, present) != present ? now : began;
     const std::string line =
         describe(progress, std::chrono::duration<double>(now - began).count(), terminal);
     if (json) {

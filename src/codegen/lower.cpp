@@ -94,9 +94,8 @@ double cost(const Routine& routine, int order) {
   for (const Instruction& instruction : routine) {
     if (instruction.code == Code::compute) {
       sum += instruction.op > Op::sqrt && instruction.op < Op::abs ? 20 : 1;
-    } else if (instruction.code >= Code::product && instruction.code <= Code::chain) {
-      sum += instruction.code == Code::square || instruction.code == Code::root_terms ? order / 4.0
-                                                                                      : order / 2.0;
+    } else if (instruction.code >= Code::inner_product) {
+      sum += (order - 2) / (instruction.code == Code::inner_square ? 4.0 : 2.0);
     } else if (instruction.code >= Code::over) {
       sum += 1;
     }
@@ -123,6 +122,7 @@ Program lower(System system, int order, std::vector<Expr> constants) {
   use_square_roots(system);
 
   program.post_step = lower_assignments(system, system.post_step, program);
+  Emitter(system, program, program.measure).output({system.measured});
   program.pulse_tests = static_cast<int>(system.forcing_tests.size());
   Emitter(system, program, program.test_pulses, slot_of_unknown).output(system.forcing_tests);
   Emitter(system, program, program.rate_sizes).output(system.rate_sizes());

@@ -234,12 +234,22 @@ class SeriesLowering {
     return out.compute(subtract ? Op::subtract : Op::add, a, b);
   }
 
+  int inner(Emitter& out, int first_slot, Expr second) const {
+    return out.emit({Code::inner_product, first_slot, slots_.at(second)});
+  }
+
+  /// sum + factor * the order 0 of a series.
+  int add_lowest(Emitter& out, int factor, Expr series, int sum) const {
+    return out.compute(Op::fma, factor, out.emit({Code::load, slots_.at(series)}), sum);
+  }
+
   int multiply_add(Emitter& out, Expr a, Expr b, int c) {
     if (is_frozen(a) && is_frozen(b)) {
       return c;
     }
     if (a.varies() && b.varies()) {
-      return add(out, out.emit({Code::product, slots_.at(a), slots_.at(b)}), c, false);
+      const int known = add_lowest(out, term(a), b, inner(out, slots_.at(a), b));
+      return add(out, add_lowest(out, term(b), a, known), c, false);
     }
     const int factor = held(out, a.varies() ? b : a);
     const int series = term(a.varies() ? a : b);
@@ -266,15 +276,16 @@ class SeriesLowering {
       case Op::fma:
         return multiply_add(out, a, b, node.op() == Op::fma ? term(node.operand(2)) : zero);
       case Op::square:
-        return out.emit({Code::square, slots_.at(a)});
+        return out.compute(Op::fma, term(a), held(out, 2 * a),
+                           out.emit({Code::inner_square, slots_.at(a)}));
       case Op::divide: {
         const int known =
-            b.varies() ? out.emit({Code::quotient_terms, slots_.at(b), slots_.at(node)}) : zero;
+            b.varies() ? add_lowest(out, term(b), node, inner(out, slots_.at(b), node)) : zero;
         const int rest = add(out, term(a), known, true);
         return out.compute(Op::multiply, rest, held(out, 1 / b));
       }
       case Op::sqrt: {
-        const int rest = add(out, term(a), out.emit({Code::root_terms, slots_.at(node)}), true);
+        const int rest = add(out, term(a), out.emit({Code::inner_square, slots_.at(node)}), true);
         return out.compute(Op::multiply, rest, held(out, 0.5 / node));
       }
       default:
@@ -291,7 +302,10 @@ class SeriesLowering {
     for (const ChainTerm& link : chain_terms_of(node)) {
       const int rate = link.operand.op() == Op::state ? program_.rate_slots[link.operand.index()]
                                                       : rate_slots_.at(link.operand);
-      sum = add(out, sum, out.emit({Code::chain, rate, slots_.at(link.factor)}), link.negative);
+      // For y' = a u', k y_k is the product of a with the series j u_j, which has no order 0.
+      const int known = inner(out, rate - 1, link.factor);
+      const int newest = out.emit({Code::load_term, rate - 1});
+      sum = add(out, sum, add_lowest(out, newest, link.factor, known), link.negative);
     }
     return out.emit({Code::over, sum});
   }

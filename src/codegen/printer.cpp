@@ -4,82 +4,60 @@
 
 #include <fmt/format.h>
 
+#include "codegen/convolutions.hpp"
 #include "codegen/routine_printer.hpp"
 #include "input/text.hpp"
 
 namespace chaosweep {
 namespace {
 
-/// Beyond this many instructions, straight-line code takes a compiler seconds, and outgrows the
-/// instruction cache.
-constexpr std::size_t longest_straight = 1000;
 /// Beyond this many states, the stepper's loops over them are not unrolled.
 constexpr int most_unrolled_states = 16;
+
+/// How often a routine runs, and so how much of the compiler's time it deserves.
+struct Use {
+  const char* attribute;
+  /// Up to this many instructions, it works on whole packs. A longer one has enough independent
+  /// work in one vector, and loops over them.
+  std::size_t longest_on_packs;
+  std::size_t longest_straight;  ///< Beyond this, it is a loop over a table.
+};
+
+constexpr const char* apart = "[[gnu::noinline]]";
+constexpr Use inlined{"CHAOSWEEP_INLINE", 200, 1200};
+constexpr Use each_step{apart, inlined.longest_on_packs, inlined.longest_straight};
+constexpr Use rare{apart, 30, 300};
 
 /// Prints each routine in the form that suits its length.
 class Routines {
  public:
-  explicit Routines(bool may_loop) : may_loop_(may_loop) {}
+  Routines(const Shape& shape, bool may_loop) : shape_(shape), may_loop_(may_loop) {}
 
-  bool loops(const Routine& routine) const {
-    return may_loop_ && routine.size() > longest_straight;
-  }
   int scratch_size() const { return scratch_size_; }
 
-  /// `form` comes before the signature of a straight-line routine.
-  std::string print(const std::string& form, const std::string& signature, const Routine& routine,
-                    const std::string& pack = "") {
-    return loops(routine) ? print_loop((pack.empty() ? "" : "template <class Q> ") +
-                                           std::string(apart) + signature,
-                                       routine, scratch_size_)
-                          : print_straight(form + signature, routine, pack);
+  std::string print(const Use& use, const std::string& signature, const Routine& routine) {
+    const bool on_packs = routine.size() <= use.longest_on_packs;
+    std::string body;
+    if (may_loop_ && routine.size() > use.longest_straight) {
+      body = print_loop(routine, scratch_size_);
+    } else if (on_packs || shape_.vectors == 1) {
+      body = print_straight(routine);
+    } else {
+      body = fmt::format(
+          "    using P = Pack<Model::P::Real, {}, 1>;\n"
+          "    CHAOSWEEP_ROLL for (int i = 0; i < {}; ++i) {{\n{}    }}\n",
+          shape_.width, shape_.vectors,
+          print_straight(routine, {"P::part_of({0}, i)", "{1}.put_into({0}, i)"}));
+    }
+    return fmt::format("\n  {} {} const {{\n{}  }}\n", on_packs ? use.attribute : apart, signature,
+                       body);
   }
 
-  static constexpr const char* inlined = "CHAOSWEEP_INLINE ";
-  static constexpr const char* apart = "[[gnu::noinline]] ";
-
  private:
+  Shape shape_;
   bool may_loop_;
   int scratch_size_ = 0;
 };
-
-/// Compilers take a time quadratic in a routine's length. One this long has enough independent work
-/// in one vector, so it becomes a function of its own that loops over them.
-constexpr std::size_t longest_inlined = 200;
-
-/// A routine on a part of each pack. `load` and `store` are formats: {0} is an element of an array,
-/// and {1} the value to put there.
-std::string print_in_part(const Routine& routine, std::string_view load, std::string_view store) {
-  std::string text;
-  for (std::size_t i = 0; i < routine.size(); ++i) {
-    const Instruction& in = routine[i];
-    if (in.code == Code::output) {
-      text +=
-          "      " +
-          fmt::format(fmt::runtime(store), fmt::format("out[{}]", in.b), fmt::format("v{}", in.a)) +
-          ";\n";
-    } else {
-      const bool computed = in.code == Code::literal || in.code == Code::compute;
-      text += fmt::format(
-          "      const P v{} = {};\n", i,
-          computed ? print_value(in) : fmt::format(fmt::runtime(load), print_value(in)));
-    }
-  }
-  return text;
-}
-
-std::string print_correction(Routines& routines, const Routine& routine, const Shape& shape) {
-  const std::string signature =
-      "void correct(const P* x, const P& t, const P* c, const P* w, P* out)";
-  if (routine.size() <= longest_inlined || routines.loops(routine)) {
-    return routines.print(Routines::inlined, signature, routine);
-  }
-  return fmt::format(
-      "\n  [[gnu::noinline]] {} const {{\n    using P = Pack<Model::P::Real, {}, 1>;\n"
-      "    CHAOSWEEP_ROLL for (int i = 0; i < {}; ++i) {{\n{}    }}\n  }}\n",
-      signature, shape.width, shape.vectors,
-      print_in_part(routine, "P::part_of({0}, i)", "{1}.put_into({0}, i)"));
-}
 
 /// An event fires in one lane at a time.
 std::string print_assignments(const Program& program) {
@@ -90,11 +68,20 @@ std::string print_assignments(const Program& program) {
   for (std::size_t e = 0; e < program.assignments.size(); ++e) {
     if (!program.assignments[e].empty()) {
       text += fmt::format("    if (event == {}) {{\n{}    }}\n", e,
-                          print_in_part(program.assignments[e], "P::of(in_lane({0}, lane))",
-                                        "{0}.set(lane, {1}.get(0))"));
+                          print_straight(program.assignments[e], {"P::of(in_lane({0}, lane))",
+                                                                  "{0}.set(lane, {1}.get(0))"}));
     }
   }
   return text + "  }\n";
+}
+
+/// It works on one sample.
+std::string print_measure(const Program& program) {
+  return fmt::format(
+      "\n  double measure(int lane, const double* x, double t, const P* c) const {{\n"
+      "    using P = Pack<Model::P::Real, 1, 1>;\n    P out[1];\n{}    return out[0].get(0);\n  "
+      "}}\n",
+      print_straight(program.measure, {.load = "P::of(in_lane({0}, lane))"}));
 }
 
 std::string print_table(std::string_view type, std::string_view name,
@@ -193,7 +180,7 @@ std::string print_unrolled(const Program& program, const Shape& shape, int toget
     }
   }
   for (int k = 1; k <= order; ++k) {
-    text += fmt::format("      {}(some_c, some_w, {}, w, i);\n",
+    text += fmt::format("      {}(some_c, some_w, Fixed<{}>{{}}, w, i);\n",
                         k < order ? "middle_order" : "last_order", k);
     for (int slot = 0; slot < program.slots; ++slot) {
       if (wanted[slot] != 0 && written[slot + k] != 0) {
@@ -204,56 +191,83 @@ std::string print_unrolled(const Program& program, const Shape& shape, int toget
   return text + "    }\n";
 }
 
-std::string print_orders(const Program& program, const Shape& shape) {
-  const auto function = [](std::string_view name, const std::string& body) {
+std::string orders_function(std::string_view name, const std::string& body) {
+  return fmt::format(
+      "\n  [[gnu::noinline]] void {}(const P* __restrict c, P* __restrict w, LaneSet live) const "
+      "{{\n{}  }}\n",
+      name, body);
+}
+
+/// Adds slots to the program.
+std::string print_rolled_orders(Routines& routines, Program& program) {
+  std::string text;
+  std::string calls;
+  for (const bool last : {false, true}) {
+    const std::string name = last ? "last_order" : "middle_order";
+    Routine& routine = last ? program.last_order : program.middle_order;
+    for (Instruction& in : routine) {
+      in.code = in.code == Code::table_term ? Code::load_term : in.code;
+    }
+    const ConvolutionTable table = hoist_convolutions(program, routine);
+    text +=
+        print_table(name + "_factors", table.slots) +
+        routines.print(each_step,
+                       "void " + name + "(const P* __restrict c, P* __restrict w, int k)", routine);
+    calls += fmt::format(
+        "    CHAOSWEEP_ROLL for (int k = {1}; k <= {2}; ++k) {{\n"
+        "      Convolutions<P, {3}, {4}>{{w, {0}_factors_table, {5}}}.compute<{1}, {2}>(k);\n"
+        "      {0}(c, w, k);\n    }}\n",
+        name, last ? program.order : 1, last ? program.order : program.order - 1, table.products,
+        table.squares, table.sums);
+  }
+  return text + orders_function("compute_higher_orders", calls);
+}
+
+std::string print_unrolled_orders(const Program& program, const Shape& shape) {
+  const auto one_order = [](std::string_view name, const Routine& routine) {
     return fmt::format(
-        "\n  [[gnu::noinline]] void {}(const P* __restrict c, P* __restrict w, LaneSet live) const "
-        "{{\n{}  }}\n",
-        name, body);
+        "\n  template <class P, class Order>\n  CHAOSWEEP_INLINE void {}(const P* c, P* w, Order "
+        "k, "
+        "const Model::P* tables, int first) const {{\n{}  }}\n",
+        name, print_straight(routine, {.knows_order = true}));
   };
-  if (!shape.unrolled) {
-    return function(
-        "compute_higher_orders",
-        "    CHAOSWEEP_ROLL for (int k = 1; k < order; ++k) middle_order(c, w, k, w, 0);\n"
-        "    last_order(c, w, order, w, 0);\n");
-  }
+  const std::string text =
+      one_order("middle_order", program.middle_order) + one_order("last_order", program.last_order);
   if (!shape.pairs) {
-    return function("compute_higher_orders", print_unrolled(program, shape, 1));
+    return text + orders_function("compute_higher_orders", print_unrolled(program, shape, 1));
   }
-  return function("orders_singly", print_unrolled(program, shape, 1)) +
-         function("orders_in_pairs", print_unrolled(program, shape, 2)) +
+  return text + orders_function("orders_singly", print_unrolled(program, shape, 1)) +
+         orders_function("orders_in_pairs", print_unrolled(program, shape, 2)) +
          "\n  CHAOSWEEP_INLINE void compute_higher_orders(const P* c, P* w, LaneSet live) const {\n"
          "    pairs ? orders_in_pairs(c, w, live) : orders_singly(c, w, live);\n  }\n";
 }
 
-std::string print_series(Routines& routines, const Program& program, const Shape& shape) {
+std::string print_series(Routines& routines, Program& program, const Shape& shape) {
   const int order = program.order;
   const std::string arrays = "const P* __restrict c, P* __restrict w";
-  const std::string one_order = "(const Q* c, Q* w, int k, const Model::P* tables, int first)";
-  const std::string any_pack = "template <class Q>\n  CHAOSWEEP_INLINE ";
   return fmt::format(
-             "  using S = Series<{}>;\n  static constexpr int order = {};\n"
+             "  static constexpr int order = {};\n"
              "  static constexpr int derivative_slot = {};\n",
-             shape.unrolled, order, program.derivative_slot) +
+             order, program.derivative_slot) +
          print_table("state_slot", program.state_slots) +
          print_table("integrand_of", program.integrands) +
          print_table("rate_slot", program.rate_slots) +
          print_table("event_slot", program.event_slots) +
          print_table("event_size_slot", program.event_size_slots) +
          print_table("event_rate_slot", program.event_rate_slots) +
-         routines.print(Routines::apart, "void tabulate(" + arrays + ")", program.tabulate) +
-         routines.print(Routines::apart, "void compute_time_functions(const P& t, " + arrays + ")",
+         routines.print(rare, "void tabulate(" + arrays + ")", program.tabulate) +
+         routines.print(each_step, "void compute_time_functions(const P& t, " + arrays + ")",
                         program.time_functions) +
-         print_correction(routines, program.correct, shape) +
+         routines.print(inlined,
+                        "void correct(const P* x, const P& t, const P* c, const P* w, P* out)",
+                        program.correct) +
          routines.print(
-             Routines::apart,
+             each_step,
              "void compute_order_zero(const P* __restrict x, const P& t, " + arrays + ")",
              program.order_zero) +
-         routines.print(any_pack, "void middle_order" + one_order, program.middle_order, "Q") +
-         routines.print(any_pack, "void last_order" + one_order, program.last_order, "Q") +
-         print_orders(program, shape) +
-         routines.print(Routines::inlined,
-                        "void limit_step(const P* c, const P* w, const P& t, P* out)",
+         (shape.unrolled ? print_unrolled_orders(program, shape)
+                         : print_rolled_orders(routines, program)) +
+         routines.print(inlined, "void limit_step(const P* c, const P* w, const P& t, P* out)",
                         program.limit);
 }
 
@@ -261,16 +275,19 @@ constexpr const char* with_step = "(const P* x, const P& t, const P* c, const P*
 
 std::string print_samplers(Routines& routines, const Program& program) {
   const std::string arguments = "(const P* x, const P& t, const P* c, P* out)";
-  return routines.print(Routines::inlined, "void rates" + arguments, program.rates) +
-         routines.print(Routines::inlined, "void event_values" + arguments, program.event_values) +
-         routines.print(Routines::inlined, "void event_sizes" + arguments, program.event_sizes) +
-         routines.print(Routines::inlined, std::string("void longest_step") + with_step,
+  return routines.print(inlined, "void rates" + arguments, program.rates) +
+         routines.print(inlined, "void event_values" + arguments, program.event_values) +
+         routines.print(inlined, "void event_sizes" + arguments, program.event_sizes) +
+         routines.print(inlined, std::string("void longest_step") + with_step,
                         program.longest_step);
 }
 
-std::string print_model(const Program& program, const Shape& shape, std::string_view header,
+std::string print_model(Program program, const Shape& shape, std::string_view header,
                         bool single_precision, bool may_loop) {
-  Routines routines(may_loop);
+  Routines routines(shape, may_loop);
+  // Before the sizes, since it adds slots.
+  const std::string rates = program.order > 0 ? print_series(routines, program, shape)
+                                              : print_samplers(routines, program);
   const std::string members =
       fmt::format(
           "{}#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
@@ -278,17 +295,14 @@ std::string print_model(const Program& program, const Shape& shape, std::string_
           "  using P = Pack<{}, {}, {}>;\n  Library library;\n  bool pairs;\n  P* scratch;\n",
           program.states > most_unrolled_states ? "#define CHAOSWEEP_MANY_STATES\n" : "", header,
           single_precision ? "float" : "double", shape.width, shape.vectors) +
-      print_sizes(program) +
-      (program.order > 0 ? print_series(routines, program, shape)
-                         : print_samplers(routines, program)) +
-      routines.print(Routines::inlined,
-                     "void post_step(const P* x, const P& t, const P* c, P* out)",
+      print_sizes(program) + rates +
+      routines.print(inlined, "void post_step(const P* x, const P& t, const P* c, P* out)",
                      program.post_step) +
-      routines.print(Routines::apart, "void rate_sizes(const P* x, const P& t, const P* c, P* out)",
+      routines.print(program.order > 0 ? rare : each_step,
+                     "void rate_sizes(const P* x, const P& t, const P* c, P* out)",
                      program.rate_sizes) +
-      routines.print(Routines::inlined, std::string("void test_pulses") + with_step,
-                     program.test_pulses) +
-      print_assignments(program);
+      routines.print(inlined, std::string("void test_pulses") + with_step, program.test_pulses) +
+      print_assignments(program) + print_measure(program);
   return fmt::format("{}\n  static constexpr int scratch_size = {};\n}};\n\n}}  // namespace\n\n",
                      members, routines.scratch_size());
 }

@@ -27,11 +27,9 @@ enum class Code : std::uint8_t {
   time_term,   ///< 1 if k is 1, else 0
   over,        ///< a / k
   times,       ///< a * k
-  product,     ///< These five are in kernels/math/series.hpp, on the series at w + a and w + b.
-  square,
-  quotient_terms,
-  root_terms,
-  chain,
+  /// These two are in kernels/math/series.hpp, on the series at w + a and w + b.
+  inner_product,
+  inner_square,
 };
 
 struct Instruction {
@@ -43,6 +41,7 @@ struct Instruction {
   double value = 0;
 };
 
+/// It never stores to a slot that it has loaded, and its outputs come last.
 using Routine = std::vector<Instruction>;
 
 struct Program {
@@ -71,6 +70,7 @@ struct Program {
   int pulse_tests = 0;
   Routine test_pulses;  ///< As `forcing_tests`, with the step in w[0].
   Routine post_step;
+  Routine measure;                   ///< `System::measured`.
   std::vector<Routine> assignments;  ///< Of each event.
   // For the methods other than Taylor's.
   Routine rates;

@@ -5,7 +5,7 @@
 #include <cassert>
 #include <map>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace chaosweep {
 namespace {
@@ -68,13 +68,10 @@ std::string print_value(const Instruction& in, const Operands& operands) {
     case Code::table_term: return fmt::format("P::part_of(tables[{} + k], first)", a);
     case Code::alternate: return fmt::format("k % 2 == 0 ? {} : {}", values[0], values[1]);
     case Code::time_term: return "P::of(k == 1 ? 1 : 0)";
-    case Code::over: return fmt::format("S::over({}, k)", values[0]);
-    case Code::times: return fmt::format("S::times({}, k)", values[0]);
-    case Code::product: return fmt::format("S::product(w + {}, w + {}, k)", a, b);
-    case Code::square: return fmt::format("S::square(w + {}, k)", a);
-    case Code::quotient_terms: return fmt::format("S::quotient_terms(w + {}, w + {}, k)", a, b);
-    case Code::root_terms: return fmt::format("S::root_terms(w + {}, k)", a);
-    case Code::chain: return fmt::format("S::chain(w + {}, w + {}, k)", a, b);
+    case Code::over: return fmt::format("over({}, k)", values[0]);
+    case Code::times: return fmt::format("times({}, k)", values[0]);
+    case Code::inner_product: return fmt::format("inner_product(w + {}, w + {}, k)", a, b);
+    case Code::inner_square: return fmt::format("inner_square(w + {}, k)", a);
     default: assert(in.code == Code::compute); return print_compute(in, operands);
   }
   // clang-format on
@@ -84,16 +81,21 @@ bool stores(const Instruction& in) {
   return in.code == Code::output || in.code == Code::store || in.code == Code::store_term;
 }
 
+std::string print_target(const Instruction& in, const Operands& operands) {
+  return fmt::format("{}[{}{}]", in.code == Code::output ? "out" : "w", operands.numbers[1],
+                     in.code == Code::store_term ? " + k" : "");
+}
+
+bool loads(const Instruction& in) {
+  return in.code == Code::constant || in.code == Code::variable || in.code == Code::argument ||
+         in.code == Code::load || in.code == Code::load_term;
+}
+
 /// `target` receives the value, if the instruction has one.
 std::string print_statement(const Instruction& in, const Operands& operands,
                             const std::string& target) {
   const std::string& value = operands.values[0];
-  if (in.code == Code::store_term) {
-    return fmt::format("if (k <= {}) w[{} + k] = {};", operands.numbers[2], operands.numbers[1],
-                       value);
-  }
-  return stores(in) ? fmt::format("{}[{}] = {};", in.code == Code::output ? "out" : "w",
-                                  operands.numbers[1], value)
+  return stores(in) ? fmt::format("{} = {};", print_target(in, operands), value)
                     : fmt::format("{} = {};", target, print_value(in, operands));
 }
 
@@ -107,84 +109,136 @@ int values_used(const Instruction& in) {
              : (stores(in) || in.code == Code::over || in.code == Code::times ? 1 : 0);
 }
 
-/// A place in the scratch array for each value. Places are reused, so that they stay in the cache.
-std::vector<int> places_of(const Routine& routine, int& size) {
+/// The arrays that a loop's values lie in, in the order of `arrays` in its source.
+enum class Array : std::uint8_t { scratch, slots, terms, constants, variables, argument };
+
+/// Where a value lies, as one number.
+int address(Array array, int index) {
+  return 8 * index + static_cast<int>(array);
+}
+
+/// The address of each value. What is loaded is read where it lies, and what is stored is computed
+/// into its slot. Other values share the scratch array, so that they stay in the cache.
+std::vector<int> addresses_of(const Routine& routine, int& scratch_size) {
+  constexpr int none = -1;
   const auto used = [](const Instruction& in, int i) { return std::array{in.a, in.b, in.c}[i]; };
+  std::vector<int> addresses(routine.size(), none);
   std::vector<std::size_t> last_use(routine.size());
   for (std::size_t i = 0; i < routine.size(); ++i) {
-    for (int k = 0; k < values_used(routine[i]); ++k) {
-      last_use[used(routine[i], k)] = i;
+    const Instruction& in = routine[i];
+    for (int k = 0; k < values_used(in); ++k) {
+      last_use[used(in, k)] = i;
+    }
+    static const std::map<Code, Array> arrays{
+        {Code::constant, Array::constants}, {Code::variable, Array::variables},
+        {Code::argument, Array::argument},  {Code::load, Array::slots},
+        {Code::load_term, Array::terms},    {Code::store, Array::slots},
+        {Code::store_term, Array::terms}};
+    if (loads(in)) {
+      addresses[i] = address(arrays.at(in.code), in.a);
+    } else if (in.code == Code::output) {
+      // The outputs may overwrite the variables.
+      addresses[in.a] = routine[in.a].code == Code::variable ? none : addresses[in.a];
+    } else if (stores(in) && addresses[in.a] == none) {
+      addresses[in.a] = address(arrays.at(in.code), in.b);
     }
   }
-  std::vector<int> places(routine.size());
   std::vector<int> free;
   int count = 0;
   for (std::size_t i = 0; i < routine.size(); ++i) {
     for (int k = 0; k < values_used(routine[i]); ++k) {
-      if (const int value = used(routine[i], k); last_use[value] == i) {
+      if (const int value = used(routine[i], k);
+          last_use[value] == i && addresses[value] % 8 == 0) {
         last_use[value] = 0;
-        free.push_back(places[value]);
+        free.push_back(addresses[value]);
       }
     }
-    if (!stores(routine[i])) {
-      places[i] = free.empty() ? count++ : free.back();
+    if (!stores(routine[i]) && addresses[i] == none) {
+      addresses[i] = free.empty() ? address(Array::scratch, count++) : free.back();
       free.resize(free.empty() ? 0 : free.size() - 1);
     }
   }
-  size = std::max(size, count);
-  return places;
+  scratch_size = std::max(scratch_size, count);
+  return addresses;
+}
+
+/// Whether the instruction would only copy a value to where it lies already.
+bool is_in_place(const Instruction& in, int own, const std::vector<int>& addresses) {
+  return loads(in) ? own % 8 != 0
+                   : stores(in) && in.code != Code::output &&
+                         addresses[in.a] ==
+                             address(in.code == Code::store ? Array::slots : Array::terms, in.b);
 }
 
 }  // namespace
 
-std::string print_value(const Instruction& in) {
-  return print_value(in, named(in));
-}
-
-std::string print_straight(const std::string& signature, const Routine& routine,
-                           const std::string& pack) {
-  std::string text =
-      "\n  " + signature + " const {\n" + (pack.empty() ? "" : "    using P = " + pack + ";\n");
+std::string print_straight(const Routine& routine, const Access& access) {
+  std::string text;
   for (std::size_t i = 0; i < routine.size(); ++i) {
-    text += "    " + print_statement(routine[i], named(routine[i]), fmt::format("const P v{}", i)) +
-            "\n";
+    const Instruction& in = routine[i];
+    const Operands operands = named(in);
+    if (stores(in)) {
+      text += fmt::format(
+          "    {}{};\n",
+          in.code == Code::store_term && access.knows_order ? fmt::format("if (k <= {}) ", in.c)
+                                                            : "",
+          fmt::format(fmt::runtime(access.store), print_target(in, operands), operands.values[0]));
+    } else {
+      const std::string value = print_value(in, operands);
+      text += fmt::format("    const P v{} = {};\n", i,
+                          loads(in) ? fmt::format(fmt::runtime(access.load), value) : value);
+    }
   }
-  return text + "  }\n";
+  return text;
 }
 
-/// A row of the table is the number of its statement, the place of its value, and a, b and c.
-std::string print_loop(const std::string& signature, const Routine& routine, int& scratch_size) {
-  const std::vector<int> places = places_of(routine, scratch_size);
-  const Operands from_row{
-      {"row[2]", "row[3]", "row[4]"}, {"v[row[2]]", "v[row[3]]", "v[row[4]]"}, "literals[row[2]]"};
+/// A row of the table is the number of its statement, the address of its value, and a, b and c.
+std::string print_loop(const Routine& routine, int& scratch_size) {
+  const std::vector<int> addresses = addresses_of(routine, scratch_size);
+  const Operands from_row{{"row[2]", "row[3]", "row[4]"},
+                          {"at(row[2])", "at(row[3])", "at(row[4])"},
+                          "literals[row[2]]"};
   std::map<std::string, int> statements;
   std::string rows;
   std::string literals;
+  int row_count = 0;
   for (int i = 0, literal_count = 0; i < std::ssize(routine); ++i) {
     const Instruction& in = routine[i];
+    if (is_in_place(in, addresses[i], addresses)) {
+      continue;
+    }
     std::array fields{in.a, in.b, in.c};
     for (int k = 0; k < values_used(in); ++k) {
-      fields[k] = places[fields[k]];
+      fields[k] = addresses[fields[k]];
     }
     if (in.code == Code::literal) {
       fields[0] = literal_count++;
       literals += named(in).literal + ",";
     }
-    const auto statement = statements.try_emplace(print_statement(in, from_row, "v[row[1]]"),
+    const auto statement = statements.try_emplace(print_statement(in, from_row, "at(row[1])"),
                                                   static_cast<int>(statements.size()));
-    rows += fmt::format("{},{},{},{},{},\n", statement.first->second, places[i], fields[0],
+    rows += fmt::format("{},{},{},{},{},\n", statement.first->second, addresses[i], fields[0],
                         fields[1], fields[2]);
+    ++row_count;
   }
   std::string cases;
   for (const auto& [statement, number] : statements) {
     cases += fmt::format("        case {}: {} break;\n", number, statement);
   }
+  std::array<const char*, 6> arrays{"scratch", "nullptr", "nullptr",
+                                    "nullptr", "nullptr", "nullptr"};
+  for (const int place : addresses) {
+    constexpr std::array names{"scratch", "w", "w + k", "c", "x", "&t"};
+    arrays[std::max(place, 0) % 8] = names[std::max(place, 0) % 8];
+  }
   return fmt::format(
-      "\n  {} const {{\n    static constexpr double literals[] = {{{}0}};\n"
-      "    static const int rows[] = {{\n{}}};\n    P* const v = scratch;\n"
+      "    static constexpr double literals[] = {{{}0}};\n    static const int rows[] = {{\n{}}};\n"
+      "    const P* const arrays[] = {{{}}};\n"
+      "    const auto at = [&](unsigned address) -> P& {{ return const_cast<P&>(arrays[address % "
+      "8][address / 8]); }};\n"
       "    for (const int* row = rows; row != rows + {}; row += 5) {{\n      switch (row[0]) {{\n{}"
-      "        default: __builtin_unreachable();\n      }}\n    }}\n  }}\n",
-      signature, literals, rows, 5 * routine.size(), cases);
+      "        default: __builtin_unreachable();\n      }}\n    }}\n",
+      literals, rows, fmt::join(arrays, ", "), 5 * row_count, cases);
 }
 
 }  // namespace chaosweep

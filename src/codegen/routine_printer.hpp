@@ -8,15 +8,19 @@
 
 namespace chaosweep {
 
-/// The value of an instruction. That of an earlier one is called v and its number.
-std::string print_value(const Instruction& in);
+/// How straight-line code reaches an array's element {0}, and puts the value {1} there.
+struct Access {
+  std::string_view load = "{0}";
+  std::string_view store = "{0} = {1}";
+  /// The compiler knows `k`, and so can drop the terms of a series that nothing reads.
+  bool knows_order = false;
+};
 
-/// A member function of the model, whose packs are `pack` if that is given.
-std::string print_straight(const std::string& signature, const Routine& routine,
-                           const std::string& pack = "");
+/// The body of a function.
+std::string print_straight(const Routine& routine, const Access& access = {});
 
 /// The same as a loop, whose time to compile hardly grows with the routine's length. It keeps its
 /// values in the model's `scratch`, and raises `scratch_size` to the number that it needs.
-std::string print_loop(const std::string& signature, const Routine& routine, int& scratch_size);
+std::string print_loop(const Routine& routine, int& scratch_size);
 
 }  // namespace chaosweep

@@ -176,11 +176,14 @@ Segment ReturnIterator::next_segment(std::size_t place, int count) {
   const SectionOrbit& orbit = orbits[queue_.tags[place]];
   const Clock& clock = orbit.initial.clock;
   Waiting& waiting = waiting_[queue_.tags[place]];
-  const Duration transient =
-      waiting.surfaces_tried == 0 ? first_located(queue_.tags[place]) : Duration();
+  const Duration transient = waiting.first_segment && waiting.surfaces_tried == 0
+                                 ? first_located(queue_.tags[place])
+                                 : Duration();
   Segment segment = waiting.first_segment
                         ? map_.section.first_returns(orbit.initial, transient, count)
                         : map_.section.next_returns(orbit.initial, queue_.records()[place], count);
+  segment.boxes = orbit.boxes.data();
+  segment.box_count = static_cast<int>(orbit.boxes.size()) / map_.space().states();
   waiting.first_segment = waiting.first_segment && count == 0;
   segment.until = clock.count(orbit.duration) - clock.count({waiting.launch_time});
   if (segment.watch == Watch::time && count > 0) {
@@ -235,8 +238,7 @@ bool ReturnIterator::take_samples(std::size_t place, const Visitor& visit) {
       return true;
     }
   }
-  orbit.steps_per_time =
-      static_cast<double>(record.steps) / (record.periods * record.period + record.phase);
+  orbit.steps_per_time = static_cast<double>(record.steps) / queue_.elapsed(place, TimeUnit::time);
   const double until = record.segment.until;
   if (orbit.running() && record.status != Status::ok) {
     orbit.state = failed;

@@ -39,6 +39,8 @@ struct SectionOrbit {
   /// If not 0, the orbit is also sampled whenever it has not crossed the surface for this long.
   Duration polling_interval = {};
   int surface = 0;  ///< The number of its automatic surface.
+  /// A sample in one of these boxes is its last of an `advance`.
+  std::span<const kernel::Side> boxes;
 
   SectionPoints points;      ///< Its returns to that surface. The caller may drop early ones.
   std::int64_t returns = 0;  ///< Their number, dropped ones included.

@@ -115,7 +115,7 @@ bool Settling::keeps_guards(const Settled& settled, bool bound_given) const {
 }
 
 void Settling::launch_neighbours(const Flow& flow, Orbits& orbits, std::size_t orbit,
-                                 Duration cycle, Orbits& neighbours) const {
+                                 Duration cycle, double tolerance, Orbits& neighbours) const {
   const kernel::Anchor anchor = orbits.anchor(orbit);
   const System& system = flow.system();
   for (const int i : compared_) {
@@ -126,7 +126,7 @@ void Settling::launch_neighbours(const Flow& flow, Orbits& orbits, std::size_t o
     std::copy_n(anchor.variables, orbits.variable_count, variables);
     std::fill_n(variables + system.first_depth, system.groups.size(), 0);
     // A population must not be moved across 0.
-    variables[i] += std::copysign(std::sqrt(flow.accuracy()) * anchor.scales[i], variables[i]);
+    variables[i] += std::copysign(std::sqrt(tolerance) * anchor.scales[i], variables[i]);
     neighbours.plan(place, one_sample(cycle));
   }
 }
@@ -191,7 +191,7 @@ Settling::Outcomes Settling::run(const Integrator& integrator, Orbits& orbits,
                           orbits.elapsed(i, settled.cycle.unit);
       if (settled.cycle.amount * static_cast<double>(compared_.size()) < left &&
           keeps_guards(settled, record.bound_given)) {
-        launch_neighbours(integrator.flow, orbits, i, settled.cycle, neighbours);
+        launch_neighbours(integrator.flow, orbits, i, settled.cycle, tolerance, neighbours);
         tested.push_back(i);
       } else {
         resume(i, 2);

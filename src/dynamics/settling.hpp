@@ -33,14 +33,13 @@ class Settling {
   /// segments must have the same number of stops, or none.
   Outcomes run(const Integrator& integrator, Orbits& orbits, const Review& review = {}) const;
 
+ private:
   /// Whether any orbit can stop early. Else `run` is a plain run.
   bool applies(const Flow& flow) const;
-
- private:
   Settled describe(Orbits& orbits, std::size_t orbit, double tolerance) const;
   bool keeps_guards(const Settled& settled, bool bound_given) const;
   void launch_neighbours(const Flow& flow, Orbits& orbits, std::size_t orbit, Duration cycle,
-                         Orbits& neighbours) const;
+                         double tolerance, Orbits& neighbours) const;
   double multiplier(Orbits& orbits, std::size_t orbit, bool at_rest, const Orbits& neighbours,
                     std::size_t first, double tolerance) const;
 

@@ -43,16 +43,20 @@ Expr Graph::leaf(Op op, int index) {
   return intern(op, {-1, -1, -1}, index);
 }
 
-Expr Graph::intern(Op op, std::array<int, 3> operands, double value) {
-  const auto bits = std::bit_cast<std::uint64_t>(value);
-  if (op == Op::add || op == Op::multiply) {
-    const auto swapped = ids_.find({op, {operands[1], operands[0], -1}, bits});
-    if (swapped != ids_.end()) {
-      return {this, swapped->second};
-    }
+std::size_t Graph::Hash::operator()(const Key& key) const noexcept {
+  std::uint64_t hash = key.bits + static_cast<std::uint64_t>(key.op);
+  for (const int operand : key.operands) {
+    hash = hash * 0x9E3779B97F4A7C15 + static_cast<std::uint64_t>(operand);
   }
-  const auto [place, added] =
-      ids_.try_emplace({op, operands, bits}, static_cast<int>(nodes_.size()));
+  return hash;
+}
+
+Expr Graph::intern(Op op, std::array<int, 3> operands, double value) {
+  Key key{op, operands, std::bit_cast<std::uint64_t>(value)};
+  if ((op == Op::add || op == Op::multiply) && operands[0] > operands[1]) {
+    std::swap(key.operands[0], key.operands[1]);
+  }
+  const auto [place, added] = ids_.try_emplace(key, static_cast<int>(nodes_.size()));
   if (added) {
     unsigned leaves = arity(op) == 0 ? bit_of(op) : 0;
     for (int i = 0; i < arity(op); ++i) {
@@ -180,7 +184,8 @@ std::vector<Expr> rewrite(std::span<const Expr> roots,
   std::unordered_map<int, Expr> done{{-1, Expr()}};
   for (const Expr node : walk(roots)) {
     const auto operand = [&](int i) { return done.at(node.operand(i).id()); };
-    const Expr rebuilt = arity(node.op()) == 0
+    const auto kept = [&](int i) { return operand(i) == node.operand(i); };
+    const Expr rebuilt = kept(0) && kept(1) && kept(2)
                              ? node
                              : node.graph().make(node.op(), operand(0), operand(1), operand(2));
     done[node.id()] = rule(node, rebuilt);

@@ -6,7 +6,7 @@
 #include <functional>
 #include <map>
 #include <span>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "expression/op.hpp"
@@ -64,12 +64,23 @@ class Graph {
     unsigned leaves;  ///< One bit for each kind of leaf that it uses.
   };
 
+  struct Key {
+    bool operator==(const Key&) const = default;
+
+    Op op;
+    std::array<int, 3> operands;  ///< Those of a sum or a product are sorted.
+    std::uint64_t bits;
+  };
+  struct Hash {
+    std::size_t operator()(const Key& key) const noexcept;
+  };
+
   Expr intern(Op op, std::array<int, 3> operands, double value);
   Expr simplify(Op op, Expr a, Expr b);
   Expr whole_power(Expr base, int exponent);
 
   std::vector<Node> nodes_;
-  std::map<std::tuple<Op, std::array<int, 3>, std::uint64_t>, int> ids_;
+  std::unordered_map<Key, int, Hash> ids_;
 };
 
 Expr call(Op op, Expr a, Expr b = {});

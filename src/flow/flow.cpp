@@ -97,7 +97,6 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
   }
   orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
   if (orbits.samples.size() < orbits.size() * orbits.sample_stride) {
-    orbits.samples.clear();
     orbits.samples.resize(orbits.size() * orbits.sample_stride);
   }
   constexpr double noise_margin = 1e3;

@@ -39,6 +39,14 @@ inline Segment crossings_until(Duration end, int count) {
   return segment;
 }
 
+/// One sample, at `end`. Up to there `extremes` takes the measured quantity at each crossing, and
+/// must stay in its place.
+inline Segment extremes_until(Duration end, kernel::Extremes& extremes) {
+  Segment segment = crossings_until(end, 1);
+  segment.extremes = &extremes;
+  return segment;
+}
+
 /// Leaves the orbit where it is.
 inline constexpr Segment no_segment{.stops = 0};
 

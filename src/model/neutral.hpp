@@ -11,7 +11,6 @@ struct Neutral {
   Neutral() = default;
   Neutral(const Model& model, const Grid& grid);
 
-  bool ignores(int state) const { return reference[state] == state; }
   bool is_clock(int state) const { return !clock_frequencies[state].empty(); }
   /// Whether a state may grow for ever on an attractor.
   bool drifts(int state) const { return reference[state] >= 0 || is_clock(state); }

@@ -11,6 +11,7 @@ System::System(const Problem& problem)
     : rates(without_nested_fractions(problem.model.rates)),
       angles(problem.model.angles),
       scales(problem.model.scales),
+      measured(graph().number(0)),
       parameters(problem.parameter_ranges()),
       driven(problem.driven()) {
   for (int i = 0; i < states(); ++i) {

@@ -93,6 +93,7 @@ struct System {
   /// These keep an adaptive method from stepping over a pulse, as codegen/pulses.hpp describes.
   std::vector<Expr> forcing_tests;
   Expr longest_step;
+  Expr measured;               ///< The quantity whose extremes a segment can take.
   std::vector<Expr> discrete;  ///< The initial values.
   std::vector<Event> events;
   std::vector<Assignment> post_step;  ///< Made after every step.

@@ -4,12 +4,14 @@
 #include "analysis/basins/attractor.hpp"
 #include "analysis/basins/measures.hpp"
 #include "analysis/checkpoints.hpp"
-#include "analysis/extremes.hpp"
+#include "kernels/extremes.hpp"
 #include "model/random.hpp"
 #include "support/orbits.hpp"
 
 namespace chaosweep::testing {
 namespace {
+
+using kernel::Extremes;
 
 TEST(Clock, CountsWholePeriodsDespiteRounding) {
   const Clock clock(0.1);

@@ -1,4 +1,5 @@
 // Runs a kernel that is linked with it on the orbits in a file, and prints their raw samples.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -41,7 +42,9 @@ int main(int /*count*/, char** words) {
   call.budget = 1LL << 40;
   call.tolerance = sizes[4];
   void* memory = std::aligned_alloc(64, (chaosweep_kernel(nullptr, nullptr) / 64 + 1) * 64);
-  chaosweep_kernel(&call, memory);
+  while (!std::ranges::all_of(orbits, &Orbit::finished)) {
+    chaosweep_kernel(&call, memory);
+  }
   std::free(memory);
   std::fwrite(samples.data(), sizeof(double), samples.size(), stdout);
   return std::fclose(file);

@@ -99,10 +99,12 @@ def test_but_a_rotation_or_the_clock_still_reaches_its_exit(solve, when):
     assert solve(job).escape_time.item() == solve(job, *FULL).escape_time.item() < 3000
 
 
-def test_a_repeat_on_a_saddle_is_not_settled(solve):
+@pytest.mark.parametrize("tolerance", [1e-10, 1e-15])
+def test_a_repeat_on_a_saddle_is_not_settled(solve, tolerance):
     # x = 1e-15 is far within any gap, beside the 1 that it is added to, and grows.
     model = equations("y' = 0.02*(y - 1) - (y - 1)^3\nv' = -v + cos(t)", period="2*pi")
-    result = solve(model + table("initial", y=1 + 1e-14) + table("bifurcation", transient=3000))
+    model += table("initial", y=1 + 1e-14) + table("integrator", tolerance=tolerance)
+    result = solve(model + table("bifurcation", transient=3000))
     assert result.section_y[-1].item() == pytest.approx(1 + 0.02**0.5)
 
 

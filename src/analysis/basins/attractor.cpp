@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "kernels/samples.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -75,9 +77,8 @@ bool Attractor::captures(const StateSpace& space, const double* from, double rad
 
 double Attractor::distance(const StateSpace& space, const double* from) const {
   double least = std::numeric_limits<double>::infinity();
-  for (std::size_t first = 0; first < points.size(); first += space.states()) {
-    least = std::min(least, space.distance(&points[first], from,
-                                           &scales[scales.size() == points.size() ? first : 0]));
+  for (std::size_t i = 0; i < size(space); ++i) {
+    least = std::min(least, space.distance(point(space, i), from, scales_at(space, i)));
   }
   return least;
 }
@@ -120,6 +121,25 @@ bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor
   return a.distance(space, b.points.data()) <= std::clamp(1000 * accuracy, 1e-6, 0.02);
 }
 
+std::vector<kernel::Side> capture_boxes(const StateSpace& space,
+                                        std::span<const Attractor> attractors) {
+  constexpr double rounding_margin = 1 + 1e-6;
+  std::vector<kernel::Side> sides;
+  for (const Attractor& attractor : attractors) {
+    for (std::size_t i = 0; attractor.is_periodic() && i < attractor.size(space); ++i) {
+      for (int state = 0; state < space.states(); ++state) {
+        const double centre = attractor.point(space, i)[state];
+        const double reach =
+            rounding_margin * attractor.radius * attractor.scales_at(space, i)[state];
+        sides.push_back({space.is_angle(state) ? StateSpace::shortest_turn(centre) : centre,
+                         space.drifts(state) ? HUGE_VAL : reach,
+                         space.is_angle(state) ? 2 * std::numbers::pi : 0});
+      }
+    }
+  }
+  return sides;
+}
+
 void Catalogue::write(Bytes& out) const {
   put_all(out, scales_follow, scales, is_continuum, accuracy, polling_interval,
           has_unexplained_orbits, std::uint64_t{attractors.size()});
@@ -139,6 +159,7 @@ Catalogue Catalogue::read(ByteReader& in, const StateSpace& space) {
   while (catalogue.attractors.size() < count) {
     catalogue.attractors.push_back(Attractor::read(in, space));
   }
+  catalogue.boxes = capture_boxes(space, catalogue.attractors);
   return catalogue;
 }
 
@@ -167,6 +188,15 @@ int Capture::update(const StateSpace& space, std::span<const Attractor> attracto
     }
   }
   return -1;
+}
+
+int Capture::update(const StateSpace& space, const Catalogue& catalogue, const double* point,
+                    bool on_section, int surface) {
+  const auto count = static_cast<int>(catalogue.boxes.size()) / space.states();
+  return kernel::in_any_box(catalogue.boxes.data(), count, point, space.states()) ||
+                 !std::ranges::all_of(catalogue.attractors, &Attractor::is_periodic)
+             ? update(space, catalogue.attractors, point, on_section, surface)
+             : -1;
 }
 
 }  // namespace chaosweep

@@ -60,13 +60,18 @@ void append_coordinates(const StateSpace& space, const double* point, const Scal
 bool same_attractor(const StateSpace& space, const Attractor& a, const Attractor& b,
                     double accuracy);
 
+/// Boxes that hold all that the periodic ones among these attractors capture.
+std::vector<kernel::Side> capture_boxes(const StateSpace& space,
+                                        std::span<const Attractor> attractors);
+
 /// The attractors of one slice of the grid, as far as its survey found them.
 struct Catalogue {
   void write(Bytes& out) const;
   static Catalogue read(ByteReader& in, const StateSpace& space);
 
   std::vector<Attractor> attractors;
-  Scales scales;  ///< The largest at the survey's initial conditions.
+  std::vector<kernel::Side> boxes;  ///< As `capture_boxes`, once it has been read.
+  Scales scales;                    ///< The largest at the survey's initial conditions.
   /// The conserved totals vary so much over the slice that its attractors cannot be listed.
   bool is_continuum = false;
   double accuracy = 0;
@@ -81,6 +86,9 @@ class Capture {
   /// multiplied by `radius_factor`, and capture scores divided by it.
   int update(const StateSpace& space, std::span<const Attractor> attractors, const double* point,
              bool on_section, int surface, double radius_factor = 1);
+  /// The same, but quicker, for a catalogue that has been read.
+  int update(const StateSpace& space, const Catalogue& catalogue, const double* point,
+             bool on_section, int surface);
 
  private:
   std::vector<int> scores_;

@@ -51,6 +51,7 @@ class Basins final : public Analysis {
         catalogues.push_back(&catalogues_->of_point(tile.points[batch.rows[first + i]]));
         options_.set_up(orbits[i], batch.initial[first + i], integrator);
         orbits[i].polling_interval = {catalogues[i]->polling_interval};
+        orbits[i].boxes = catalogues[i]->boxes;
         orbits[i].grid_scales = &catalogues[i]->scales;
         if (orbits[i].initial.bound == HUGE_VAL) {
           orbits[i].limits.bound = catalogues_->default_bound(tile.points[batch.rows[first + i]]);

@@ -7,8 +7,9 @@ namespace chaosweep {
 namespace {
 
 constexpr std::size_t kept_history = 256;
-/// Most orbits are captured within a few returns, and none should run far past its capture.
-constexpr std::int64_t shortest_round = 2;
+/// The kernel ends a round where a periodic attractor captures the orbit. An aperiodic one takes
+/// many returns to do so, which a round adds little to.
+constexpr std::int64_t shortest_round = 8;
 constexpr std::int64_t longest_round = 64;
 /// An uncaptured orbit is searched for a new attractor at this many returns, and at each doubling.
 constexpr std::int64_t first_search = 256;
@@ -27,10 +28,10 @@ class Classifier {
 
   std::vector<Classified> run(std::vector<SectionOrbit>& ended) {
     const auto count = [](const SectionOrbit& orbit) {
-      return static_cast<int>(std::clamp(orbit.returns / 3 + 1, shortest_round, longest_round));
+      return static_cast<int>(std::clamp(orbit.returns / 2, shortest_round, longest_round));
     };
     const auto visit = [&](std::size_t i, const double* point, bool on_section) {
-      results_[i].label = captures_[i].update(space_, catalogues_[i]->attractors, point, on_section,
+      results_[i].label = captures_[i].update(space_, *catalogues_[i], point, on_section,
                                               iterator_.orbits[i].surface);
       return results_[i].label >= 0;
     };

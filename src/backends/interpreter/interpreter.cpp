@@ -94,6 +94,14 @@ class InterpretedModel {
       x[i].set(lane, assigned[i].get(lane));
     }
   }
+  double measure(int lane, const double* sample, double time, const P* c) const {
+    std::vector<P> x(variables);
+    std::transform(sample, sample + variables, x.begin(), P::of);
+    const P t = P::of(static_cast<Real>(time));
+    P out;
+    run(program_.measure, {x.data(), &t, c, nullptr, &out});
+    return out.get(lane);
+  }
   void tabulate(const P* c, P* w) const { run(program_.tabulate, {nullptr, nullptr, c, w, w}); }
   void compute_time_functions(const P& t, const P* c, P* w) const {
     run(program_.time_functions, {nullptr, &t, c, w, w});
@@ -155,7 +163,6 @@ class InterpretedModel {
   }
 
   P value(const Instruction& in, const Frame& frame) const {
-    using S = Series<false>;
     const P* w = frame.w;
     const int k = frame.k;
     // clang-format off
@@ -169,13 +176,10 @@ class InterpretedModel {
       case Code::table_term: return w[in.a + k];
       case Code::alternate: return values_[k % 2 == 0 ? in.a : in.b];
       case Code::time_term: return P::of(k == 1 ? 1 : 0);
-      case Code::over: return S::over(values_[in.a], k);
-      case Code::times: return S::times(values_[in.a], k);
-      case Code::product: return S::product(w + in.a, w + in.b, k);
-      case Code::square: return S::square(w + in.a, k);
-      case Code::quotient_terms: return S::quotient_terms(w + in.a, w + in.b, k);
-      case Code::root_terms: return S::root_terms(w + in.a, k);
-      case Code::chain: return S::chain(w + in.a, w + in.b, k);
+      case Code::over: return over(values_[in.a], k);
+      case Code::times: return times(values_[in.a], k);
+      case Code::inner_product: return inner_product(w + in.a, w + in.b, k);
+      case Code::inner_square: return inner_square(w + in.a, k);
       default: assert(in.code == Code::compute); return operate(in, values_[in.a], values_[in.b]);
     }
     // clang-format on

@@ -9,6 +9,7 @@
 
 #include "expression/magnitude.hpp"
 #include "kernels/limits.hpp"
+#include "kernels/samples.hpp"
 #include "kernels/schedule.hpp"
 #include "kernels/troughs.hpp"
 
@@ -376,7 +377,10 @@ class ScalarOrbit {
         values[state] = kernel::at_depth<double>(values[state], values[system_.first_depth + g]);
       }
     }
-    orbit_.finished = ++orbit_.recorded == orbit_.segment.stops || orbit_.finished;
+    count_sample(orbit_, sample, system_.states(), [&] {
+      return model_.measured.value(
+          system_.inputs<double>(constants_, values, orbit_.start_time + sample[0]));
+    });
   }
 
   const ScalarModel& model_;
@@ -405,6 +409,7 @@ class ScalarOrbit {
 ScalarModel::ScalarModel(const LoweredSystem& source)
     : lowered(source),
       guard_rates(source.guard_rates),
+      measured(source.system.measured),
       post_step(source.system, source.system.post_step) {
   const System& system = source.system;
   std::vector<Expr> outputs = system.rates;

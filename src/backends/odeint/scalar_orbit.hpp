@@ -21,6 +21,7 @@ struct ScalarModel {
   Formula scales;  ///< The least scale of each state; 0 if it has none.
   Formula forcing_tests;
   Formula longest_step;
+  Formula measured;
   std::vector<AssignmentFormula> assignments;  ///< Of each event.
   AssignmentFormula post_step;
   CompiledRates compiled_rates = nullptr;  ///< If set, these stand for `rates`.
