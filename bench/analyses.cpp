@@ -28,25 +28,6 @@ std::string pendulum_map(double drive, int side, const std::string& analysis) {
       drive, side, analysis);
 }
 
-std::string cube(int side, const std::string& analysis) {
-  return fmt::format(
-      "model.name = 'forced-pendulum'\nsweep.F_d = {{ from = 0.5, to = 2, points = {0} }}\n"
-      "sweep.q = {{ from = 0.1, to = 1, points = {0} }}\n"
-      "sweep.omega_f = {{ from = 0.3, to = 1.5, points = {0} }}\n{1}",
-      side, analysis);
-}
-
-std::vector<std::pair<std::string, std::string>> settling_jobs() {
-  return {{"periods", cube(32, "bifurcation.keep = 0")},
-          {"spectra", cube(24, "[lyapunov]")},
-          {"diagram", diagram(4096)},
-          {"divergence", pendulum_map(1.35, 256, "[divergence]")},
-          {"line",
-           "model.name = 'forced-pendulum'\nsweep.F_d = { from = 0.9, to = 1.5, points = 1000 }\n"
-           "bifurcation.follow = 'up'"},
-          {"chaos", pendulum_map(1.15, 96, "bifurcation.keep = 0")}};
-}
-
 void measure(benchmark::State& state, const std::string& text, int threads) {
   const ScratchFolder folder(std::filesystem::temp_directory_path());
   const RunOptions options{
@@ -102,15 +83,7 @@ void add_analyses() {
   for (const int threads : {1, 2}) {
     add_run("winding-map", diagram(16384) + "\nkeep = 0\nmax_period = 0", threads);
   }
-  for (const auto& [name, job] : settling_jobs()) {
-    add(fmt::format("settle/{}/early", name), [job = job](benchmark::State& state) {
-      measure(state, job, 1);
-    })->UseRealTime();
-    add(fmt::format("settle/{}/full", name), [job = job](benchmark::State& state) {
-      measure(state, "integrator.stop_early = false\n" + job, 1);
-    })->UseRealTime();
-  }
-  add_run("basins", pendulum_map(1.35, 1024, "[basins]"), 2);
+  add_run("basins", pendulum_map(1.35, 1024, "[basins]"), 1);
   add_run("divergence", pendulum_map(1.15, 256, "[divergence]"), 2);
   add_run("lyapunov", pendulum_map(1.15, 48, "[lyapunov]"), 2);
   add_run("flips",

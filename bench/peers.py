@@ -43,6 +43,17 @@ class Point:
     cost: float
 
 
+def cost_at(curve: list[Point], error: float) -> float:
+    """Interpolated on log scales, among the points that no other beats; NaN outside the curve."""
+    front: list[Point] = []
+    for point in sorted(curve, key=lambda point: point.error):
+        if math.isfinite(point.error) and (not front or point.cost < front[-1].cost):
+            front.append(point)
+    errors, costs = np.log([[point.error, point.cost] for point in front]).T
+    looser = costs[-1] if any(point.error >= error for point in curve) else math.nan
+    return float(np.exp(np.interp(math.log(error), errors, costs, left=math.nan, right=looser)))
+
+
 def load(program: str, name: str) -> Workload:
     text = subprocess.run([program, "--export", name], check=True, capture_output=True).stdout
     fields: dict[str, Any] = {
@@ -148,11 +159,15 @@ def heyoka_point(work: Workload, tolerance: float, batch: int) -> Point:
     return Point(float(error), fastest(run, 3) / (len(timed) * work.length))
 
 
+def tolerance_of(order: int) -> float:
+    """heyoka's order is ceil(1 - ln(tolerance) / 2), and its step depends on the order alone."""
+    return math.exp(2.5 - 2 * order)
+
+
 def heyoka_curve(work: Workload) -> tuple[int, list[Point]]:
     """With its fastest batch size, and at each of its orders."""
     batch = min(BATCH_SIZES, key=lambda size: heyoka_point(work, 1e-10, size).cost)
-    # heyoka's order is ceil(1 - ln(tolerance) / 2), and its step depends on the order alone.
-    return batch, [heyoka_point(work, math.exp(2.5 - 2 * order), batch) for order in range(4, 21)]
+    return batch, [heyoka_point(work, tolerance_of(order), batch) for order in range(4, 21)]
 
 
 def scipy_curve(work: Workload) -> Iterator[Point]:

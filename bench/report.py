@@ -15,8 +15,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from peers import Point, heyoka_curve, load, scipy_curve
+from peers import Point, cost_at, heyoka_curve, load, scipy_curve
+from sweeps import print_sweeps
 
 WORKLOADS = ("pendulum", "duffing", "lorenz", "spherical", "lyapunov", "flips")
 ERRORS = (1e-5, 1e-8, 1e-11)
@@ -38,17 +38,6 @@ def benchmarks(folder: Path, pattern: str, repeats: int) -> dict[str, dict[str, 
         ):
             best[name] = row
     return best
-
-
-def cost_at(curve: list[Point], error: float) -> float:
-    """Interpolated on log scales, among the points that no other beats; NaN outside the curve."""
-    front: list[Point] = []
-    for point in sorted(curve, key=lambda point: point.error):
-        if math.isfinite(point.error) and (not front or point.cost < front[-1].cost):
-            front.append(point)
-    errors, costs = np.log([[point.error, point.cost] for point in front]).T
-    looser = costs[-1] if any(point.error >= error for point in curve) else math.nan
-    return float(np.exp(np.interp(math.log(error), errors, costs, left=math.nan, right=looser)))
 
 
 def print_workload(folder: Path, name: str) -> None:
@@ -104,12 +93,8 @@ def print_runs(folder: Path) -> None:
 
 
 def print_settling(folder: Path) -> None:
-    rows = benchmarks(folder, "^settle/", 3)
-    print("\nwith stop_early, and as many times as long without")
-    for name, row in rows.items():
-        if name.endswith("/early"):
-            gain = rows[name.replace("/early", "/full")]["cost"] / row["cost"]
-            print(f"{name.split('/')[1]:<24}{row['real_time'] / 1e3:7.2f} s, {gain:.2f}")
+    rows = benchmarks(folder, "^curve/(pendulum|lyapunov)/chaosweep/1e-10$", 1)
+    print_sweeps(folder, {name.split("/")[1]: row["error"] for name, row in rows.items()})
 
 
 def timed(command: list[Any], cache: str) -> tuple[float, float]:
@@ -179,6 +164,7 @@ def main() -> None:
         "runs": print_runs,
         "settling": print_settling,
         "commands": print_commands,
+        "compiles": partial(run_script, "compiles"),
         "scale": partial(run_script, "scale"),
         "explorer": partial(run_script, "explorer"),
     }
