@@ -21,7 +21,6 @@ dependencies:
   - libboost-devel
   - libiconv
   - nlohmann_json
-  - sleef
   - tbb-devel
   - tomlplusplus
   - xxhash

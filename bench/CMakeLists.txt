@@ -7,4 +7,4 @@ target_link_libraries(chaosweep-bench PRIVATE chaosweep_sweep benchmark::benchma
 # The peer gets every advantage that a user could give it.
 set_source_files_properties(odeint_by_hand.cpp peak.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
-set_source_files_properties(sine.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+set_source_files_properties(math.cpp PROPERTIES COMPILE_OPTIONS -march=native)

@@ -26,7 +26,6 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
   add_steppers();
   add_odeint();
   add_math();
-  add_sine();
   add_peak();
   add_analyses();
   benchmark::Initialize(&count, words);

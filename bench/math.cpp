@@ -1,50 +1,50 @@
-// The functions that kernels borrow from SLEEF, for each instruction set.
+// The kernels' elementary functions, on this machine's widest vectors.
+#include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include <fmt/format.h>
 
-#include "backends/native/isa.hpp"
-#include "backends/native/library.hpp"
+#include "expression/elementary.hpp"
 #include "suites.hpp"
 
 namespace chaosweep::bench {
 namespace {
 
-constexpr int count = 1024;
-
-void measure(benchmark::State& state, kernel::Library library, std::size_t function) {
-  std::vector<double> first;
-  first.reserve(count);
+void measure(benchmark::State& state, Op op) {
+  using P = kernel::Pack<double, std::max<int>(kernel::native::widest / 8, 1), 4>;
+  constexpr int packs = 32;
+  constexpr int count = packs * P::lanes;
+  std::vector<P> in(packs, P::of(0));
   for (int i = 0; i < count; ++i) {
-    first.push_back((i + 0.5) / count);
+    in[i / P::lanes].set(i % P::lanes, (i + 0.5) / count);
   }
-  const std::vector<double> second(count, 1.5);
-  std::vector<double> out(count);
+  std::vector<P> out(packs);
   for ([[maybe_unused]] const auto iteration : state) {
-    library(static_cast<kernel::LibraryFunction>(function), first.data(), second.data(), out.data(),
-            count);
+    std::ranges::transform(in, out.begin(), [op](const P& x) {
+      return op == Op::sin ? sine_cosine(x).sine : elementary(op, x, P::of(1.5));
+    });
     benchmark::ClobberMemory();
   }
   report_cost(state, count);
   long double worst = 0;
   for (int i = 0; i < count; ++i) {
-    worst =
-        std::max(worst, std::abs(out[i] / compute(library_ops[function],
-                                                  static_cast<long double>(first[i]), 1.5L, 0.0L) -
-                                 1));
+    const long double x = in[i / P::lanes].get(i % P::lanes);
+    worst = std::max(
+        worst, std::abs(out[i / P::lanes].get(i % P::lanes) / compute(op, x, 1.5L, 0.0L) - 1));
   }
   state.counters["error"] = static_cast<double>(worst);
+}
+
+void add_function(Op op) {
+  add(fmt::format("math/{}", name_of(op)), [op](benchmark::State& state) { measure(state, op); });
 }
 
 }  // namespace
 
 void add_math() {
-  for (const Isa& isa : known_isas()) {
-    for (std::size_t function = 0; isa.runs_here && function < std::size(library_ops); ++function) {
-      add(fmt::format("math/{}/{}", name_of(library_ops[function]), isa.name),
-          [&isa, function](benchmark::State& state) { measure(state, isa.library, function); });
-    }
-  }
+  add_function(Op::sin);
+  std::ranges::for_each(elementary_ops, add_function);
 }
 
 }  // namespace chaosweep::bench

@@ -11,7 +11,6 @@ namespace chaosweep::bench {
 void add_steppers();
 void add_odeint();
 void add_math();
-void add_sine();
 void add_peak();
 void add_analyses();
 

@@ -43,7 +43,7 @@ struct Side {
 struct Segment {
   double from = 0;
   double spacing = 0;
-  double until = __builtin_inf();  ///< Ends a segment that watches the surface.
+  double until = Format<double>::infinity;  ///< Ends a segment that watches the surface.
   int stops = 1;
   Watch watch = Watch::time;
   TimeUnit unit = TimeUnit::time;     ///< Of `from`, `spacing` and `until`.
@@ -160,33 +160,16 @@ enum EventArgument : int {
   event_arguments
 };
 
-enum class LibraryFunction : unsigned char {
-  tan,
-  asin,
-  acos,
-  atan,
-  atan2,
-  sinh,
-  cosh,
-  tanh,
-  exp,
-  log,
-  pow
-};
-
-/// Applies a function to `count` values, a multiple of 8. `b` is the second argument, if any.
-using Library = void (*)(LibraryFunction, const double* a, const double* b, double* out, int count);
-
 struct Call {
   Orbit* orbits;
   double* variables;        ///< [orbit][variable]
   const double* constants;  ///< [orbit][constant]
   double* samples;          ///< [orbit][stop][sample_header + variable]
   double* peaks;            ///< [orbit][state], for kernels/limits.hpp.
-  /// These four are for kernels/repeats.hpp: the anchors, the states to compare, and the relative
-  /// gap within which an orbit repeats.
+  /// These four are for kernels/repeats.hpp: the anchors, a 1 for each state to compare, their
+  /// number, and the relative gap within which an orbit repeats.
   double* anchors;
-  const int* compared;
+  const char* compared;
   int compared_count;
   double repeat_gap;
   long long count;
@@ -196,7 +179,6 @@ struct Call {
   double tolerance;
   /// A crossing is jitter if the guard changes by less than this part of its magnitude in a step.
   double least_change;
-  Library library;
   bool pairs;     ///< Compute series for two vectors at once, if the kernel can. It changes no bit.
   bool fallback;  ///< Work on the orbits that are `on_fallback`, and not on the others.
   long long lane_steps;    ///< Out: steps taken, times the number of lanes.

@@ -11,7 +11,14 @@
 
 namespace chaosweep::kernel {
 
-template <class Model, Stepper Method>
+template <class T>
+using Owned = T;
+template <class T>
+using Borrowed = T&;
+
+/// `Held` is one of those two. A GPU borrows the driver's parts, since an object that points into
+/// itself stays in memory.
+template <class Model, Stepper Method, template <class> class Held = Owned>
 class Driver {
  public:
   using P = typename Model::P;
@@ -20,8 +27,16 @@ class Driver {
   Driver(const Model& model, Call& call)
       : lanes_(model),
         stepper_(lanes_, call),
-        repeats_(lanes_, stepper_, call, index_),
+        repeats_(lanes_, stepper_, call),
         model_(model),
+        call_(call),
+        queued_(call.first) {}
+
+  Driver(Lanes<Model>& lanes, Method& stepper, RepeatWatch<Model, Method>& repeats, Call& call)
+      : lanes_(lanes),
+        stepper_(stepper),
+        repeats_(repeats),
+        model_(lanes.model),
         call_(call),
         queued_(call.first) {}
 
@@ -42,7 +57,7 @@ class Driver {
     for (LaneSet left = live_; left != 0;) {
       store(take_lane(left));
     }
-    call_.lane_steps = pack_steps_ * P::lanes;
+    call_.lane_steps += pack_steps_ * P::lanes;
   }
 
  private:
@@ -53,7 +68,7 @@ class Driver {
            live_ >> P::lanes / 2 != 0;
   }
 
-  [[gnu::noinline]] void restart() { stepper_.restart(); }
+  CHAOSWEEP_APART void restart() { stepper_.restart(); }
 
   /// Tries one step in every lane. Returns whether the stepper needs a `restart`.
   CHAOSWEEP_INLINE bool step() {
@@ -134,7 +149,7 @@ class Driver {
   }
 
   /// Keeps a lane where it is, because its step was rejected.
-  [[gnu::noinline]] void undo_step(int lane) {
+  CHAOSWEEP_APART void undo_step(int lane) {
     Position<Model>& trial = lanes_.trial;
     for (int i = 0; i < model_.variables; ++i) {
       trial.variables[i].set(lane, lanes_.now.variables[i].get(lane));
@@ -149,10 +164,10 @@ class Driver {
   }
 
   /// Returns false if the orbit has left the lane without taking the step.
-  [[gnu::noinline]] bool handle_lane(int lane, bool flagged) {
+  CHAOSWEEP_APART bool handle_lane(int lane, bool flagged) {
     if (!bounded(lane)) {
       fail(lane);
-    } else if (LaneStep<Model, Method>(lanes_, stepper_, call_, lane, index_[lane]).run(flagged)) {
+    } else if (LaneStep<Model, Method>(lanes_, stepper_, call_, lane).run(flagged)) {
       leaving_ |= orbit(lane).finished ? lane_bit(lane) : 0;
       set_deadline(lane);
       return true;
@@ -214,7 +229,7 @@ class Driver {
     return changed;
   }
 
-  [[gnu::noinline]] bool change_depth_of(int group, const P& size) {
+  CHAOSWEEP_APART bool change_depth_of(int group, const P& size) {
     P* variables = lanes_.now.variables.data();
     const P factor = change_depth(size, variables[model_.first_depth + group]);
     for (int k = model_.group_start(group); k < model_.group_start(group + 1); ++k) {
@@ -228,7 +243,7 @@ class Driver {
   }
 
   /// Applies the limits on steps, and stores the orbits that ended with the step just taken.
-  [[gnu::noinline]] LaneSet retire_orbits(LaneSet gone) {
+  CHAOSWEEP_APART LaneSet retire_orbits(LaneSet gone) {
     if (pack_steps_ >= next_review_) {
       next_review_ = call_.budget;
       for (LaneSet left = live_ & ~gone; left != 0;) {
@@ -236,8 +251,8 @@ class Driver {
         Orbit& record = orbit(lane);
         if (pack_steps_ >= review_at_[lane] && !record.finished) {
           count_steps(lane);
-          review(record, time_of(lane), call_.peaks + index_[lane] * model_.states, model_.states,
-                 [&](int i) {
+          review(record, time_of(lane), call_.peaks + lanes_.index[lane] * model_.states,
+                 model_.states, [&](int i) {
                    return model_.is_bounded(i) ? abs(lanes_.now.variables[i].get(lane)) : 0;
                  });
           leaving_ |= record.finished ? lane_bit(lane) : 0;
@@ -294,9 +309,9 @@ class Driver {
     }
   }
 
-  Orbit& orbit(int lane) { return call_.orbits[index_[lane]]; }
+  Orbit& orbit(int lane) { return call_.orbits[lanes_.index[lane]]; }
 
-  [[gnu::noinline]] void store(int lane) {
+  CHAOSWEEP_APART void store(int lane) {
     count_steps(lane);
     Orbit& record = orbit(lane);
     record.periods = lanes_.now.periods.get(lane);
@@ -304,18 +319,18 @@ class Driver {
     record.next_step = lanes_.next_step.get(lane);
     record.last_step = lanes_.last_step.get(lane);
     record.step_reduction = lanes_.step_reduction.get(lane);
-    double* variables = call_.variables + index_[lane] * model_.variables;
+    double* variables = call_.variables + lanes_.index[lane] * model_.variables;
     for (int i = 0; i < model_.variables; ++i) {
       variables[i] = lanes_.now.variables[i].get(lane);
     }
   }
 
-  [[gnu::noinline]] void refill(int lane) {
+  CHAOSWEEP_APART void refill(int lane) {
     live_ &= ~lane_bit(lane);
     for (; queued_ < call_.count && (live_ & lane_bit(lane)) == 0; ++queued_) {
       if (is_due(call_.orbits[queued_], call_)) {
         load(lane, queued_);
-        LaneStep<Model, Method>(lanes_, stepper_, call_, lane, queued_).record_initial_stops();
+        LaneStep<Model, Method>(lanes_, stepper_, call_, lane).record_initial_stops();
         live_ |= orbit(lane).finished ? 0 : lane_bit(lane);
       }
     }
@@ -335,7 +350,7 @@ class Driver {
   }
 
   void load(int lane, long long index) {
-    index_[lane] = index;
+    lanes_.index[lane] = index;
     lanes_.refilled = true;
     counted_[lane] = pack_steps_;
     const Orbit& record = orbit(lane);
@@ -366,16 +381,15 @@ class Driver {
     }
   }
 
-  Lanes<Model> lanes_;
-  Method stepper_;
-  RepeatWatch<Model, Method> repeats_;
+  Held<Lanes<Model>> lanes_;
+  Held<Method> stepper_;
+  Held<RepeatWatch<Model, Method>> repeats_;
   P bound_ = {};
   P stop_periods_ = {};
   P stop_phase_ = {};
   P recording_ = {};  ///< 1 in the lanes that stop at the surface.
   const Model& model_;
   Call& call_;
-  long long index_[P::lanes] = {};
   /// The `pack_steps_` up to which each orbit's steps are counted.
   long long counted_[P::lanes] = {};
   long long review_at_[P::lanes] = {};

@@ -27,7 +27,7 @@ unsigned long enter(Call* call, void* memory) {
     __builtin_memset(memory, 0, sizeof(Kernel));
     asm volatile("" : : : "memory");  // Else the compiler may drop the memset as a dead store.
     auto* scratch = reinterpret_cast<P*>(static_cast<char*>(memory) + sizeof(Kernel));
-    const Model model{call->library, call->pairs, scratch};
+    const Model model{call->pairs, scratch};
     (new (Workspace{memory}) Kernel(model, *call))->run();
   }
   return sizeof(Kernel) + Model::scratch_size * sizeof(P);

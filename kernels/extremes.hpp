@@ -1,6 +1,8 @@
 // The range of a quantity along an orbit, and the times of its maxima.
 #pragma once
 
+#include "kernels/math/real.hpp"
+
 namespace chaosweep::kernel {
 
 class Extremes {
@@ -16,11 +18,11 @@ class Extremes {
     low_ = value < low_ ? value : low_;
     high_ = value > high_ ? value : high_;
     if (kind == Kind::end_point) {
-      previous_ = __builtin_isnan(previous_) ? value : previous_;
+      previous_ = previous_ <= Format<double>::infinity ? previous_ : value;
       return;
     }
     unconfirmed_ = kind == Kind::maximum ? time : unconfirmed_;
-    if (unconfirmed_ >= 0 && __builtin_fabs(value - previous_) > noise_) {
+    if (unconfirmed_ >= 0 && abs(value - previous_) > noise_) {
       first_maximum_ = maxima_++ == 0 ? unconfirmed_ : first_maximum_;
       last_maximum_ = unconfirmed_;
       unconfirmed_ = -1;
@@ -31,17 +33,18 @@ class Extremes {
   double amplitude() const { return (high_ - low_) / 2; }
   /// The mean time between maxima; NaN if there are fewer than two.
   double cycle_time() const {
-    return maxima_ > 1 ? (last_maximum_ - first_maximum_) / (maxima_ - 1) : __builtin_nan("");
+    return maxima_ > 1 ? (last_maximum_ - first_maximum_) / (maxima_ - 1)
+                       : Format<double>::not_a_number;
   }
 
  private:
   double noise_;
-  double low_ = __builtin_inf();
-  double high_ = -__builtin_inf();
+  double low_ = Format<double>::infinity;
+  double high_ = -Format<double>::infinity;
   double first_maximum_ = 0;
   double last_maximum_ = 0;
   int maxima_ = 0;
-  double previous_ = __builtin_nan("");  ///< The value at the last extreme.
+  double previous_ = Format<double>::not_a_number;  ///< The value at the last extreme.
   double unconfirmed_ = -1;  ///< The time of the last maximum, until it is known to count.
 };
 

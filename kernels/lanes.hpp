@@ -5,6 +5,7 @@
 // `angles`, `constants` and `events`; and the functions that the steppers call.
 #pragma once
 
+#include "kernels/call.hpp"
 #include "kernels/math/functions.hpp"
 
 namespace chaosweep::kernel {
@@ -60,7 +61,7 @@ struct Lanes {
 
   /// The weight of each state's error in the step being tried. The error allowed stays above the
   /// rounding in the state's rate, which is `noise_share` of its magnitude over the tolerance.
-  [[gnu::noinline]] void weigh_errors(Real noise_share, P* weights) const {
+  CHAOSWEEP_APART void weigh_errors(Real noise_share, P* weights) const {
     model.rate_sizes(trial.variables.data(), time(trial), constants.data(), weights);
     for (int i = 0; i < model.states; ++i) {
       // An infinite intermediate value can leave a rate finite, and its magnitude not.
@@ -107,7 +108,7 @@ struct Lanes {
 
   /// Shortens the wanted step until it passes the tests of codegen/pulses.hpp. A pole of the
   /// forcing never does, and is stepped over once the step is barely resolved.
-  [[gnu::noinline]] void resolve_forcing() {
+  CHAOSWEEP_APART void resolve_forcing() {
     constexpr int most_halvings = 100;
     const P shortest = abs(time(now)) * (1024 * Format<Real>::epsilon);
     Packs<Model, decltype(Model::pulse_tests)> excess(model.pulse_tests);
@@ -127,6 +128,7 @@ struct Lanes {
   }
 
   const Model& model;
+  long long index[P::lanes] = {};  ///< Of each lane's orbit in the call.
   Packs<Model, decltype(Model::constants)> constants;
   Position<Model> now;
   Position<Model> trial;

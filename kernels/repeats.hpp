@@ -16,14 +16,13 @@ class RepeatWatch {
   using P = typename Model::P;
   using Real = typename P::Real;
 
-  RepeatWatch(Lanes<Model>& lanes, Method& stepper, const Call& call, const long long* index)
+  RepeatWatch(Lanes<Model>& lanes, Method& stepper, const Call& call)
       : weights_(lanes.model.states),
         rate_sizes_(lanes.model.states),
         lanes_(lanes),
         model_(lanes.model),
         stepper_(stepper),
-        call_(call),
-        index_(index) {}
+        call_(call) {}
 
   LaneSet watching() const { return watching_; }
   void unload(int lane) { watching_ &= ~lane_bit(lane); }
@@ -56,8 +55,10 @@ class RepeatWatch {
   /// A state that has fallen to this part of its peak is measured against that from then on.
   static constexpr double extinct = 1e-10;
 
-  Repeat& repeat(int lane) const { return call_.orbits[index_[lane]].repeat; }
-  Anchor anchor(int lane) const { return anchor_of(call_.anchors, index_[lane], model_.variables); }
+  Repeat& repeat(int lane) const { return call_.orbits[lanes_.index[lane]].repeat; }
+  Anchor anchor(int lane) const {
+    return anchor_of(call_.anchors, lanes_.index[lane], model_.variables);
+  }
   double time(const Position<Model>& at, int lane) const {
     return model_.periodic ? at.periods.get(lane) : at.phase.get(lane);
   }
@@ -76,8 +77,10 @@ class RepeatWatch {
     const Anchor at = anchor(lane);
     const bool listens = repeat(lane).crossings_left > 0;
     double offset = 0;
-    for (int k = 0; listens && k < call_.compared_count; ++k) {
-      const int i = call_.compared[k];
+    for (int i = 0; i < model_.states; ++i) {
+      if (!listens || call_.compared[i] == 0) {
+        continue;
+      }
       const double weight =
           (model_.periodic ? 1 / call_.repeat_gap : at.rates[i] / at.scales[i]) / at.scales[i];
       weights_[i].set(lane, static_cast<Real>(weight));
@@ -87,7 +90,7 @@ class RepeatWatch {
     listening_ = listens ? listening_ | lane_bit(lane) : listening_ & ~lane_bit(lane);
   }
 
-  [[gnu::noinline]] LaneSet handle(LaneSet due, LaneSet near) {
+  CHAOSWEEP_APART LaneSet handle(LaneSet due, LaneSet near) {
     LaneSet repeated = 0;
     while (near != 0) {
       const int lane = take_lane(near);
@@ -118,8 +121,10 @@ class RepeatWatch {
     for (int i = 0; i < model_.variables; ++i) {
       at.variables[i] = lanes_.now.variables[i].get(lane);
     }
-    for (int k = 0; k < call_.compared_count; ++k) {
-      const int i = call_.compared[k];
+    for (int i = 0; i < model_.states; ++i) {
+      if (call_.compared[i] == 0) {
+        continue;
+      }
       const int given = model_.scale_constant(i);
       const double size =
           model_.is_angle(i) ? 1 : abs(at.variables[i]) + step * rate_sizes_[i].get(lane);
@@ -151,8 +156,10 @@ class RepeatWatch {
   bool returns(int lane, double when, const Value& value) {
     const Anchor at = anchor(lane);
     double largest = 0;
-    for (int k = 0; k < call_.compared_count; ++k) {
-      const int i = call_.compared[k];
+    for (int i = 0; i < model_.states; ++i) {
+      if (call_.compared[i] == 0) {
+        continue;
+      }
       const double own = abs(gap(i, value(i), at)) / at.scales[i];
       if (!(own <= call_.repeat_gap)) {
         return false;
@@ -183,8 +190,10 @@ class RepeatWatch {
     listening_ &= --repeat(lane).crossings_left > 0 ? ~LaneSet{0} : ~lane_bit(lane);
     double slope = 0;
     double elapsed = 0;
-    for (int k = 0; k < call_.compared_count; ++k) {
-      const int i = call_.compared[k];
+    for (int i = 0; i < model_.states; ++i) {
+      if (call_.compared[i] == 0) {
+        continue;
+      }
       const double distance = gap(i, lanes_.now.variables[i].get(lane), at);
       if (abs(distance) >
           length * (abs(at.rates[i]) + abs(stepper_.rate(i, lane))) + 0.05 * at.scales[i]) {
@@ -207,8 +216,10 @@ class RepeatWatch {
     for (bool converging = true; converging;) {
       elapsed = elapsed < 0 ? 0 : (elapsed > length ? length : elapsed);
       double change = 0;
-      for (int k = 0; k < call_.compared_count; ++k) {
-        const int i = call_.compared[k];
+      for (int i = 0; i < model_.states; ++i) {
+        if (call_.compared[i] == 0) {
+          continue;
+        }
         change = fma(weights_[i].get(lane) / slope, -gap(i, value(i), at), change);
       }
       elapsed += change;
@@ -226,7 +237,6 @@ class RepeatWatch {
   const Model& model_;
   Method& stepper_;
   const Call& call_;
-  const long long* index_;  ///< Of each lane's orbit.
   LaneSet watching_ = 0;
   LaneSet listening_ = 0;  ///< Those in which the key is looked at.
 };

@@ -10,8 +10,8 @@ inline bool in_any_box(const Side* boxes, int count, const double* point, int st
     int inside = 0;
     for (; inside < states; ++inside) {
       const Side& side = boxes[inside];
-      const double gap = __builtin_fabs(point[inside] - side.centre);
-      if (gap >= side.reach && __builtin_fabs(gap - side.turn) >= side.reach) {
+      const double gap = abs(point[inside] - side.centre);
+      if (gap >= side.reach && abs(gap - side.turn) >= side.reach) {
         break;
       }
     }

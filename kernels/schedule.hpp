@@ -25,8 +25,7 @@ inline SplitTime split_time(const Orbit& orbit, double when) {
   }
   auto whole = static_cast<double>(static_cast<long long>(count));
   whole -= whole >= count ? 1 : 0;
-  const double phase =
-      in_periods ? (when - whole) * orbit.period : __builtin_fma(-whole, orbit.period, when);
+  const double phase = in_periods ? (when - whole) * orbit.period : fma(-whole, orbit.period, when);
   return {whole, phase < orbit.period ? phase : orbit.period};
 }
 

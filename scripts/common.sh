@@ -6,7 +6,7 @@ venv=$root/build/venv
 
 say() { printf '%s\n' "$*" >&2; }
 
-in_conda() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/sleef.h ]]; }
+in_conda() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/httplib.h ]]; }
 
 # Prints the Debian packages of the named groups of packages.txt.
 packages_of() {

@@ -34,16 +34,16 @@ endfunction()
 add_layer(input LIBRARIES tomlplusplus::tomlplusplus Iconv::Iconv)
 target_include_directories(chaosweep_input PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
-add_layer(expression USES input LIBRARIES PkgConfig::sleef)
+add_layer(expression USES input)
+expose(chaosweep_expression "${PROJECT_SOURCE_DIR}/kernels")
 
-add_layer(model USES expression LIBRARIES PkgConfig::sleef)
-expose(chaosweep_model "${PROJECT_SOURCE_DIR}/kernels")
+add_layer(model USES expression)
 embed(chaosweep_model builtin_models model/model_file.hpp model/builtin *.toml)
 
 add_layer(codegen USES model)
 add_layer(flow USES codegen)
 
-add_layer(backends USES flow LIBRARIES Boost::headers PkgConfig::sleef PkgConfig::xxhash ${CMAKE_DL_LIBS})
+add_layer(backends USES flow LIBRARIES Boost::headers PkgConfig::xxhash TBB::tbb ${CMAKE_DL_LIBS})
 embed(chaosweep_backends kernel_headers backends/native/compiler.hpp "${PROJECT_SOURCE_DIR}/kernels" *.hpp)
 # The interpreter includes every stepper, so a new one needs no line there.
 file(GLOB steppers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/kernels/steppers/*.hpp")
@@ -53,16 +53,6 @@ file(CONFIGURE OUTPUT generated/all_steppers.hpp CONTENT "${steppers}")
 target_include_directories(chaosweep_backends PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 # In a batch it takes several times as long to optimise.
 set_source_files_properties(backends/interpreter/interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  foreach(isa avx avx512f)
-    string(TOUPPER ${isa} macro)
-    add_library(chaosweep_library_${isa} OBJECT backends/native/library.cpp)
-    target_compile_options(chaosweep_library_${isa} PRIVATE -m${isa} -DCHAOSWEEP_LIBRARY_${macro})
-    target_include_directories(chaosweep_library_${isa}
-                               PRIVATE "$<TARGET_PROPERTY:chaosweep_backends,INCLUDE_DIRECTORIES>")
-    target_sources(chaosweep_backends PRIVATE $<TARGET_OBJECTS:chaosweep_library_${isa}>)
-  endforeach()
-endif()
 
 add_layer(dynamics USES flow LIBRARIES Eigen3::Eigen)
 add_layer(analysis USES dynamics)

@@ -94,6 +94,7 @@ struct Options {
   std::function<void(const std::string& warning)> warn;
   /// Takes the points done and their total, ten times a second. Returning false stops the run.
   std::function<bool(std::int64_t done, std::int64_t total)> progress;
+  std::string device = {};  ///< "cpu" or "" for the CPU, "cuda" for an NVIDIA GPU, or "cuda:N".
 };
 
 /// `progress` stopped the run. The work so far is kept, and the same call goes on from there.

@@ -23,7 +23,7 @@ class EventFilter {
         recording_(recording) {}
 
   /// The lanes in which an event function may change its sign during the step.
-  [[gnu::noinline]] LaneSet flag(LaneSet due) {
+  CHAOSWEEP_APART LaneSet flag(LaneSet due) {
     LaneSet flagged = 0;
     for (int e = 0; e < model_.events; ++e) {
       const EventRule event = model_.event(e);

@@ -16,13 +16,13 @@ class LaneStep {
  public:
   using Real = typename Model::P::Real;
 
-  LaneStep(Lanes<Model>& lanes, Method& stepper, const Call& call, int lane, long long index)
+  LaneStep(Lanes<Model>& lanes, Method& stepper, const Call& call, int lane)
       : lanes_(lanes),
         model_(lanes.model),
         stepper_(stepper),
         call_(call),
-        orbit_(call.orbits[index]),
-        samples_(call.samples + index * call.sample_stride),
+        orbit_(call.orbits[lanes.index[lane]]),
+        samples_(call.samples + lanes.index[lane] * call.sample_stride),
         lane_(lane),
         step_(lanes.step.get(lane)),
         phase_(lanes.now.phase.get(lane)),
@@ -44,7 +44,13 @@ class LaneStep {
     if (!record_stops(scan)) {
       return false;
     }
-    return cutting_event_ < 0 || cut_step(wanted);
+    CHAOSWEEP_UNROLL_ON_GPU
+    for (int e = 0; e < model_.events; ++e) {
+      if (e == cutting_event_) {
+        return cut_step(e, wanted);
+      }
+    }
+    return true;
   }
 
   /// Records the stops that are due at the orbit's present time, before any step.
@@ -68,7 +74,7 @@ class LaneStep {
 
   void begin(RootScanner<Real>& scanner, int e) const {
     scanner.degree = stepper_.event_degree();
-    for (int k = 0; k <= scanner.degree; ++k) {
+    for (int k = 0; k <= stepper_.event_degree(); ++k) {
       scanner.coefficients[k] = stepper_.event(e, k).get(lane_);
     }
     scanner.begin(lanes_.now.variables[model_.event(e).side].get(lane_), slack_);
@@ -77,6 +83,7 @@ class LaneStep {
   /// Finds the first root that ends the step or the segment.
   void find_first_cut() {
     Real first = RootScanner<Real>::none;
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int e = 0; e < model_.events; ++e) {
       const Outcome outcome = model_.event(e).outcome;
       if (outcome == Outcome::record || outcome == Outcome::none ||
@@ -90,6 +97,7 @@ class LaneStep {
         first = root;
         cutting_event_ = e;
         new_side_ = scanner.side();
+        cut_fires_ = fires(e, root, new_side_);
       }
     }
     if (cutting_event_ >= 0) {
@@ -97,7 +105,6 @@ class LaneStep {
       end_ = end < end_ ? end : end_;
       length_ =
           model_.event(cutting_event_).outcome == Outcome::exit ? first * step_ : end_ - phase_;
-      cut_fires_ = fires(cutting_event_, first, new_side_);
     }
   }
 
@@ -168,7 +175,7 @@ class LaneStep {
       if (deadline == never && crossing == never) {
         break;
       }
-      if (deadline <= crossing) {
+      if (model_.surface < 0 || deadline <= crossing) {
         reached = deadline;
         if (pass_deadline(orbit_)) {
           record(deadline, mark_time);
@@ -193,8 +200,8 @@ class LaneStep {
     return true;
   }
 
-  bool cut_step(Real wanted) {
-    const EventRule event = model_.event(cutting_event_);
+  bool cut_step(int e, Real wanted) {
+    const EventRule event = model_.event(e);
     if (event.outcome == Outcome::exit) {
       record(length_, event.label);
       orbit_.finished = true;
@@ -207,6 +214,7 @@ class LaneStep {
               Failure::boundary);
       return false;
     }
+    stepper_.prepare_dense_output();
     Position<Model>& trial = lanes_.trial;
     for (int i = 0; i < model_.states; ++i) {
       trial.variables[i].set(lane_, state_at(i, length_));
@@ -219,38 +227,41 @@ class LaneStep {
       lanes_.following_step.set(lane_, earned);
     }
     if (cut_fires_) {
-      assign();
+      assign(e);
     } else {
       trial.variables[event.side].set(lane_, new_side_);
     }
     return true;
   }
 
-  void assign() {
+  void assign(int e) {
     // Wrapping the time or an angle can move a guard far past 0 between two steps. An overshoot of
     // up to 1 is passed as 0, and any level left over fires in the next step.
-    const Real jump = -stepper_.event(cutting_event_, 0).get(lane_);
+    const Real jump = -stepper_.event(e, 0).get(lane_);
     Real arguments[event_arguments];
     arguments[new_side] = new_side_;
     arguments[overshoot] = jump > 1 ? jump : 0;
-    model_.assign(cutting_event_, lane_, lanes_.trial.variables.data(),
+    model_.assign(e, lane_, lanes_.trial.variables.data(),
                   lanes_.origin(lanes_.now).get(lane_) + end_, lanes_.constants.data(), arguments);
   }
 
-  Real state_at(int state, Real elapsed) {
-    stepper_.prepare_dense_output();
+  Real state_at(int state, Real elapsed) const {
     return stepper_.state_at(state, lane_, elapsed, elapsed / step_);
   }
 
   /// Writes a sample, and returns its time.
-  [[gnu::noinline]] double record(Real elapsed, int mark) {
+  CHAOSWEEP_APART double record(Real elapsed, int mark) {
     double* sample =
         samples_ + static_cast<long long>(orbit_.recorded) * (sample_header + model_.variables);
     const bool at_end = elapsed > 0 && elapsed == step_;
-    const Position<Model>& near = at_end ? lanes_.trial : lanes_.now;
+    const bool inside = elapsed > 0 && !at_end;
+    if (inside) {
+      stepper_.prepare_dense_output();
+    }
     for (int i = 0; i < model_.variables; ++i) {
-      const bool inside = i < model_.states && elapsed > 0 && !at_end;
-      sample[sample_header + i] = inside ? state_at(i, elapsed) : near.variables[i].get(lane_);
+      const Real near =
+          at_end ? lanes_.trial.variables[i].get(lane_) : lanes_.now.variables[i].get(lane_);
+      sample[sample_header + i] = inside && i < model_.states ? state_at(i, elapsed) : near;
     }
     double* values = sample + sample_header;
     for (int g = 0; g < model_.groups; ++g) {

@@ -1,6 +1,15 @@
 // Sizes that a generated model fixes at compile time and the interpreter knows only at run time.
 #pragma once
 
+// A GPU keeps an object in registers only if all its uses are inlined, with known indices. A CPU
+// gains by keeping rare or long work `CHAOSWEEP_APART`.
+#if defined(__CUDACC_RTC__)
+#define CHAOSWEEP_INLINE __forceinline__
+#define CHAOSWEEP_APART __forceinline__
+#define CHAOSWEEP_UNROLL _Pragma("unroll")
+#define CHAOSWEEP_UNROLL_ON_GPU _Pragma("unroll")
+#define CHAOSWEEP_ROLL _Pragma("unroll 1")
+#else
 #if defined(CHAOSWEEP_PLAIN_LOOPS)
 #define CHAOSWEEP_INLINE inline
 #define CHAOSWEEP_UNROLL
@@ -9,11 +18,13 @@
 // GCC drops this request if the loop's condition calls anything, even the conversion of a Fixed.
 #define CHAOSWEEP_UNROLL _Pragma("GCC unroll 32")
 #endif
-
+#define CHAOSWEEP_APART [[gnu::noinline]]
+#define CHAOSWEEP_UNROLL_ON_GPU
 #define CHAOSWEEP_ROLL _Pragma("GCC unroll 1")
+#endif
 
 // For a loop whose length grows with the system.
-#if defined(CHAOSWEEP_MANY_STATES)
+#if defined(CHAOSWEEP_MANY_STATES) && !defined(__CUDACC_RTC__)
 #define CHAOSWEEP_UNROLL_STATES CHAOSWEEP_ROLL
 #else
 #define CHAOSWEEP_UNROLL_STATES CHAOSWEEP_UNROLL

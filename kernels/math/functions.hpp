@@ -1,8 +1,7 @@
-// Elementary functions on packs.
+// Rounding, the sine and cosine, and rough logarithms, on packs.
 #pragma once
 
-#include "kernels/call.hpp"
-#include "kernels/math/pack.hpp"
+#include "kernels/math/double_word.hpp"
 
 namespace chaosweep::kernel {
 
@@ -14,8 +13,14 @@ inline constexpr Real rounder = Real(1.5) / Format<Real>::epsilon;
 template <class Real>
 inline constexpr Real pi_high = static_cast<Real>(0x1.921fb54442d18p+1);
 template <class Real>
-inline constexpr Real pi_low = static_cast<Real>((0x1.921fb54442d18p+1 -
-                                                  pi_high<Real>)+0x1.1a62633145c07p-53);
+inline constexpr Real pi_low =
+    split_constant<Real>(0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53).low;
+
+/// `value`, negated if the sign bit of x is set.
+template <class P>
+CHAOSWEEP_INLINE P with_sign_of(const P& x, const P& value) {
+  return exclusive_or(value, x.template rearranged<0, 0>(~(~typename P::Word{0} >> 1U), 0));
+}
 
 template <class P>
 CHAOSWEEP_INLINE P sign(const P& x) {
@@ -37,10 +42,9 @@ CHAOSWEEP_INLINE P binary_exponent(const P& x) {
   using Real = typename P::Real;
   using F = Format<Real>;
   constexpr Real shift = 1 / F::epsilon;
-  constexpr Real bias = (1 << (F::exponent_bits - 1)) - 1;
   return x.template rearranged<F::fraction_bits, 0>(~typename P::Word{0},
                                                     __builtin_bit_cast(typename P::Word, shift)) -
-         (shift + bias);
+         (shift + F::bias);
 }
 
 /// x / 2^binary_exponent(x), in [1, 2).
@@ -61,6 +65,17 @@ CHAOSWEEP_INLINE P polynomial(const P& z, const double (&coefficients)[N]) {
     sum = fma(sum, z, P::of(static_cast<Real>(coefficients[i])));
   }
   return sum;
+}
+
+/// With the coefficients for the pack's precision.
+template <class P, int N, int M>
+CHAOSWEEP_INLINE P polynomial(const P& z, const double (&in_double)[N],
+                              const double (&in_single)[M]) {
+  if constexpr (native::is_double<typename P::Real>) {
+    return polynomial(z, in_double);
+  } else {
+    return polynomial(z, in_single);
+  }
 }
 
 // Near-minimax fits on |r| <= 1.001 pi/2, by least squares at Chebyshev nodes, of
@@ -94,19 +109,12 @@ CHAOSWEEP_INLINE SineCosine<P> sine_cosine(const P& x) {
   const P k = shifted - rounder<Real>;
   P r = fma(k, P::of(-pi_low<Real>), fma(k, P::of(-pi_high<Real>), x));
   if constexpr (!Wrapped) {
-    r = select(abs(x) < P::of(Real(0.25) / Format<Real>::epsilon), r, P::of(__builtin_nanf("")));
+    r = select(abs(x) < P::of(Format<Real>::largest_angle), r, P::of(Format<Real>::not_a_number));
   }
   const P flip = shifted.template rearranged<0, 8 * sizeof(Real) - 1>(~typename P::Word{0}, 0);
   const P z = r * r;
-  P sine;
-  P cosine;
-  if constexpr (native::is_double<Real>) {
-    sine = polynomial(z, sine_double);
-    cosine = polynomial(z, cosine_double);
-  } else {
-    sine = polynomial(z, sine_single);
-    cosine = polynomial(z, cosine_single);
-  }
+  const P sine = polynomial(z, sine_double, sine_single);
+  const P cosine = polynomial(z, cosine_double, cosine_single);
   return {exclusive_or(fma(r * z, sine, r), flip), exclusive_or(fma(z, cosine, P::of(1)), flip)};
 }
 
@@ -118,24 +126,6 @@ CHAOSWEEP_INLINE P take_turns(P& angle) {
       fma(angle, P::of(Real(0.5) / pi_high<Real>), P::of(rounder<Real>)) - rounder<Real>;
   angle = fma(turns, P::of(-2 * pi_low<Real>), fma(turns, P::of(-2 * pi_high<Real>), angle));
   return turns;
-}
-
-/// Calls a function of the host's math library, in double precision.
-template <class P>
-[[gnu::noinline]] P apply(Library library, LibraryFunction function, const P& a, const P& b) {
-  constexpr int count = (P::lanes + 7) / 8 * 8;
-  double first[count] = {};
-  double second[count] = {};
-  for (int lane = 0; lane < P::lanes; ++lane) {
-    first[lane] = a.get(lane);
-    second[lane] = b.get(lane);
-  }
-  library(function, first, second, first, count);
-  P result;
-  for (int lane = 0; lane < P::lanes; ++lane) {
-    result.set(lane, static_cast<typename P::Real>(first[lane]));
-  }
-  return result;
 }
 
 /// Step sizes need only a rough logarithm, and a real's bits are one. This is

@@ -58,7 +58,7 @@ CHAOSWEEP_INLINE V fused(V a, V b, V c) {
     } else {
       return __builtin_ia32_vfmaddps256(a, b, c);
     }
-#else
+#elif defined(__aarch64__)
     if constexpr (is_double<T>) {
       asm("fmla %0.2d, %1.2d, %2.2d" : "+w"(c) : "w"(a), "w"(b));
     } else {

@@ -92,13 +92,21 @@ struct Vectors {
   }
 
   CHAOSWEEP_INLINE T get(int lane) const {
-    T value;
-    __builtin_memcpy(&value, reinterpret_cast<const char*>(v) + lane * sizeof(T), sizeof(T));
-    return value;
+    if constexpr (lanes == 1) {
+      return v[0];
+    } else {
+      T value;
+      __builtin_memcpy(&value, reinterpret_cast<const char*>(v) + lane * sizeof(T), sizeof(T));
+      return value;
+    }
   }
 
   CHAOSWEEP_INLINE void set(int lane, T value) {
-    __builtin_memcpy(reinterpret_cast<char*>(v) + lane * sizeof(T), &value, sizeof(T));
+    if constexpr (lanes == 1) {
+      v[0] = value;
+    } else {
+      __builtin_memcpy(reinterpret_cast<char*>(v) + lane * sizeof(T), &value, sizeof(T));
+    }
   }
 };
 
@@ -129,9 +137,14 @@ CHAOSWEEP_INLINE LaneSet lane_bit(int lane) {
 
 /// Removes the lowest lane from a set that is not empty, and returns it.
 CHAOSWEEP_INLINE int take_lane(LaneSet& set) {
+#if defined(__CUDACC_RTC__)
+  set = 0;  // A thread has one lane.
+  return 0;
+#else
   const int lane = __builtin_ctzll(set);
   set &= set - 1;
   return lane;
+#endif
 }
 
 }  // namespace chaosweep::kernel

@@ -37,7 +37,7 @@ class DenseOutput {
   P* polynomial_of(int state) { return &states_[state * (Degree + 1)]; }
 
   /// Interpolates the event functions. Returns the largest relative error of a nonlinear one.
-  [[gnu::noinline]] P interpolate_events(const Lanes<Model>& lanes) {
+  CHAOSWEEP_APART P interpolate_events(const Lanes<Model>& lanes) {
     const Model& model = lanes.model;
     for (int i = model.states; i < model.variables; ++i) {
       point_[i] = lanes.now.variables[i];

@@ -69,7 +69,7 @@ class FixedStep : public HermiteOutput<Model, Scheme> {
   }
 
   /// Takes `count` steps that end no period and hold no stop, to the same bits as one by one.
-  [[gnu::noinline]] void take_plain_steps(long long count) {
+  CHAOSWEEP_APART void take_plain_steps(long long count) {
     const int variables = model_.variables;
     Position<Model> at(model_);
     Packs<Model, decltype(Model::states)> rates(model_.states);
@@ -96,7 +96,7 @@ class FixedStep : public HermiteOutput<Model, Scheme> {
   }
 
   /// Hermite's polynomials: cubic, or quintic for a position, whose derivative is its velocity.
-  [[gnu::noinline]] void prepare_dense_output() {
+  CHAOSWEEP_APART void prepare_dense_output() {
     if (has_dense_) {
       return;
     }
@@ -111,7 +111,7 @@ class FixedStep : public HermiteOutput<Model, Scheme> {
   }
 
  private:
-  [[gnu::noinline]] void evaluate(const Position<Model>& at, P* out) {
+  CHAOSWEEP_APART void evaluate(const Position<Model>& at, P* out) {
     model_.rates(at.variables.data(), lanes_.time(at), lanes_.constants.data(), out);
   }
 

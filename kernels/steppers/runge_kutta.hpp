@@ -33,6 +33,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
     model_.longest_step(lanes_.now.variables.data(), lanes_.time(lanes_.now),
                         lanes_.constants.data(), &lanes_.next_step, &wanted);
     lanes_.set_step(wanted);
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int i = model_.states; i < model_.variables; ++i) {
       point_[i] = lanes_.now.variables[i];
     }
@@ -67,6 +68,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   bool fsal(LaneSet /*rejected*/) {
     const auto accepted = error_ <= P::of(1);
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int i = 0; i < model_.states; ++i) {
       slope(0)[i] = select(accepted, slope(last)[i], slope(0)[i]);
     }
@@ -74,26 +76,30 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   }
 
   /// x(u) = x + u (f0 + (1 - u) (f1 + u (f2 + (1 - u) (f3 + ...)))), multiplied out.
-  [[gnu::noinline]] void prepare_dense_output() {
+  CHAOSWEEP_APART void prepare_dense_output() {
     if (has_dense_) {
       return;
     }
     has_dense_ = true;
     run_stages(last + 1, Tableau::rows);
     constexpr int degree = Tableau::degree;
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int i = 0; i < model_.states; ++i) {
       P f[degree];
       f[0] = weighted(Tableau::a[last], last, i) * lanes_.step;
       f[1] = slope(0)[i] * lanes_.step - f[0];
       f[2] = (f[0] - slope(last)[i] * lanes_.step) - f[1];
+      CHAOSWEEP_UNROLL_ON_GPU
       for (int m = 3; m < degree; ++m) {
         f[m] = weighted(Tableau::d[m - 3], Tableau::rows, i) * lanes_.step;
       }
       P* a = this->polynomial_of(i);
       a[0] = f[degree - 1];
+      CHAOSWEEP_UNROLL_ON_GPU
       for (int m = degree - 2, top = 1; m >= -1; --m, ++top) {
         const bool times_u = m % 2 != 0;
         a[top] = P::of(0);
+        CHAOSWEEP_UNROLL_ON_GPU
         for (int k = top; k > 0; --k) {
           a[k] = times_u ? a[k - 1] : a[k] - a[k - 1];
         }
@@ -112,12 +118,13 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   P* slope(int row) { return &slopes_[row * model_.states]; }
 
-  [[gnu::noinline]] void evaluate(const P* variables, const P& time, int row) {
+  CHAOSWEEP_APART void evaluate(const P* variables, const P& time, int row) {
     model_.rates(variables, time, lanes_.constants.data(), slope(row));
   }
 
   CHAOSWEEP_INLINE P weighted(const double* weights, int rows, int state) {
     P sum = slope(0)[state] * static_cast<Real>(weights[0]);
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int row = 1; row < rows; ++row) {
       if (weights[row] != 0) {
         sum = fma(slope(row)[state], P::of(static_cast<Real>(weights[row])), sum);
@@ -127,6 +134,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   }
 
   void move_along(int row, P* out) {
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int i = 0; i < model_.states; ++i) {
       out[i] = fma(weighted(Tableau::a[row], row, i), lanes_.step, lanes_.now.variables[i]);
     }
@@ -134,6 +142,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   void run_stages(int first, int end) {
     const P time = lanes_.time(lanes_.now);
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int row = first; row < end; ++row) {
       move_along(row, point_.data());
       evaluate(point_.data(), fma(lanes_.step, P::of(static_cast<Real>(Tableau::c[row])), time),
@@ -143,6 +152,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   P squared_error(const double* weights) {
     P sum = P::of(0);
+    CHAOSWEEP_UNROLL_ON_GPU
     for (int i = 0; i < model_.states; ++i) {
       // The last slope's weight may be 0, but a NaN in it must still show.
       const P error =

@@ -7,7 +7,11 @@ namespace chaosweep::kernel {
 
 /// Kernels include no system header, so `std::same_as` is not at hand.
 template <class A, class B>
-concept SameAs = __is_same(A, B);
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
+template <class A, class B>
+concept SameAs = is_same<A, B>;
 
 template <class S, class P = typename S::P, class Real = typename P::Real>
 concept Stepper = requires(S stepper, LaneSet lanes, int index, Real time) {

@@ -191,7 +191,7 @@ class Taylor {
 
   /// Makes the events' series polynomials in the step's fraction. For now the last two places take
   /// their value and slope at its end.
-  [[gnu::noinline]] void scale_events() {
+  CHAOSWEEP_APART void scale_events() {
     P powers[max_order];
     powers[0] = P::of(1);
     for (int k = 1; k <= model_.order; ++k) {
@@ -242,7 +242,7 @@ class Taylor {
   /// The weights that chose the step are too strict for a state that starts from 0, or holds only
   /// rounding. Returns the lanes that pass with better ones, and shortens the next step in the
   /// others.
-  [[gnu::noinline]] LaneSet judge_again(const P& strict) {
+  CHAOSWEEP_APART LaneSet judge_again(const P& strict) {
     lanes_.weigh_errors(noise_share_, weights_.data());
     const P error = min(strict, relative_error());
     lanes_.following_step =

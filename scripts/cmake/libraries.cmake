@@ -25,7 +25,7 @@ macro(need_module name debian module)
 endmacro()
 
 # The environment of environment.yml. Any other would mix its few libraries with the system's.
-if(DEFINED ENV{CONDA_PREFIX} AND EXISTS "$ENV{CONDA_PREFIX}/include/sleef.h")
+if(DEFINED ENV{CONDA_PREFIX} AND EXISTS "$ENV{CONDA_PREFIX}/include/httplib.h")
   list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
 endif()
 
@@ -40,7 +40,6 @@ need_package(OpenMP libomp-dev COMPONENTS CXX)
 need_package(TBB libtbb-dev 2021)
 need_package(tomlplusplus libtomlplusplus-dev)
 need_package(PkgConfig pkg-config)
-need_module(sleef libsleef-dev sleef)
 need_module(xxhash libxxhash-dev libxxhash)
 
 # cpp-httplib is a header with a CMake package in conda-forge, and a shared library with only a

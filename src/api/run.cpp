@@ -51,7 +51,9 @@ Result run(const Job& job, const std::filesystem::path& output, const Options& o
   std::ranges::for_each(checked.warnings, warn);
   const RunOptions settings{.result = output,
                             .threads = options.threads > 0 ? options.threads : available_threads(),
-                            .engine = {.isa = &choose_isa(options.isa), .warn = warn},
+                            .engine = {.isa = &choose_isa(options.isa),
+                                       .warn = warn,
+                                       .gpu = cuda::open_device(options.device)},
                             .force = options.force};
   Monitor monitor;
   Progress progress;

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "backends/cuda/gpu.hpp"
 #include "backends/native/isa.hpp"
 #include "flow/backend.hpp"
 
@@ -17,12 +18,17 @@ struct Engine {
   Warn warn = [](const std::string& /*warning*/) {};
   /// Once this is set, compiling throws Cancelled.
   const std::atomic<bool>* stop = nullptr;
+  /// If set, it shares the work of the systems that are fit for it.
+  std::shared_ptr<cuda::Gpu> gpu = nullptr;
 
   std::unique_ptr<Backend> backend_for(const Method& method) const;
 
   /// A flow for at most `orbits` at a time. If this machine cannot compile it, it is interpreted,
   /// with a warning.
   std::unique_ptr<Flow> compile(const LoweredSystem& lowered, std::int64_t orbits) const;
+
+ private:
+  std::unique_ptr<Flow> compile_for_cpu(const LoweredSystem& lowered, std::int64_t orbits) const;
 };
 
 /// A flow that is ready at once, for a few short orbits.

@@ -1,5 +1,7 @@
 #include "cli/batch.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "cli/slurm.hpp"
@@ -32,12 +34,13 @@ exec {command} \
 
 }  // namespace
 
-Submission::Submission(const fs::path& result, int shards, bool force,
+Submission::Submission(const fs::path& result, int shards, bool force, bool on_gpu,
                        std::vector<std::string> options)
     : result_(fs::canonical(fs::absolute(result).parent_path()) / result.filename()),
       program_(fs::read_symlink("/proc/self/exe")),
       shards_(shards),
       force_(force),
+      on_gpu_(on_gpu),
       options_(std::move(options)) {
   for (const std::string& option : options_) {
     if (option.starts_with("--array") || option.starts_with("-a") || option.starts_with("--wrap")) {
@@ -56,7 +59,14 @@ BatchJob Submission::array(const std::string& name, std::vector<int> tasks,
   if (force_) {
     words.emplace_back("--force");
   }
+  if (on_gpu_) {
+    words.emplace_back("--device=cuda");
+  }
+  const bool user_asks = std::ranges::any_of(options_, [](const std::string& option) {
+    return option.starts_with("--gres") || option.starts_with("--gpus") || option.starts_with("-G");
+  });
   const std::string body =
+      (on_gpu_ && !user_asks ? "#SBATCH --gres=gpu:1\n" : "") +
       fmt::format(array_body, fmt::arg("name", name), fmt::arg("folder", shell_line({folder()})),
                   fmt::arg("command", shell_line(words)), fmt::arg("shards", shards_));
   return {name, folder() / fmt::format("{}-of-{}.sh", name, shards_),

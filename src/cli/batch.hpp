@@ -17,7 +17,7 @@ struct BatchJob {
 class Submission {
  public:
   /// `options` are the user's, for sbatch. Refuses those that `submit` must set itself.
-  Submission(const std::filesystem::path& result, int shards, bool force,
+  Submission(const std::filesystem::path& result, int shards, bool force, bool on_gpu,
              std::vector<std::string> options);
 
   const std::filesystem::path& result() const { return result_; }
@@ -41,6 +41,7 @@ class Submission {
   std::filesystem::path program_;
   int shards_;
   bool force_;
+  bool on_gpu_;
   std::vector<std::string> options_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/cuda/cuda.hpp"
 #include "backends/native/cache.hpp"
 #include "cli/console.hpp"
 #include "cli/progress.hpp"
@@ -27,6 +28,28 @@ void show_kernels(const CheckedJob& job, const Isa& isa) {
   for (std::size_t index = 0; index < sources.size(); ++index) {
     fmt::print("// [{}], for {}\n{}\n", job.analyses[index].name, isa.name, sources[index]);
   }
+}
+
+void show_gpu_kernels(const CheckedJob& job) {
+  for (std::size_t index = 0; const LoweredSystem& lowered : lower_systems(job)) {
+    const std::string cause = cuda::why_unfit(lowered);
+    fmt::print("// [{}], for cuda\n{}\n", job.analyses[index++].name,
+               cause.empty() ? cuda::source_of(lowered) : "// It runs on the CPU: " + cause);
+  }
+}
+
+/// Compiles the GPU's kernels, and says which analyses would use them.
+std::string describe_gpu(CheckedJob& job, const Engine& engine, Monitor& monitor) {
+  const Sweep sweep(job, engine, monitor);
+  std::vector<std::string> names;
+  for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+    if (sweep.integrator(index).flow.orbits_to_fill() > 0) {
+      names.push_back("[" + job.analyses[index].name + "]");
+    }
+  }
+  return fmt::format("\ndevice     {}, {}", engine.gpu->name(),
+                     names.empty() ? "but this job would run on the CPU"
+                                   : "for " + join(names) + "; the estimates are without it");
 }
 
 void report(const CheckedJob& job, Sweep& sweep, const std::string& isas, int threads) {
@@ -74,6 +97,10 @@ int check(CheckArguments arguments) {
   const bool all = arguments.machine.isa == "all";
   const std::span<const Isa> isas =
       all ? known_isas() : std::span(&choose_isa(arguments.machine.isa, false), 1);
+  if (arguments.show_kernel && cuda::DeviceName(arguments.machine.device).is_gpu) {
+    show_gpu_kernels(job);
+    return done;
+  }
   if (arguments.show_kernel) {
     std::ranges::for_each(isas, [&](const Isa& isa) { show_kernels(job, isa); });
     return done;
@@ -95,9 +122,11 @@ int check(CheckArguments arguments) {
   engine.stop = &monitor.stop;
   std::vector<std::string> names;
   std::ranges::transform(isas, std::back_inserter(names), &Isa::name);
+  const std::string device = engine.gpu ? describe_gpu(job, engine, monitor) : "";
+  engine.gpu.reset();
   Sweep sweep(job, engine, monitor);
   display.reset();
-  with_threads(threads, [&] { report(job, sweep, join(names), threads); });
+  with_threads(threads, [&] { report(job, sweep, join(names) + device, threads); });
   return done;
 }
 
@@ -108,6 +137,7 @@ Command check_command() {
   return {"check", "Validate a job, compile its kernels, and estimate time, memory and disk",
           joined({arguments->job.declare(),
                   arguments->machine.declare(),
+                  arguments->machine.declare_device(),
                   {{"--show-kernel", "", "Print the generated source instead",
                     &arguments->show_kernel}}}),
           [arguments] { return check(*arguments); },

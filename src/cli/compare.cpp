@@ -85,7 +85,8 @@ Command compare_command() {
                     &arguments->points},
                    {"--force", "", "Replace a file that is not an earlier comparison",
                     &arguments->force}},
-                  arguments->machine.declare()}),
+                  arguments->machine.declare(),
+                  arguments->machine.declare_device()}),
           [arguments] { return compare(*arguments); }};
 }
 

@@ -70,6 +70,10 @@ std::vector<Argument> MachineArguments::declare() {
            "Instruction set: scalar, avx2, avx512 or neon (default: the fastest here)", &isa}};
 }
 
+std::vector<Argument> MachineArguments::declare_device() {
+  return {{"--device", "NAME", "cpu (the default), cuda for an NVIDIA GPU, or cuda:N", &device}};
+}
+
 int MachineArguments::thread_count(int usual) const {
   int count = 0;
   const char* end = threads.data() + threads.size();
@@ -84,13 +88,13 @@ int MachineArguments::thread_count(int usual) const {
   return count;
 }
 
-Engine MachineArguments::engine() const {
+Engine MachineArguments::engine(int place) const {
   if (!cpu_has_fma()) {
     warn(
         "this CPU has no FMA instructions: results are the same, from a software fma, but far "
         "slower");
   }
-  return {.isa = &choose_isa(isa), .warn = warn};
+  return {.isa = &choose_isa(isa), .warn = warn, .gpu = cuda::open_device(device, place)};
 }
 
 std::vector<Argument> JobArguments::declare() {

@@ -18,15 +18,18 @@ Monitor& stoppable();
 /// The first of those signals that was received, or 0.
 int stop_signal();
 
-/// --threads and --isa.
+/// --threads and --isa, and for some commands --device.
 struct MachineArguments {
   std::vector<Argument> declare();
+  std::vector<Argument> declare_device();
   /// `usual` is the default; 0 for all that this process may use.
   int thread_count(int usual = 0) const;
-  Engine engine() const;
+  /// `place` is that of this process among those of its node.
+  Engine engine(int place = 0) const;
 
   std::string threads;
   std::string isa;
+  std::string device;
 };
 
 /// JOB and --set.

@@ -70,7 +70,8 @@ Command explore_command() {
                    {"--port", "N", "The port on 127.0.0.1 (default: any that is free)",
                     &arguments->port},
                    {"--no-browser", "", "Only print the address", &arguments->no_browser}},
-                  arguments->machine.declare()}),
+                  arguments->machine.declare(),
+                  arguments->machine.declare_device()}),
           [arguments] { return explore(*arguments); }};
 }
 

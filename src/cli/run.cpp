@@ -46,17 +46,27 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
-std::string summary(const RunReport& report, const RunOptions& options, const Progress& progress,
-                    double seconds) {
+/// Under MPI the share is the leader's.
+std::string hardware(const Engine& engine, const Monitor& monitor) {
+  if (!engine.gpu) {
+    return engine.isa->name;
+  }
+  return fmt::format("{}, {}% of the steps on {}", engine.isa->name,
+                     100 * monitor.gpu_steps / std::max<std::int64_t>(monitor.useful_steps, 1),
+                     engine.gpu->name());
+}
+
+std::string summary(const RunReport& report, const RunOptions& options, const Monitor& monitor,
+                    const Progress& progress, double seconds) {
   const std::string name = options.result.string();
   const std::string resumed =
       progress.resumed > 0 ? fmt::format(", {} of them resumed", progress.resumed.load()) : "";
   const std::string ranks =
       options.group->size() > 1 ? fmt::format("{} ranks of ", options.group->size()) : "";
-  const std::string work =
-      fmt::format("{} point{}{} in {} ({}{} thread{}, {})", progress.total.load(),
-                  progress.total == 1 ? "" : "s", resumed, format_seconds(seconds), ranks,
-                  options.threads, options.threads == 1 ? "" : "s", options.engine.isa->name);
+  const std::string work = fmt::format(
+      "{} point{}{} in {} ({}{} thread{}, {})", progress.total.load(),
+      progress.total == 1 ? "" : "s", resumed, format_seconds(seconds), ranks, options.threads,
+      options.threads == 1 ? "" : "s", hardware(options.engine, monitor));
   switch (report.outcome) {
     case Outcome::already_complete:
       return name + " already holds this job's complete result";
@@ -108,7 +118,7 @@ int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
   group.together([&] {
     options.result = arguments.job.output(arguments.output);
     options.threads = arguments.machine.thread_count(usual_threads);
-    options.engine = arguments.machine.engine();
+    options.engine = arguments.machine.engine(group.place_on_node());
     options.shard = parse_shard(arguments.shard);
   });
   CheckedJob job = share_job(arguments.job, group);
@@ -126,7 +136,7 @@ int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
     return done;
   }
   if (!arguments.quiet || report.outcome == Outcome::stopped) {
-    say(summary(report, options, progress, seconds));
+    say(summary(report, options, monitor, progress, seconds));
   }
   std::ranges::for_each(report.warnings, warn);
   if (report.outcome == Outcome::stopped) {
@@ -152,6 +162,7 @@ Command run_command(ProcessGroup& group, int threads) {
                   {{"-o,--output", "OUT.h5", "The result (default: the job's stem, in this folder)",
                     &arguments->output}},
                   arguments->machine.declare(),
+                  arguments->machine.declare_device(),
                   {{"--shard", "I/N", "Compute part I of N, from 0, and leave the merge to `merge`",
                     &arguments->shard},
                    {"--prepare", "", "Only survey the slices of [basins], ahead of the shards",

@@ -25,6 +25,7 @@ constexpr std::size_t most_repeated_tasks = 8;
 
 struct SubmitArguments {
   JobArguments job;
+  MachineArguments machine;
   std::string output;
   std::int64_t shards = 0;
   bool force = false;
@@ -149,13 +150,18 @@ int submit(const SubmitArguments& arguments) {
   const Monitor& monitor = stoppable();
   const auto shards =
       static_cast<int>(count_of(whole_value(arguments.shards), "--shards", 1, most_shards));
+  const cuda::DeviceName device(arguments.machine.device);
+  if (device.number) {
+    throw InputError(
+        "Slurm gives each task its GPU, so `submit` takes `--device cuda` with no number");
+  }
   const fs::path result = arguments.job.output(arguments.output);
   const CheckedJob job = arguments.job.load();
   if (check_existing(result, job.text, arguments.force)) {
     say(result.string() + " already holds this job's complete result");
     return done;
   }
-  const Submission submission(result, shards, arguments.force, arguments.sbatch);
+  const Submission submission(result, shards, arguments.force, device.is_gpu, arguments.sbatch);
   std::vector<QueuedTask> queued = queued_tasks(submission.folder());
   check_queue(job, submission, queued);
 
@@ -199,6 +205,7 @@ Command submit_command() {
       "Submit a job to Slurm as an array of shards and a merge, or what is still missing of it",
       joined(
           {arguments->job.declare(),
+           arguments->machine.declare_device(),
            {{"--shards", "N", "The number of tasks to cut it into", &arguments->shards, true},
             {"-o,--output", "OUT.h5", "The result (default: the job's stem, in this folder)",
              &arguments->output},

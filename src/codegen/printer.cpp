@@ -23,7 +23,7 @@ struct Use {
   std::size_t longest_straight;  ///< Beyond this, it is a loop over a table.
 };
 
-constexpr const char* apart = "[[gnu::noinline]]";
+constexpr const char* apart = "CHAOSWEEP_APART";
 constexpr Use inlined{"CHAOSWEEP_INLINE", 200, 1200};
 constexpr Use each_step{apart, inlined.longest_on_packs, inlined.longest_straight};
 constexpr Use rare{apart, 30, 300};
@@ -193,7 +193,7 @@ std::string print_unrolled(const Program& program, const Shape& shape, int toget
 
 std::string orders_function(std::string_view name, const std::string& body) {
   return fmt::format(
-      "\n  [[gnu::noinline]] void {}(const P* __restrict c, P* __restrict w, LaneSet live) const "
+      "\n  CHAOSWEEP_APART void {}(const P* __restrict c, P* __restrict w, LaneSet live) const "
       "{{\n{}  }}\n",
       name, body);
 }
@@ -282,19 +282,20 @@ std::string print_samplers(Routines& routines, const Program& program) {
                         program.longest_step);
 }
 
-std::string print_model(Program program, const Shape& shape, std::string_view header,
-                        bool single_precision, bool may_loop) {
+std::string print_model(Program program, const Shape& shape, std::string_view entry,
+                        std::string_view header, bool single_precision, bool may_loop) {
   Routines routines(shape, may_loop);
   // Before the sizes, since it adds slots.
   const std::string rates = program.order > 0 ? print_series(routines, program, shape)
                                               : print_samplers(routines, program);
   const std::string members =
       fmt::format(
-          "{}#include \"kernels/entry.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
+          "{}#include \"kernels/{}.hpp\"\n#include \"kernels/math/exponential.hpp\"\n"
+          "#include \"kernels/math/trigonometric.hpp\"\n#include \"kernels/{}.hpp\"\n\n"
           "namespace chaosweep::kernel {{\nnamespace {{\n\nstruct Model {{\n"
-          "  using P = Pack<{}, {}, {}>;\n  Library library;\n  bool pairs;\n  P* scratch;\n",
-          program.states > most_unrolled_states ? "#define CHAOSWEEP_MANY_STATES\n" : "", header,
-          single_precision ? "float" : "double", shape.width, shape.vectors) +
+          "  using P = Pack<{}, {}, {}>;\n  bool pairs;\n  P* scratch;\n",
+          program.states > most_unrolled_states ? "#define CHAOSWEEP_MANY_STATES\n" : "", entry,
+          header, single_precision ? "float" : "double", shape.width, shape.vectors) +
       print_sizes(program) + rates +
       routines.print(inlined, "void post_step(const P* x, const P& t, const P* c, P* out)",
                      program.post_step) +
@@ -310,7 +311,7 @@ std::string print_model(Program program, const Shape& shape, std::string_view he
 }  // namespace
 
 std::string print_kernel(const Program& program, const StepperChoice& stepper, const Shape& shape) {
-  return print_model(program, shape, fmt::format("steppers/{}", stepper.header),
+  return print_model(program, shape, "entry", fmt::format("steppers/{}", stepper.header),
                      stepper.single_precision, true) +
          fmt::format(
              "extern \"C\" unsigned long chaosweep_kernel(Call* call, void* memory) {{\n"
@@ -318,12 +319,22 @@ std::string print_kernel(const Program& program, const StepperChoice& stepper, c
              stepper.type);
 }
 
+std::string print_gpu_kernel(const Program& program, const StepperChoice& stepper) {
+  return print_model(program, {}, "gpu_entry", fmt::format("steppers/{}", stepper.header),
+                     stepper.single_precision, false) +
+         fmt::format(
+             "extern \"C\" __global__ void __launch_bounds__(block_threads, 2) "
+             "chaosweep_kernel(Launch launch) {{\n"
+             "  enter_thread<Model, {}>(launch, blockIdx.x * block_threads + threadIdx.x);\n}}\n\n"
+             "}}  // namespace chaosweep::kernel\n",
+             stepper.type);
+}
+
 std::string print_rates(const Program& program) {
-  return print_model(program, {}, "math/functions", false, false) +
+  return print_model(program, {}, "entry", "math/functions", false, false) +
          "extern \"C\" void chaosweep_rates(const Model::P* x, double t, const Model::P* c, "
-         "Model::P* out,\n"
-         "                                Library library) {\n"
-         "  Model{library, false}.rates(x, Model::P::of(t), c, out);\n"
+         "Model::P* out) {\n"
+         "  Model{}.rates(x, Model::P::of(t), c, out);\n"
          "}\n\n}  // namespace chaosweep::kernel\n";
 }
 

@@ -27,6 +27,9 @@ struct StepperChoice {
 /// A kernel that exports `chaosweep_kernel`, which is `kernel::enter`.
 std::string print_kernel(const Program& program, const StepperChoice& stepper, const Shape& shape);
 
+/// A kernel for NVRTC, whose `chaosweep_kernel` is `kernel::enter_thread`.
+std::string print_gpu_kernel(const Program& program, const StepperChoice& stepper);
+
 /// The rates on plain doubles, exported as `chaosweep_rates`.
 std::string print_rates(const Program& program);
 

@@ -38,17 +38,9 @@ std::string print_compute(const Instruction& in, const Operands& operands) {
     case Op::fma: return fmt::format("fma({}, {}, {})", a, b, c);
     case Op::mod: return fmt::format("{0} - {1} * floor({0} / {1})", a, b);
     case Op::when: return fmt::format("select(P::of(0) < {}, {}, P::of(0))", a, b);
-    case Op::min:
-    case Op::max: return fmt::format("{}({}, {})", name, a, b);
     case Op::sin:
     case Op::cos: return fmt::format("sine_cosine<{}>({}).{}", in.value != 0, a, in.op == Op::sin ? "sine" : "cosine");
-    case Op::sqrt:
-    case Op::abs:
-    case Op::sign:
-    case Op::floor:
-    case Op::binary_exponent:
-    case Op::binary_fraction: return fmt::format("{}({})", name, a);
-    default: return fmt::format("apply(library, LibraryFunction::{}, {}, {})", name, a, arity(in.op) == 2 ? b : a);
+    default: return arity(in.op) == 2 ? fmt::format("{}({}, {})", name, a, b) : fmt::format("{}({})", name, a);
   }
   // clang-format on
 }

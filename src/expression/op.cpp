@@ -1,15 +1,18 @@
 #include "expression/op.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-#include <sleef.h>
+#include "expression/elementary.hpp"
 
 namespace chaosweep {
 namespace {
+
+using One = kernel::Pack<double, 1, 1>;
 
 /// K(k) = pi / (2 agm(1, sqrt(1 - k^2))), Abramowitz and Stegun 17.6.
 template <class T>
@@ -115,24 +118,23 @@ std::string_view name_of(Op op) {
 }
 
 double compute(Op op, double a, double b, double c) {
-  // clang-format off
-  switch (op) {
-    case Op::sin: return Sleef_cinz_sind1_u10purec(a);
-    case Op::cos: return Sleef_cinz_cosd1_u10purec(a);
-    case Op::tan: return Sleef_cinz_tand1_u10purec(a);
-    case Op::asin: return Sleef_cinz_asind1_u10purec(a);
-    case Op::acos: return Sleef_cinz_acosd1_u10purec(a);
-    case Op::atan: return Sleef_cinz_atand1_u10purec(a);
-    case Op::atan2: return Sleef_cinz_atan2d1_u10purec(a, b);
-    case Op::sinh: return Sleef_cinz_sinhd1_u10purec(a);
-    case Op::cosh: return Sleef_cinz_coshd1_u10purec(a);
-    case Op::tanh: return Sleef_cinz_tanhd1_u10purec(a);
-    case Op::exp: return Sleef_cinz_expd1_u10purec(a);
-    case Op::log: return Sleef_cinz_logd1_u10purec(a);
-    case Op::pow: return Sleef_cinz_powd1_u10purec(a, b);
-    default: return compute_exactly(op, a, b, c);
+  const bool periodic = op == Op::sin || op == Op::cos || op == Op::tan;
+  if (periodic && std::abs(a) >= kernel::Format<double>::largest_angle) {
+    return static_cast<double>(compute(op, static_cast<long double>(a), 0.0L, 0.0L));
   }
-  // clang-format on
+  if (op == Op::sin || op == Op::cos) {
+    const auto [sine, cosine] = precise_sine_cosine(One::of(a));
+    return (op == Op::sin ? sine : cosine).get(0);
+  }
+  return std::ranges::count(elementary_ops, op) > 0 ? elementary(op, One::of(a), One::of(b)).get(0)
+                                                    : compute_exactly(op, a, b, c);
+}
+
+double decimal_log(double x) {
+  const kernel::DoubleWord<One> inverse_log_of_ten{One::of(0x1.bcb7b1526e50ep-2),
+                                                   One::of(0x1.95355baaafad3p-57)};
+  const auto [high, low] = product(precise_log(One::of(x)), inverse_log_of_ten);
+  return (high + low).get(0);
 }
 
 long double compute(Op op, long double a, long double b, long double c) {

@@ -32,8 +32,11 @@ constexpr int arity(Op op) {
 /// The enumerator's name, which for a function is also its name in equations.
 std::string_view name_of(Op op);
 
-/// The same bits on every machine: the functions are SLEEF's, not the C library's.
+/// The same bits on every machine: the functions are the kernels', not the C library's.
 double compute(Op op, double a, double b = 0, double c = 0);
+
+/// Likewise, for a positive finite x. It is whole for a power of 10.
+double decimal_log(double x);
 
 /// For reference solutions.
 long double compute(Op op, long double a, long double b, long double c);

@@ -107,7 +107,7 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
                     .peaks = orbits.peaks.data(),
                     .anchors = orbits.anchors_.data(),
                     .compared = orbits.compared_.data(),
-                    .compared_count = static_cast<int>(orbits.compared_.size()),
+                    .compared_count = static_cast<int>(std::ranges::count(orbits.compared_, 1)),
                     .repeat_gap = orbits.repeat_gap_,
                     .count = std::ssize(orbits.records_),
                     .first = 0,
@@ -115,7 +115,6 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
                     .budget = 0,
                     .tolerance = settings().tolerance,
                     .least_change = std::min(noise_margin * accuracy(), 1e-3),
-                    .library = nullptr,
                     .pairs = false,
                     .fallback = false,
                     .lane_steps = 0,
@@ -158,7 +157,7 @@ void Flow::finish(kernel::Call& call, Monitor& monitor, std::int64_t budget) con
       throw Cancelled();
     }
     const auto began = std::chrono::steady_clock::now();
-    advance(call);
+    advance(call, monitor);
     monitor.nanoseconds +=
         std::chrono::nanoseconds(std::chrono::steady_clock::now() - began).count();
     monitor.lane_steps += std::exchange(call.lane_steps, 0);

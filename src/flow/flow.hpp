@@ -19,6 +19,7 @@ struct Monitor {
   std::atomic<bool> stop = false;
   std::atomic<std::int64_t> lane_steps = 0;
   std::atomic<std::int64_t> useful_steps = 0;
+  std::atomic<std::int64_t> gpu_steps = 0;    ///< The useful ones that a GPU took.
   std::atomic<std::int64_t> nanoseconds = 0;  ///< Spent integrating, summed over threads.
 };
 
@@ -63,12 +64,19 @@ class Flow {
     compile_fallback_ = std::move(compile);
   }
 
+  /// For a GPU, how many orbits all callers together should have under way. 0 for a CPU, which one
+  /// caller for each thread keeps busy.
+  virtual std::int64_t orbits_to_fill() const { return 0; }
+
+  // For `run`, and for a flow that passes work on to another.
+  std::int64_t usual_budget() const { return usual_budget_; }
+  /// Works on the call's orbits until they are finished or its budget is spent. One that takes
+  /// longer than that must watch the monitor.
+  virtual void advance(kernel::Call& call, Monitor& monitor) const = 0;
+
  protected:
   /// `budget` is a number of steps that takes some hundredths of a second.
   Flow(const LoweredSystem& lowered, double budget);
-
-  /// Works on the call's orbits until they are finished or its budget is spent.
-  virtual void advance(kernel::Call& call) const = 0;
 
  private:
   void set_period(kernel::Orbit& record, const Clock& clock) const;

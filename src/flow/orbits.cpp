@@ -17,12 +17,15 @@ void Orbits::plan(const Segment& segment) {
   }
 }
 
-void Orbits::watch_repeats(std::vector<int> compared, double gap) {
-  compared_ = std::move(compared);
+void Orbits::watch_repeats(const std::vector<int>& compared, double gap) {
+  compared_.assign(state_count, 0);
+  for (const int state : compared) {
+    compared_[state] = 1;
+  }
   repeat_gap_ = gap;
-  anchors_.assign(compared_.empty() ? 0 : size() * kernel::Anchor::arrays * variable_count, 0);
+  anchors_.assign(compared.empty() ? 0 : size() * kernel::Anchor::arrays * variable_count, 0);
   for (kernel::Orbit& record : records_) {
-    record.repeat = {.watched = !compared_.empty()};
+    record.repeat = {.watched = !compared.empty()};
   }
 }
 

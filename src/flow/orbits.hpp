@@ -54,7 +54,7 @@ class Orbits {
 
   /// From now on the kernel pauses each orbit that repeats within `gap` in these states, or in none
   /// if there are none. Meanwhile no orbit may be added or dropped.
-  void watch_repeats(std::vector<int> compared, double gap);
+  void watch_repeats(const std::vector<int>& compared, double gap);
   kernel::Anchor anchor(std::size_t orbit) {
     return kernel::anchor_of(anchors_.data(), static_cast<long long>(orbit),
                              static_cast<long long>(variable_count));
@@ -89,7 +89,7 @@ class Orbits {
   friend class Flow;
   std::vector<kernel::Orbit> records_;
   std::vector<double> anchors_;
-  std::vector<int> compared_;
+  std::vector<char> compared_;
   double repeat_gap_ = 0;
 };
 

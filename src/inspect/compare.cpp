@@ -22,9 +22,10 @@ constexpr double most_seconds = 0.25;
 constexpr double rounding = 1e-14;
 constexpr std::int64_t most_steps = 300'000;
 
-double thread_seconds() {
+/// This thread's time on its core, or for a GPU the wall time.
+double seconds_used(const Flow& flow) {
   timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  clock_gettime(flow.orbits_to_fill() > 0 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
   return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
@@ -88,18 +89,19 @@ class TestOrbits {
       trial.error = std::max(trial.error, ran ? miss(brief, i, probes_[i].answer) : HUGE_VAL);
     }
     // A method outside the kernels has no vector lanes to fill, so 8 orbits are enough to time it.
+    // A GPU is filled with copies.
     const std::size_t count = !flow.settings().method.in_kernel()
                                   ? std::min<std::size_t>(probes_.size(), 8)
-                                  : probes_.size();
-    const double began = thread_seconds();
+                                  : std::max<std::size_t>(probes_.size(), flow.orbits_to_fill());
+    const double began = seconds_used(flow);
     double runs = 0;
     Orbits lengthy;
-    for (; thread_seconds() - began < least_seconds; ++runs) {
+    for (; seconds_used(flow) - began < least_seconds; ++runs) {
       lengthy = advance(flow, long_run, count);
     }
     trial.nanoseconds =
-        1e9 * (thread_seconds() - began) / (runs * static_cast<double>(count) * long_run);
-    for (std::size_t i = 0; has_energy() && i < count; ++i) {
+        1e9 * (seconds_used(flow) - began) / (runs * static_cast<double>(count) * long_run);
+    for (std::size_t i = 0; has_energy() && i < std::min(count, probes_.size()); ++i) {
       const double energy = lengthy.status(i) == Status::ok
                                 ? energy_at(probes_[i].initial, lengthy.sample(i, 0))
                                 : HUGE_VAL;
@@ -152,7 +154,7 @@ class TestOrbits {
   Orbits advance(const Flow& flow, double length, std::size_t count) const {
     Orbits orbits;
     for (std::size_t i = 0; i < count; ++i) {
-      flow.launch(orbits, probes_[i].initial, Limits(flow.settings()), i);
+      flow.launch(orbits, probes_[i % probes_.size()].initial, Limits(flow.settings()), i);
     }
     orbits.plan(one_sample(probes_[0].initial.clock.ticks(length)));
     flow.run(orbits, monitor_);
@@ -222,9 +224,9 @@ MethodComparison compare_methods(const CheckedJob& job, const CompareOptions& op
                  [&] { parallel_for(flows.size(), compile); });
     std::vector<Trial>& trials = comparison.methods.emplace_back();
     for (const std::unique_ptr<Flow>& flow : flows) {
-      const double began = thread_seconds();
+      const double began = seconds_used(*flow);
       trials.push_back(orbits_to_test->measure(*flow));
-      if (thread_seconds() - began > most_seconds || trials.back().error < rounding) {
+      if (seconds_used(*flow) - began > most_seconds || trials.back().error < rounding) {
         break;
       }
     }

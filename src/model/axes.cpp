@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <sleef.h>
 
 #include "input/text.hpp"
 #include "input/toml.hpp"
@@ -47,9 +46,7 @@ Dimension spaced_axis(Model& model, Entry& axis, Coordinate coordinate) {
     refuse(table.where(),
            table.name() + " has a log scale, so its ends must have one sign and not be 0");
   }
-  const auto scaled = [log](double x) {
-    return log ? Sleef_cinz_log10d1_u10purec(std::abs(x)) : x;
-  };
+  const auto scaled = [log](double x) { return log ? decimal_log(std::abs(x)) : x; };
   const std::int64_t intervals = std::max<std::int64_t>(endpoint ? size - 1 : size, 1);
   const double first = scaled(from);
   const double step = (scaled(to) - first) / static_cast<double>(intervals);

@@ -21,12 +21,22 @@ cpu_set_t affinity_of(pid_t process) {
   return cores;
 }
 
+/// All ranks call it, and free what it gives.
+MPI_Comm ranks_of_node() {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  return node;
+}
+
 }  // namespace
 
 Ranks::Ranks(int& count, char**& arguments) {
   int provided = 0;
   MPI_Init_thread(&count, &arguments, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  MPI_Comm node = ranks_of_node();
+  MPI_Comm_rank(node, &place_on_node_);
+  MPI_Comm_free(&node);
   allows_threads_ = provided >= MPI_THREAD_SERIALIZED;
 }
 
@@ -99,8 +109,7 @@ void Ranks::deal(const Deal& deal, const std::function<void(const Tasks&)>& work
 }
 
 CoreShare share_cores() {
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm node = ranks_of_node();
   int neighbours = 1;
   MPI_Comm_size(node, &neighbours);
   cpu_set_t own = affinity_of(0);

@@ -14,6 +14,7 @@ class Ranks final : public ProcessGroup {
   ~Ranks() override;
 
   int size() const override { return size_; }
+  int place_on_node() const override { return place_on_node_; }
   bool leads() const override;
   void together(const std::function<void()>& step) override;
   Bytes lead(const std::function<Bytes()>& step) override;
@@ -21,6 +22,7 @@ class Ranks final : public ProcessGroup {
 
  private:
   int size_ = 1;
+  int place_on_node_ = 0;
   bool allows_threads_ = false;
 };
 

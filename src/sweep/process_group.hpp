@@ -31,6 +31,8 @@ class ProcessGroup {
   virtual ~ProcessGroup() = default;
 
   virtual int size() const { return 1; }
+  /// From 0, among the members on this node.
+  virtual int place_on_node() const { return 0; }
   virtual bool leads() const { return true; }
 
   /// Every member runs `step`. If it throws on one, it throws on all.

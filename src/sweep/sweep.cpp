@@ -4,10 +4,12 @@
 #include <mutex>
 #include <set>
 
+#include <fmt/format.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
 #include "analysis/compute.hpp"
+#include "backends/cuda/cuda.hpp"
 #include "job/tiling.hpp"
 #include "sweep/kernels.hpp"
 #include "sweep/threads.hpp"
@@ -24,13 +26,36 @@ Sweep::Sweep(CheckedJob& job, const Engine& engine, Monitor& monitor)
     : job_(job), monitor_(monitor) {
   const std::vector<LoweredSystem> lowered = lower_systems(job);
   flows_.resize(lowered.size());
-  Engine shared = engine;
+  std::vector<Engine> engines(flows_.size(), engine);
   std::once_flag warned;
-  shared.warn = [&](const std::string& warning) { std::call_once(warned, engine.warn, warning); };
+  for (std::size_t i = 0; i < engines.size(); ++i) {
+    engines[i].warn = [&](const std::string& warning) {
+      std::call_once(warned, engine.warn, warning);
+    };
+    if (orbits_in_flight(*job.analyses[i], job.layout.points()) < cuda::least_orbits) {
+      engines[i].gpu.reset();
+    } else if (const std::string cause = cuda::why_unfit(lowered[i]);
+               engine.gpu && !cause.empty()) {
+      engine.warn(fmt::format("[{}] runs on the CPU: {}", job.analyses[i].name, cause));
+    }
+  }
   parallel_for(flows_.size(), [&](std::size_t i) {
     flows_[i] =
-        shared.compile(lowered[i], orbits_in_flight(*job.analyses[i], job.layout.tile_size));
+        engines[i].compile(lowered[i], orbits_in_flight(*job.analyses[i], job.layout.tile_size));
   });
+}
+
+std::size_t Sweep::tiles_in_flight(std::int64_t tile_size) const {
+  // Each has a stack of its own while it waits for a GPU, and holds its results.
+  constexpr std::int64_t most_tiles = 2048;
+  constexpr std::int64_t most_bytes = std::int64_t{1} << 30;
+  std::int64_t tiles = 0;
+  for (std::size_t i = 0; i < flows_.size(); ++i) {
+    tiles = std::max(tiles,
+                     flows_[i]->orbits_to_fill() / orbits_in_flight(*job_.analyses[i], tile_size));
+  }
+  return std::min({tiles, most_tiles, most_bytes / (tile_size * job_.layout.point_bytes())}) +
+         static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
 }
 
 Bytes Sweep::prepare(std::size_t index, std::optional<Bytes> stored,
@@ -144,7 +169,7 @@ bool Sweep::pipe(const Source& next, const std::function<Bytes(std::int64_t)>& m
     }
   };
   tbb::parallel_pipeline(
-      2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+      tiles_in_flight(job_.layout.tile_size) + tbb::this_task_arena::max_concurrency(),
       tbb::make_filter<void, std::int64_t>(tbb::filter_mode::serial_in_order, take) &
           tbb::make_filter<std::int64_t, Done>(tbb::filter_mode::parallel, work) &
           tbb::make_filter<Done, void>(tbb::filter_mode::serial_out_of_order, keep));

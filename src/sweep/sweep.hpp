@@ -27,6 +27,10 @@ class Sweep {
 
   Integrator integrator(std::size_t index) const { return {*flows_[index], monitor_}; }
 
+  /// How many tiles of this size should be computed at once: one for each thread, and those that
+  /// fill a GPU.
+  std::size_t tiles_in_flight(std::int64_t tile_size) const;
+
   /// The chain that holds an analysis.
   Chain chain_of(std::size_t index, std::span<const Checkpoints> checkpoints = {}) const;
 

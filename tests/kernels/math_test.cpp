@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include <gtest/gtest.h>
 
-#include "backends/native/isa.hpp"
-#include "backends/native/library.hpp"
+#include "expression/op.hpp"
 #include "kernels/events/roots.hpp"
 #include "model/random.hpp"
 
@@ -57,26 +57,16 @@ TEST(RoughLog, IsWithinItsBoundAndIsUndoneByRoughExp) {
   }
 }
 
-TEST(Library, GivesTheSameBitsForEveryInstructionSetAndNeighbour) {
-  constexpr int count = 4096;
-  Random random(1);
-  std::vector<double> a;
-  std::vector<double> b;
-  for (int i = 0; i < count; ++i) {
-    a.push_back(random.between(-1, 1) * std::pow(10, random.between(-2, i % 7 == 0 ? 16 : 1)));
-    b.push_back(random.between(-3, 3));
+TEST(Constants, AreRoundedCorrectlyWhereUsersWouldNotice) {
+  for (int power = -22; power <= 22; ++power) {
+    const double decade = std::stod("1e" + std::to_string(power));
+    EXPECT_EQ(decimal_log(decade), power);
+    EXPECT_EQ(compute(Op::pow, 10.0, static_cast<double>(power)), decade) << power;
   }
-  std::vector<double> out(count);
-  for (const Isa& isa : known_isas()) {
-    for (std::size_t f = 0; isa.runs_here && f < std::size(library_ops); ++f) {
-      isa.library(static_cast<LibraryFunction>(f), a.data(), b.data(), out.data(), count);
-      for (int i = 0; i < count; ++i) {
-        const double alone = compute(library_ops[f], a[i], b[i]);
-        ASSERT_TRUE(out[i] == alone || (std::isnan(alone) && std::isnan(out[i])))
-            << isa.name << " " << name_of(library_ops[f]) << " " << a[i];
-      }
-    }
-  }
+  EXPECT_EQ(4 * compute(Op::atan, 1.0), std::numbers::pi);
+  EXPECT_EQ(compute(Op::acos, -1.0), std::numbers::pi);
+  EXPECT_EQ(compute(Op::exp, 1.0), std::numbers::e);
+  EXPECT_EQ(compute(Op::sin, 1e22), -0.8522008497671888);
 }
 
 TEST(RootScanner, FindsEverySimpleRootInOrderAndNoDoubleOne) {

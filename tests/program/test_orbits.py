@@ -61,7 +61,7 @@ def test_jumps_and_kinks_are_integrated_exactly(solve, method, rate, duration, i
 @pytest.mark.parametrize("across", ["2", "2 + y"])
 def test_a_small_angle_from_atan2_keeps_its_digits(solve, across):
     model = equations(f"x' = -atan2(x, {across})\ny' = -y") + table("initial", x=1e-20)
-    assert end(solve(model + until(2)), "x") * 1e20 == approx([math.exp(-1)], rel=1e-7)
+    assert end(solve(model + until(2)), "x") == approx([1e-20 / math.e], rel=1e-7, abs=0)
 
 
 def test_a_sawtooth_drive_survives_the_end_of_each_period(solve):

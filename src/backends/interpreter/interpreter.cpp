@@ -10,8 +10,7 @@
 #include <memory>
 
 #include "all_steppers.hpp"
-#include "backends/native/isa.hpp"
-#include "backends/native/library.hpp"
+#include "expression/elementary.hpp"
 #include "kernels/driver.hpp"
 
 namespace chaosweep::kernel {
@@ -29,7 +28,7 @@ class InterpretedModel {
   /// Eight lanes share the cost of decoding an instruction.
   using P = Pack<Real, 16 / sizeof(Real), sizeof(Real) / 2>;
 
-  InterpretedModel(const Program& program, Library library)
+  explicit InterpretedModel(const Program& program)
       : states(program.states),
         variables(program.variables),
         angles(static_cast<int>(program.angles.size())),
@@ -45,8 +44,7 @@ class InterpretedModel {
         periodic(program.periodic),
         cuts_steps(program.cuts_steps),
         continuous_steps(program.continuous_steps),
-        program_(program),
-        library_(library) {}
+        program_(program) {}
 
   int angle(int i) const { return program_.angles[i]; }
   bool is_angle(int i) const { return std::ranges::count(program_.angles, i) > 0; }
@@ -212,19 +210,17 @@ class InterpretedModel {
       const SineCosine<P> both = in.value != 0 ? sine_cosine<true>(a) : sine_cosine<false>(a);
       return in.op == Op::sin ? both.sine : both.cosine;
     }
-    const auto function = std::ranges::find(library_ops, in.op) - std::begin(library_ops);
-    return apply(library_, static_cast<LibraryFunction>(function), a, b);
+    return elementary(in.op, a, b);
   }
 
   const Program& program_;
-  Library library_;
   mutable std::vector<P> values_;
 };
 
 template <class Real, template <class> class Method>
 void drive(const Program& program, Call& call) {
   using Model = InterpretedModel<Real>;
-  const Model model(program, call.library);
+  const Model model(program);
   std::make_unique<Driver<Model, Method<Model>>>(model, call)->run();
 }
 
@@ -252,13 +248,11 @@ class InterpretedFlow final : public Flow {
                                  : driver_for<double>(settings().method)) {}
 
  private:
-  void advance(kernel::Call& call) const override {
-    call.library = library_;
+  void advance(kernel::Call& call, Monitor& /*monitor*/) const override {
     drive_(lowered().program, call);
   }
 
   Drive drive_;
-  kernel::Library library_ = choose_isa("").library;
 };
 
 }  // namespace

@@ -28,12 +28,12 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-std::string entry_name(const std::string& source, const Isa& isa) {
-  std::string all = source + join(kernel_flags()) + join(isa.flags) + known_isas().back().name;
+/// `inputs` are all that the entry depends on, beside the kernel headers.
+std::string entry_name(const std::string& target, std::string inputs) {
   for (const EmbeddedFile& header : kernel_headers()) {
-    all += header.text;
+    inputs += header.text;
   }
-  return isa.name + "-" + digest(all) + ".so";
+  return target + "-" + digest(inputs);
 }
 
 std::string bytes_of(const fs::path& path) {
@@ -113,14 +113,14 @@ class EntryLock {
   bool held_ = false;
 };
 
-/// The entry's path, or none if the cache cannot hold it.
-fs::path cached(const std::string& source, const Isa& isa, const fs::path& cache,
-                const std::atomic<bool>* stop) {
+/// The entry's path, or none if the cache cannot hold it. `build` makes a file in a scratch folder.
+fs::path cached_file(const std::string& name, const std::function<fs::path(const fs::path&)>& build,
+                     const fs::path& cache, const std::atomic<bool>* stop) {
   const fs::path folder = private_folder(cache);
   if (folder.empty()) {
     return {};
   }
-  fs::path entry = folder / entry_name(source, isa);
+  fs::path entry = folder / name;
   if (is_sound(entry)) {
     return entry;
   }
@@ -131,11 +131,19 @@ fs::path cached(const std::string& source, const Isa& isa, const fs::path& cache
   }
   try {
     const ScratchFolder scratch(folder);
-    return publish(compile_kernel(source, isa.flags, scratch.path(), stop), entry) ? entry
-                                                                                   : fs::path();
+    return publish(build(scratch.path()), entry) ? entry : fs::path();
   } catch (const RunError&) {
     return {};  // Perhaps the cache's disk is full. If not, the next attempt reports the cause.
   }
+}
+
+fs::path cached(const std::string& source, const Isa& isa, const fs::path& cache,
+                const std::atomic<bool>* stop) {
+  const std::string flags = join(kernel_flags()) + join(isa.flags) + known_isas().back().name;
+  return cached_file(
+      entry_name(isa.name, source + flags) + ".so",
+      [&](const fs::path& folder) { return compile_kernel(source, isa.flags, folder, stop); },
+      cache, stop);
 }
 
 /// A copy that fails is only a miss.
@@ -194,6 +202,17 @@ NativeCode load_kernel(const std::string& source, const Isa& isa, const char* sy
   }
   const ScratchFolder scratch(temporary_root());
   return open_library(compile_kernel(source, isa.flags, scratch.path(), stop), symbol);
+}
+
+std::string cached_bytes(const std::string& target, const std::string& inputs,
+                         const std::function<std::string()>& build, const std::atomic<bool>* stop) {
+  const auto write = [&](const fs::path& folder) {
+    write_file(folder / target, build());
+    return folder / target;
+  };
+  std::string bytes =
+      bytes_of(cached_file(entry_name(target, inputs), write, cache_folder(), stop));
+  return bytes.empty() ? build() : bytes.substr(0, bytes.size() - digest("").size());
 }
 
 bool store_kernel(const std::string& source, const Isa& isa, const fs::path& cache,

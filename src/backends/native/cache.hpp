@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -25,6 +26,10 @@ std::filesystem::path cache_folder();
 /// is set.
 NativeCode load_kernel(const std::string& source, const Isa& isa, const char* symbol,
                        const std::atomic<bool>* stop = nullptr);
+
+/// What `build` makes for a target, from these inputs and the kernel headers.
+std::string cached_bytes(const std::string& target, const std::string& inputs,
+                         const std::function<std::string()>& build, const std::atomic<bool>* stop);
 
 /// Puts the kernel into a cache for every CPU with this instruction set, without loading it. False
 /// if it compiles, but the cache is not private or cannot hold it.

@@ -16,14 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_file(const fs::path& path, std::string_view text) {
-  std::ofstream file(path, std::ios::binary);
-  if (!(file << text).flush()) {
-    throw NoNativeKernels("cannot write " + path.string() + ": " +
-                          std::generic_category().message(errno));
-  }
-}
-
 std::vector<std::string> compilers_to_try() {
   const std::string chosen = environment_value("CHAOSWEEP_CXX");
   if (!chosen.empty()) {
@@ -33,6 +25,14 @@ std::vector<std::string> compilers_to_try() {
 }
 
 }  // namespace
+
+void write_file(const fs::path& path, std::string_view text) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << text).flush()) {
+    throw NoNativeKernels("cannot write " + path.string() + ": " +
+                          std::generic_category().message(errno));
+  }
+}
 
 const std::vector<std::string>& kernel_flags() {
   static const std::vector<std::string> flags{"-std=c++20",

@@ -38,6 +38,9 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
+/// Throws NoNativeKernels if it cannot.
+void write_file(const std::filesystem::path& path, std::string_view text);
+
 /// Compiles inside `folder`, and returns the library's path. Throws Cancelled once `stop` is set.
 std::filesystem::path compile_kernel(const std::string& source,
                                      const std::vector<std::string>& isa_flags,

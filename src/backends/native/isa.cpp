@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "backends/native/library.hpp"
 #include "chaosweep/error.hpp"
 #include "input/text.hpp"
 
@@ -24,21 +23,19 @@ const std::vector<Isa>& known_isas() {
       __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
   static const std::vector<Isa> isas{
-      {"scalar", 0, 16, cpu_has_fma() ? Flags{"-mfma"} : Flags{}, true, scalar_library},
-      {"avx2", 32, 16, {"-mavx2", "-mfma"}, avx2, avx_library},
+      {"scalar", 0, 16, cpu_has_fma() ? Flags{"-mfma"} : Flags{}, true},
+      {"avx2", 32, 16, {"-mavx2", "-mfma"}, avx2},
       {"avx512",
        64,
        32,
        {"-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma",
         "-mprefer-vector-width=512"},
        avx512,
-       avx512_library,
        !__builtin_cpu_is("intel")}};
 #elif defined(__aarch64__)
-  static const std::vector<Isa> isas{{"scalar", 0, 32, {}, true, scalar_library},
-                                     {"neon", 16, 32, {}, true, scalar_library}};
+  static const std::vector<Isa> isas{{"scalar", 0, 32, {}, true}, {"neon", 16, 32, {}, true}};
 #else
-  static const std::vector<Isa> isas{{"scalar", 0, 16, {}, true, scalar_library}};
+  static const std::vector<Isa> isas{{"scalar", 0, 16, {}, true}};
 #endif
   return isas;
 }

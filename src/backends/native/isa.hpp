@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "kernels/call.hpp"
-
 namespace chaosweep {
 
 struct Isa {
@@ -14,7 +12,6 @@ struct Isa {
   int registers;
   std::vector<std::string> flags;
   bool runs_here;
-  kernel::Library library;
   /// Computing two vectors' series at once hides latency, and spills registers. With AVX-512 that
   /// pays on AMD's Zen 5, and costs a sixth on Intel's Ice Lake.
   bool likes_pairs = true;

@@ -1,7 +1,6 @@
 #include "backends/odeint/odeint.hpp"
 
 #include "backends/native/cache.hpp"
-#include "backends/native/library.hpp"
 #include "backends/odeint/scalar_orbit.hpp"
 #include "codegen/printer.hpp"
 
@@ -21,8 +20,7 @@ class OdeintFlow final : public Flow {
   }
 
  private:
-  void advance(kernel::Call& call) const override {
-    call.library = scalar_library;
+  void advance(kernel::Call& call, Monitor& /*monitor*/) const override {
     advance_scalar<T>(model_, call);
   }
 

@@ -90,8 +90,7 @@ class ScalarOrbit {
       if (model_.compiled_rates != nullptr) {
         scratch_ = variables_;
         std::copy_n(x.begin(), system_.states(), scratch_.begin());
-        model_.compiled_rates(scratch_.data(), time, constants_ + parameters_.size(), rates.data(),
-                              call_.library);
+        model_.compiled_rates(scratch_.data(), time, constants_ + parameters_.size(), rates.data());
       }
     }
     if (model_.compiled_rates == nullptr) {

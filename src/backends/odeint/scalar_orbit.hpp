@@ -9,7 +9,7 @@ namespace chaosweep {
 /// A system's formulas, as a scalar orbit needs them.
 struct ScalarModel {
   using CompiledRates = void (*)(const double* variables, double time, const double* constants,
-                                 double* out, kernel::Library library);
+                                 double* out);
 
   explicit ScalarModel(const LoweredSystem& source);
 

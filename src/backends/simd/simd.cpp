@@ -18,7 +18,6 @@ class SimdFlow final : public Flow {
   SimdFlow(const LoweredSystem& lowered, NativeCode code, const Isa& isa)
       : Flow(lowered, (cpu_has_fma() ? 4e7 : 2e6) / lowered.operations()),
         code_(std::move(code)),
-        library_(isa.library),
         pairs_(isa.likes_pairs) {}
 
  private:
@@ -26,8 +25,7 @@ class SimdFlow final : public Flow {
     std::byte bytes[64];
   };
 
-  void advance(kernel::Call& call) const override {
-    call.library = library_;
+  void advance(kernel::Call& call, Monitor& /*monitor*/) const override {
     call.pairs = pairs_;
     const auto entry = reinterpret_cast<unsigned long (*)(kernel::Call*, void*)>(code_.function);
     thread_local std::vector<CacheLine> workspace;
@@ -36,7 +34,6 @@ class SimdFlow final : public Flow {
   }
 
   NativeCode code_;
-  kernel::Library library_;
   bool pairs_;
 };
 

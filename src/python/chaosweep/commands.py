@@ -29,6 +29,7 @@ def run(
     set: Mapping[str, Any] | None = None,
     threads: int | None = None,
     isa: str | None = None,
+    device: str | None = None,
     force: bool = False,
     progress: Progress = True,
 ) -> xr.Dataset:
@@ -41,11 +42,15 @@ def run(
     in memory, and no file remains. After Ctrl-C the same call goes on from where this one stopped:
     with `output` at any later time, and without it until Python exits.
 
+    `device` is "cpu", "cuda" for an NVIDIA GPU, or "cuda:N". It does not change the result.
+
     `progress` may be a function, which gets the points done and their total. A bad job raises
     InputError, and a run that fails RunError.
     """
     with _job_arguments(job, set) as (words, identity), _destination(output, identity) as path:
-        options = flags(output=path, threads=threads, isa=isa, force=force or output is None)
+        options = flags(
+            output=path, threads=threads, isa=isa, device=device, force=force or output is None
+        )
         with watch(progress) as on_line:
             call(["run", "--quiet", "--json", *options, *words], on_line)
         data = _open(path, lazily=output is not None)
@@ -92,6 +97,7 @@ def compare(
     points: int | None = None,
     threads: int | None = None,
     isa: str | None = None,
+    device: str | None = None,
     force: bool = False,
 ) -> xr.Dataset:
     """Measure cost against error for every integrator, on `points` of the job's points.
@@ -102,7 +108,13 @@ def compare(
     report: list[str] = []
     with _job_arguments(job, set) as (words, _), _destination(output) as path:
         options = flags(
-            output=path, error=error, points=points, threads=threads, isa=isa, force=force
+            output=path,
+            error=error,
+            points=points,
+            threads=threads,
+            isa=isa,
+            device=device,
+            force=force,
         )
         call(["compare", *options, *words], report.append)
         data = _open(path, lazily=output is not None)

@@ -1,0 +1,35 @@
+// The kernels' elementary functions, chosen by their operation.
+#pragma once
+
+#include <cassert>
+
+#include "expression/op.hpp"
+#include "kernels/math/exponential.hpp"
+#include "kernels/math/trigonometric.hpp"
+
+namespace chaosweep {
+
+/// All but the sine and the cosine, of which there are two kinds.
+inline constexpr Op elementary_ops[] = {Op::tan,  Op::asin, Op::acos, Op::atan, Op::atan2, Op::sinh,
+                                        Op::cosh, Op::tanh, Op::exp,  Op::log,  Op::pow};
+
+template <class P>
+P elementary(Op op, const P& a, const P& b) {
+  // clang-format off
+  switch (op) {
+    case Op::tan: return tan(a);
+    case Op::asin: return asin(a);
+    case Op::acos: return acos(a);
+    case Op::atan: return atan(a);
+    case Op::atan2: return atan2(a, b);
+    case Op::sinh: return sinh(a);
+    case Op::cosh: return cosh(a);
+    case Op::tanh: return tanh(a);
+    case Op::exp: return exp(a);
+    case Op::log: return log(a);
+    default: assert(op == Op::pow); return pow(a, b);
+  }
+  // clang-format on
+}
+
+}  // namespace chaosweep
