@@ -40,7 +40,7 @@ class Driver {
         call_(call),
         queued_(call.first) {}
 
-  void run() {
+  CHAOSWEEP_APART void run() {
     for (int lane = 0; lane < P::lanes; ++lane) {
       refill(lane);
     }

@@ -16,6 +16,9 @@ gtest_discover_tests(chaosweep-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 6
 add_library(foreign-cpu OBJECT EXCLUDE_FROM_ALL flow/foreign_cpu.cpp)
 target_link_libraries(foreign-cpu PRIVATE chaosweep_model)
 
+# A test builds this as the GPU's driver. The linter finds cuda.h among the Python packages.
+add_library(driver-double OBJECT EXCLUDE_FROM_ALL gpu/driver.cpp)
+
 # Only the preset `fuzz` can link the fuzzers; the tests check the same properties on seeded input.
 function(add_fuzzer reader layer)
   target_sources(chaosweep-tests PRIVATE fuzz/${reader}.cpp)

@@ -18,9 +18,9 @@ namespace {
 using kernel::Call;
 using kernel::Orbit;
 
-/// Beyond these a step's series lie in memory, not in registers, and take minutes to compile.
+/// Beyond these a step's values lie in memory, not in registers, and NVRTC takes a minute.
 constexpr int most_states = 32;
-constexpr double most_operations = 15'000;
+constexpr double most_operations = 6000;
 
 /// The comparison with the CPU takes up to this many orbits, for up to this many steps each.
 constexpr std::size_t trial_orbits = 32;
