@@ -18,8 +18,9 @@ HODGKIN_HUXLEY = [
 def job(lines: list[str], analysis: str, angles: int = 0) -> str:
     """With enough points for the widest kernel."""
     names = [f"a{i}" for i in range(angles)]
+    equations = "\n".join(lines)
     return (
-        f"model.equations = {lines!r}\nmodel.angles = {names!r}\n{analysis}\n"
+        f'model.equations = """{equations}"""\nmodel.angles = {names!r}\n{analysis}\n'
         "sweep.t = { from = 0, to = 1, points = 32 }\n"
     )
 

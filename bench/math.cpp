@@ -36,15 +36,13 @@ void measure(benchmark::State& state, Op op) {
   state.counters["error"] = static_cast<double>(worst);
 }
 
-void add_function(Op op) {
-  add(fmt::format("math/{}", name_of(op)), [op](benchmark::State& state) { measure(state, op); });
-}
-
 }  // namespace
 
 void add_math() {
-  add_function(Op::sin);
-  std::ranges::for_each(elementary_ops, add_function);
+  for (const Op op : {Op::sin, Op::tan, Op::asin, Op::atan2, Op::sinh, Op::cosh, Op::tanh, Op::exp,
+                      Op::log, Op::pow}) {
+    add(fmt::format("math/{}", name_of(op)), [op](benchmark::State& state) { measure(state, op); });
+  }
 }
 
 }  // namespace chaosweep::bench

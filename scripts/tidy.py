@@ -1,8 +1,10 @@
-"""Runs clang-tidy on every source of the release build, and proves that each compiles on its own.
+"""Runs clang-tidy on every source of the release build.
 
 Nearly all of clang-tidy's time goes to the system's headers, so the sources of a unity batch are
 checked as one file. They are joined, since some checks pass over what is only included. A batch
 that has a finding is checked again singly, for the right file and line.
+
+With --singly it also proves that each source compiles on its own, which takes as long again.
 """
 
 import json
@@ -11,11 +13,13 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BUILD = Path(__file__).resolve().parent.parent / "build/release"
+CUDA_HEADERS = Path(sysconfig.get_path("purelib")) / "nvidia/cu13/include"
 
 
 def read_batches() -> list[tuple[list[Path], list[str]]]:
@@ -32,7 +36,7 @@ def read_batches() -> list[tuple[list[Path], list[str]]]:
         seen.update(sources)
         words = shlex.split(entry["command"])
         if sources:
-            batches.append((sources, words[1 : words.index("-o")]))
+            batches.append((sources, [*words[1 : words.index("-o")], f"-isystem{CUDA_HEADERS}"]))
     return sorted(batches, key=lambda batch: -len(batch[0]))
 
 
@@ -53,7 +57,7 @@ def compile_singly(sources: list[Path], flags: list[str]) -> str:
 
 def findings(sources: list[Path], flags: list[str]) -> str:
     if len(sources) > 1:
-        if errors := compile_singly(sources, flags):
+        if "--singly" in sys.argv and (errors := compile_singly(sources, flags)):
             return errors
         # Under the checkout, clang-tidy finds its settings.
         with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as joined:

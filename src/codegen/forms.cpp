@@ -4,10 +4,6 @@
 
 namespace chaosweep {
 
-bool is_function(Op op) {
-  return (op > Op::sqrt && op < Op::abs) || op == Op::pow || op == Op::atan2;
-}
-
 Expr steady_rate(Expr node) {
   if (node.uses(Op::state) || !node.varies()) {
     return {};

@@ -5,9 +5,6 @@
 
 namespace chaosweep {
 
-/// Whether it is a transcendental function.
-bool is_function(Op op);
-
 /// For w t + c: w. Else null.
 Expr steady_rate(Expr node);
 

@@ -10,9 +10,6 @@
 namespace chaosweep {
 
 /// All but the sine and the cosine, of which there are two kinds.
-inline constexpr Op elementary_ops[] = {Op::tan,  Op::asin, Op::acos, Op::atan, Op::atan2, Op::sinh,
-                                        Op::cosh, Op::tanh, Op::exp,  Op::log,  Op::pow};
-
 template <class P>
 P elementary(Op op, const P& a, const P& b) {
   // clang-format off

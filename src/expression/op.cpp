@@ -1,6 +1,5 @@
 #include "expression/op.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cassert>
 #include <cmath>
@@ -118,16 +117,18 @@ std::string_view name_of(Op op) {
 }
 
 double compute(Op op, double a, double b, double c) {
-  const bool periodic = op == Op::sin || op == Op::cos || op == Op::tan;
-  if (periodic && std::abs(a) >= kernel::Format<double>::largest_angle) {
+  if (!is_function(op)) {
+    return compute_exactly(op, a, b, c);
+  }
+  if ((op == Op::sin || op == Op::cos || op == Op::tan) &&
+      std::abs(a) >= kernel::Format<double>::largest_angle) {
     return static_cast<double>(compute(op, static_cast<long double>(a), 0.0L, 0.0L));
   }
   if (op == Op::sin || op == Op::cos) {
     const auto [sine, cosine] = precise_sine_cosine(One::of(a));
     return (op == Op::sin ? sine : cosine).get(0);
   }
-  return std::ranges::count(elementary_ops, op) > 0 ? elementary(op, One::of(a), One::of(b)).get(0)
-                                                    : compute_exactly(op, a, b, c);
+  return elementary(op, One::of(a), One::of(b)).get(0);
 }
 
 double decimal_log(double x) {

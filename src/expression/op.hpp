@@ -29,6 +29,11 @@ constexpr int arity(Op op) {
   return op < Op::add ? 1 : (op < Op::fma ? 2 : 3);
 }
 
+/// An elementary function, whose result IEEE 754 does not define exactly.
+constexpr bool is_function(Op op) {
+  return (op > Op::sqrt && op < Op::abs) || op == Op::pow || op == Op::atan2;
+}
+
 /// The enumerator's name, which for a function is also its name in equations.
 std::string_view name_of(Op op);
 

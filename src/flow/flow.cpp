@@ -1,6 +1,7 @@
 #include "flow/flow.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <utility>
@@ -15,7 +16,13 @@ Flow::Flow(const LoweredSystem& lowered, double budget)
       initial_states_(system().initial_states),
       discrete_(system().discrete),
       constants_(lowered.constants),
-      post_step_(system(), system().post_step) {}
+      post_step_(system(), system().post_step) {
+  for (const Expr node : walk(lowered.constants)) {
+    if (node.op() == Op::parameter) {
+      constant_inputs_.push_back(node.index());
+    }
+  }
+}
 
 double Flow::accuracy() const {
   const double rounding = settings().single ? 1e-7 : 1e-15;
@@ -39,6 +46,21 @@ void Flow::set_period(kernel::Orbit& record, const Clock& clock) const {
   if (settings().single && count > 0x1p20) {
     record.status = Status::step_limit;
   }
+}
+
+/// Those of the last orbit. In a map of initial conditions they are the same for all.
+void Flow::set_constants(Orbits& orbits, const InitialCondition& initial) const {
+  std::vector<double>& known = orbits.known_parameters_;
+  const auto is_known = [&](int i) {
+    return std::bit_cast<std::uint64_t>(known[i]) ==
+           std::bit_cast<std::uint64_t>(initial.parameters[i]);
+  };
+  if (known.empty() || !std::ranges::all_of(constant_inputs_, is_known)) {
+    known = initial.parameters;
+    orbits.known_constants_.resize(constants_.size());
+    constants_.evaluate(Inputs<double>{known.data()}, orbits.known_constants_.data());
+  }
+  std::ranges::copy(orbits.known_constants_, orbits.constants_of(orbits.size() - 1));
 }
 
 void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits& limits,
@@ -67,7 +89,7 @@ void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits&
   }
   double* variables = orbits.variables_of(place);
   Inputs<double> inputs{initial.parameters.data(), initial.state.data(), initial.time};
-  constants_.evaluate(inputs, orbits.constants_of(place));
+  set_constants(orbits, initial);
   initial_states_.evaluate(inputs, variables);
   double* turns = variables + system().states();
   for (std::size_t a = 0; a < system().angles.size(); ++a) {

@@ -80,6 +80,7 @@ class Flow {
 
  private:
   void set_period(kernel::Orbit& record, const Clock& clock) const;
+  void set_constants(Orbits& orbits, const InitialCondition& initial) const;
 
   void finish(kernel::Call& call, Monitor& monitor, std::int64_t budget) const;
   const Flow& fallback() const;
@@ -89,6 +90,7 @@ class Flow {
   Formula initial_states_;
   Formula discrete_;
   Formula constants_;
+  std::vector<int> constant_inputs_;  ///< The parameters that the constants depend on.
   AssignmentFormula post_step_;
   std::function<std::unique_ptr<Flow>(const LoweredSystem&)> compile_fallback_;
   mutable std::mutex fallback_mutex_;

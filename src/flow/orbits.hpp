@@ -88,6 +88,9 @@ class Orbits {
  private:
   friend class Flow;
   std::vector<kernel::Orbit> records_;
+  /// The constants that were last computed, and from what.
+  std::vector<double> known_constants_;
+  std::vector<double> known_parameters_;
   std::vector<double> anchors_;
   std::vector<char> compared_;
   double repeat_gap_ = 0;

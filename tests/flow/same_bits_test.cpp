@@ -43,6 +43,11 @@ const auto cases = std::to_array<Case>({
      PENDULUM
      "parameters.forcing = 'sign(cos(omega_f*t)) - tanh(phi_dot)*abs(phi_dot)/9'\n[trajectory]",
      strobes},
+    {"elementary",
+     "model.equations = \"x' = tan(asin(tanh(x)/2)) - acos(cos(t)/2)*sinh(x) + atan(t)/cosh(x)"
+     " - log(2 + x^2)*exp(-x)/9 + (1 + x^2)^0.3\"\n"
+     "sweep.x = { from = -1, to = 3, points = 45 }\n[trajectory]",
+     {.from = 0.5, .spacing = 0.5, .stops = 4}},
     {"dop853",
      PENDULUM "integrator.method = 'dop853'\n[divergence]\noffset = 1e-3",
      {.from = 20, .watch = Watch::exits, .unit = TimeUnit::periods}},
@@ -180,7 +185,8 @@ TEST_P(OnNeon, UnderEmulation) {
   EXPECT_EQ(bits_of(results), expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernels, OnNeon, ::testing::Values(cases[0], cases[1], cases[3], cases[5]),
+INSTANTIATE_TEST_SUITE_P(Kernels, OnNeon,
+                         ::testing::Values(cases[0], cases[1], cases[3], cases[4], cases[6]),
                          [](const auto& each) { return each.param.name; });
 
 }  // namespace

@@ -108,7 +108,9 @@ def test_shards_kills_and_stops_mix_the_two(gpu, cli, job, program, double, diag
     assert bits(tmp_path / "job.h5") == diagram
 
 
-def test_one_thread_fills_the_device_and_stops_amid_long_orbits(job, program, double, diagram, tmp_path):
+def test_one_thread_fills_the_device_and_stops_amid_long_orbits(
+    job, program, double, diagram, tmp_path
+):
     job(DIAGRAM.replace("40 periods", "1e8 periods") + table("integrator", stop_early=False))
     with started([program, *GPU, "--threads=1"], cwd=tmp_path, env=os.environ | double) as run:
         # The double runs 8 blocks at once, which takes the orbits of many tiles.
