@@ -3,13 +3,17 @@
 import itertools
 import os
 import subprocess
+import sys
+import sysconfig
 from functools import partial
 from pathlib import Path
 
 import pytest
 import xarray as xr
+from machine import lacks
 
 ROOT = Path(__file__).parent.parent
+NVIDIA = Path(sysconfig.get_path("purelib")) / "nvidia/cu13"
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +31,23 @@ def sanitized(program):
 def emulable(sanitized):
     if sanitized:
         pytest.skip("qemu cannot run a program with ASan")
+
+
+@pytest.fixture(scope="session")
+def double(tmp_path_factory):
+    """The environment of a machine with a GPU, which is tests/gpu/driver.cpp."""
+    if not (NVIDIA / "include/cuda.h").exists():
+        lacks("NVRTC and cuda.h, from the package's extra `test`")
+    folder = tmp_path_factory.mktemp("driver")
+    flags = ["-std=c++20", "-shared", "-fPIC", "-isystem", NVIDIA / "include"]
+    command = ["c++", *flags, ROOT / "tests/gpu/driver.cpp", "-o", folder / "libcuda.so.1"]
+    subprocess.run(command, check=True)
+    return {
+        "LD_LIBRARY_PATH": f"{folder}:{NVIDIA / 'lib'}",
+        "DOUBLE_PYTHON": sys.executable,
+        "DOUBLE_TRANSLATOR": str(ROOT / "tests/gpu/translate.py"),
+        "DOUBLE_FOLDER": str(folder),
+    }
 
 
 def run_program(program, folder, *arguments, status=0, env=None, **options):

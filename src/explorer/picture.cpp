@@ -71,16 +71,15 @@ class Picture {
 
   void run() {
     send_grid();
-    parallel_for(sweep_.tiles_in_flight(std::max(unit_, job_.layout.tile_size)),
-                 [&](std::size_t /*worker*/) {
-                   try {
-                     work();
-                   } catch (...) {
-                     const std::scoped_lock lock(mutex_);
-                     taken_ = std::ssize(order_);
-                     throw;
-                   }
-                 });
+    parallel_for(sweep_.tiles_in_flight(unit_), [&](std::size_t /*worker*/) {
+      try {
+        work();
+      } catch (...) {
+        const std::scoped_lock lock(mutex_);
+        taken_ = std::ssize(order_);
+        throw;
+      }
+    });
     send_points(true);
   }
 

@@ -141,6 +141,24 @@ def test_requests_at_once_are_capped_and_dropped_ones_end(start_explorer):
         eventually(lambda: is_up(explorer))
 
 
+def test_a_map_is_the_same_on_a_gpu(explorer, start_explorer, double, tmp_path, monkeypatch):
+    def exits(server):
+        job = MODEL | {"sweep": {"F_d": AXIS | {"points": 2100}}}
+        frames = server.frames("map", {"job": job | {"escape": {"when": "phi > 3", "duration": 9}}})
+        found = {}
+        for frame in frames:
+            found = {} if "grid" in frame else found
+            found |= zip(frame.get("point", []), frame.get("escape_time", []), strict=True)
+        return found
+
+    monkeypatch.chdir(tmp_path)
+    with start_explorer("--device", "cuda", env=double) as on_gpu:
+        found = exits(on_gpu)
+    assert len(found) == 2100
+    assert found == exits(explorer)
+    assert list(tmp_path.glob("launched-*"))
+
+
 def test_only_the_latest_motions_stay_open(explorer):
     opened = [explorer.ask("motion", {"job": MODEL | {"trajectory": {}}}) for _ in range(33)]
     oldest, kept = ({"motion": each["motion"], "first": 0, "count": 1} for each in opened[:2])

@@ -4,39 +4,20 @@ import os
 import re
 import signal
 import subprocess
-import sys
-import sysconfig
 from functools import partial
 from pathlib import Path
 
 import pytest
 from comparisons import JOBS, PLANE, share_on_gpu
 from jobs import axis, equations, pendulum, table, until
-from machine import find, finish, lacks, namespaces, open_mpi, saved_by, started, wait_for
+from machine import find, finish, namespaces, open_mpi, saved_by, started, wait_for
 from stored import bits, tiles
 
 import chaosweep
 
 HERE = Path(__file__).parent
-NVIDIA = Path(sysconfig.get_path("purelib")) / "nvidia/cu13"
 DIAGRAM = JOBS["bifurcation"]
 GPU = ("run", "job.toml", "--device", "cuda")
-
-
-@pytest.fixture(scope="session")
-def double(tmp_path_factory):
-    """The environment of a machine with a GPU."""
-    if not (NVIDIA / "include/cuda.h").exists():
-        lacks("NVRTC and cuda.h, from the package's extra `test`")
-    folder = tmp_path_factory.mktemp("driver")
-    flags = ["-std=c++20", "-shared", "-fPIC", "-isystem", NVIDIA / "include"]
-    subprocess.run(["c++", *flags, HERE / "driver.cpp", "-o", folder / "libcuda.so.1"], check=True)
-    return {
-        "LD_LIBRARY_PATH": f"{folder}:{NVIDIA / 'lib'}",
-        "DOUBLE_PYTHON": sys.executable,
-        "DOUBLE_TRANSLATOR": str(HERE / "translate.py"),
-        "DOUBLE_FOLDER": str(folder),
-    }
 
 
 @pytest.fixture

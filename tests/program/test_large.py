@@ -32,3 +32,12 @@ def test_the_loops_give_the_bits_of_the_interpreter(cli, solve, tmp_path, method
 def test_the_spectrum_of_64_states_sums_to_the_divergence(solve):
     result = solve(lorenz_96(64) + table("lyapunov", transient=2, duration=2))
     assert result.lyapunov.sum().item() == pytest.approx(-64, rel=1e-7)
+
+
+def test_a_long_compile_shows_its_elapsed_time(cli, tmp_path):
+    compiler = tmp_path / "slow"
+    compiler.write_text("#!/bin/sh\nsleep 2.5\nexit 1\n")
+    compiler.chmod(0o755)
+    (tmp_path / "job.toml").write_text('model.name = "lorenz"\ntrajectory.duration = 1\n')
+    env = {"CHAOSWEEP_CXX": str(compiler), "CHAOSWEEP_CACHE": "/dev/null"}
+    assert "compiling the kernel: 2 s" in cli("run", "job.toml", "--json", env=env, status=1).stdout
