@@ -77,7 +77,7 @@ def loosest_tolerance(peer: Peer, probes: Array, exact: Array, error: float) -> 
 
 def print_peers(program: Program, count: int) -> None:
     random = np.random.default_rng(1)
-    probes = random.uniform([[1], [-3], [-2]], [[1.5], [3], [2]], (3, 512))
+    probes = random.uniform([1.0, -3.0, -2.0], [1.5, 3.0, 2.0], (512, 3)).T
     exact = program.after_one_period(probes, 1e-15)
     error = error_of(program.after_one_period(probes, 1e-10), exact)
     job = (
