@@ -17,7 +17,8 @@ namespace {
 /// either attractor, and by chance all its references may reach the other one.
 constexpr double tolerated_share = 0.04;
 /// A point counts as differing only if this many references agree with each other and not with it.
-constexpr int most_references = 6;
+/// A point that is too sensitive to compare then passes for differing at most once in 40 times.
+constexpr int most_references = 16;
 
 /// An OpenMP loop that rethrows the first exception.
 void for_each_point(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
