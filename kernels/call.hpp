@@ -32,6 +32,7 @@ enum class Watch : unsigned char {
 };
 
 /// One side of a box: the values of a state within `reach` of `centre`, or of `centre` +- `turn`.
+/// `turn` is 2 pi for an angle, and else 0.
 struct Side {
   double centre;
   double reach;

@@ -16,8 +16,8 @@ using Owned = T;
 template <class T>
 using Borrowed = T&;
 
-/// `Held` is one of those two. A GPU borrows the driver's parts, since an object that points into
-/// itself stays in memory.
+/// `Held` is `Owned` or `Borrowed`. On a GPU the driver borrows its parts, since an object that
+/// points into itself cannot be kept in registers.
 template <class Model, Stepper Method, template <class> class Held = Owned>
 class Driver {
  public:

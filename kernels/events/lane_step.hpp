@@ -44,6 +44,7 @@ class LaneStep {
     if (!record_stops(scan)) {
       return false;
     }
+    // The loop makes the event's number a constant, which keeps its series in a GPU's registers.
     CHAOSWEEP_UNROLL_ON_GPU
     for (int e = 0; e < model_.events; ++e) {
       if (e == cutting_event_) {
@@ -175,6 +176,7 @@ class LaneStep {
       if (deadline == never && crossing == never) {
         break;
       }
+      // The first test lets the compiler drop the scanner from a kernel that has no surface.
       if (model_.surface < 0 || deadline <= crossing) {
         reached = deadline;
         if (pass_deadline(orbit_)) {

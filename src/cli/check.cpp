@@ -38,7 +38,7 @@ void show_gpu_kernels(const CheckedJob& job) {
   }
 }
 
-/// Compiles the GPU's kernels, and says which analyses would use them.
+/// Compiles the GPU's kernels, and returns the report's line on which analyses would use them.
 std::string describe_gpu(CheckedJob& job, const Engine& engine, Monitor& monitor) {
   const Sweep sweep(job, engine, monitor);
   std::vector<std::string> names;
@@ -47,12 +47,13 @@ std::string describe_gpu(CheckedJob& job, const Engine& engine, Monitor& monitor
       names.push_back("[" + job.analyses[index].name + "]");
     }
   }
-  return fmt::format("\ndevice     {}, {}", engine.gpu->name(),
+  return fmt::format("device     {}, {}\n", engine.gpu->name(),
                      names.empty() ? "but this job would run on the CPU"
                                    : "for " + join(names) + "; the estimates are without it");
 }
 
-void report(const CheckedJob& job, Sweep& sweep, const std::string& isas, int threads) {
+void report(const CheckedJob& job, Sweep& sweep, const std::string& isas,
+            const std::string& device_line, int threads) {
   std::vector<std::string> axes;
   for (const Extent& extent : job.layout.dimensions) {
     axes.push_back(fmt::format("{} ({})", extent.name, extent.size));
@@ -80,9 +81,10 @@ void report(const CheckedJob& job, Sweep& sweep, const std::string& isas, int th
   const double preparing =
       cost.preparation_seconds / static_cast<double>(std::min<std::int64_t>(threads, tasks));
   fmt::print(
-      "kernels    {}\nEstimates, from a short trial:\ntime       {} on {} thread{}\nmemory     {}\n"
+      "kernels    {}\n{}Estimates, from a short trial:\ntime       {} on {} thread{}\nmemory     "
+      "{}\n"
       "disk       {} for the result, and {}as much again while it runs\n",
-      isas, format_seconds(preparing + seconds / static_cast<double>(busy)), threads,
+      isas, device_line, format_seconds(preparing + seconds / static_cast<double>(busy)), threads,
       threads == 1 ? "" : "s", format_bytes(cost.memory_bytes), format_bytes(cost.result_bytes),
       follows_lines(job) ? "up to twice " : "");
   if (cost.orbit_seconds > long_orbit_seconds) {
@@ -122,11 +124,11 @@ int check(CheckArguments arguments) {
   engine.stop = &monitor.stop;
   std::vector<std::string> names;
   std::ranges::transform(isas, std::back_inserter(names), &Isa::name);
-  const std::string device = engine.gpu ? describe_gpu(job, engine, monitor) : "";
+  const std::string device_line = engine.gpu ? describe_gpu(job, engine, monitor) : "";
   engine.gpu.reset();
   Sweep sweep(job, engine, monitor);
   display.reset();
-  with_threads(threads, [&] { report(job, sweep, join(names) + device, threads); });
+  with_threads(threads, [&] { report(job, sweep, join(names), device_line, threads); });
   return done;
 }
 

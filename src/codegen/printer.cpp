@@ -75,7 +75,7 @@ std::string print_assignments(const Program& program) {
   return text + "  }\n";
 }
 
-/// It works on one sample.
+/// Evaluates `System::measured` at one sample.
 std::string print_measure(const Program& program) {
   return fmt::format(
       "\n  double measure(int lane, const double* x, double t, const P* c) const {{\n"

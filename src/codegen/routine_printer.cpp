@@ -104,9 +104,15 @@ int values_used(const Instruction& in) {
 /// The arrays that a loop's values lie in, in the order of `arrays` in its source.
 enum class Array : std::uint8_t { scratch, slots, terms, constants, variables, argument };
 
-/// Where a value lies, as one number.
+/// An address says where a value lies: it is its index times this, plus its array.
+constexpr int address_stride = 8;
+
 int address(Array array, int index) {
-  return 8 * index + static_cast<int>(array);
+  return address_stride * index + static_cast<int>(array);
+}
+
+bool is_scratch(int place) {
+  return place % address_stride == static_cast<int>(Array::scratch);
 }
 
 /// The address of each value. What is loaded is read where it lies, and what is stored is computed
@@ -140,7 +146,7 @@ std::vector<int> addresses_of(const Routine& routine, int& scratch_size) {
   for (std::size_t i = 0; i < routine.size(); ++i) {
     for (int k = 0; k < values_used(routine[i]); ++k) {
       if (const int value = used(routine[i], k);
-          last_use[value] == i && addresses[value] % 8 == 0) {
+          last_use[value] == i && is_scratch(addresses[value])) {
         last_use[value] = 0;
         free.push_back(addresses[value]);
       }
@@ -156,7 +162,7 @@ std::vector<int> addresses_of(const Routine& routine, int& scratch_size) {
 
 /// Whether the instruction would only copy a value to where it lies already.
 bool is_in_place(const Instruction& in, int own, const std::vector<int>& addresses) {
-  return loads(in) ? own % 8 != 0
+  return loads(in) ? !is_scratch(own)
                    : stores(in) && in.code != Code::output &&
                          addresses[in.a] ==
                              address(in.code == Code::store ? Array::slots : Array::terms, in.b);
@@ -217,20 +223,25 @@ std::string print_loop(const Routine& routine, int& scratch_size) {
   for (const auto& [statement, number] : statements) {
     cases += fmt::format("        case {}: {} break;\n", number, statement);
   }
-  std::array<const char*, 6> arrays{"scratch", "nullptr", "nullptr",
-                                    "nullptr", "nullptr", "nullptr"};
+  // A routine has only the arrays that it uses among its arguments.
+  constexpr std::array names{"scratch", "w", "w + k", "c", "x", "&t"};
+  std::array<const char*, names.size()> arrays{};
+  arrays.fill("nullptr");
+  arrays[0] = names[0];
   for (const int place : addresses) {
-    constexpr std::array names{"scratch", "w", "w + k", "c", "x", "&t"};
-    arrays[std::max(place, 0) % 8] = names[std::max(place, 0) % 8];
+    const int array = std::max(place, 0) % address_stride;
+    arrays[array] = names[array];
   }
   return fmt::format(
-      "    static constexpr double literals[] = {{{}0}};\n    static const int rows[] = {{\n{}}};\n"
-      "    const P* const arrays[] = {{{}}};\n"
+      "    static constexpr double literals[] = {{{0}0}};\n    static const int rows[] = "
+      "{{\n{1}}};\n"
+      "    const P* const arrays[] = {{{2}}};\n"
       "    const auto at = [&](unsigned address) -> P& {{ return const_cast<P&>(arrays[address % "
-      "8][address / 8]); }};\n"
-      "    for (const int* row = rows; row != rows + {}; row += 5) {{\n      switch (row[0]) {{\n{}"
+      "{3}][address / {3}]); }};\n"
+      "    for (const int* row = rows; row != rows + {4}; row += 5) {{\n      switch (row[0]) "
+      "{{\n{5}"
       "        default: __builtin_unreachable();\n      }}\n    }}\n",
-      literals, rows, fmt::join(arrays, ", "), 5 * row_count, cases);
+      literals, rows, fmt::join(arrays, ", "), address_stride, 5 * row_count, cases);
 }
 
 }  // namespace chaosweep

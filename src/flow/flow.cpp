@@ -48,7 +48,8 @@ void Flow::set_period(kernel::Orbit& record, const Clock& clock) const {
   }
 }
 
-/// Those of the last orbit. In a map of initial conditions they are the same for all.
+/// Sets the constants of the orbit just added. They are computed only if their parameters have
+/// changed, which in a map of initial conditions they never do.
 void Flow::set_constants(Orbits& orbits, const InitialCondition& initial) const {
   std::vector<double>& known = orbits.known_parameters_;
   const auto is_known = [&](int i) {

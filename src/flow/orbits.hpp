@@ -18,7 +18,6 @@ struct Sample {
   /// Since the orbit's start.
   double time() const { return values[0]; }
   bool is_crossing() const { return values[1] < kernel::mark_time; }
-  bool is_fall() const { return values[1] == kernel::mark_fall; }
   /// The number of the exit taken, or -1.
   int exit() const { return values[1] < 0 ? -1 : static_cast<int>(values[1]); }
   /// As `System` orders them. An angle may lie a little outside [-pi, pi].

@@ -86,7 +86,7 @@ class Capture {
   /// multiplied by `radius_factor`, and capture scores divided by it.
   int update(const StateSpace& space, std::span<const Attractor> attractors, const double* point,
              bool on_section, int surface, double radius_factor = 1);
-  /// The same, but quicker, for a catalogue that has been read.
+  /// The same, but it first rejects a point outside all of the catalogue's `boxes`.
   int update(const StateSpace& space, const Catalogue& catalogue, const double* point,
              bool on_section, int surface);
 

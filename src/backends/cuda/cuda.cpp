@@ -37,7 +37,7 @@ bool have_same_bits(double a, double b) {
          (std::isnan(a) && std::isnan(b));
 }
 
-bool stand_alike(const Orbit& a, const Orbit& b) {
+bool have_same_progress(const Orbit& a, const Orbit& b) {
   return a.steps == b.steps && a.status == b.status && a.recorded == b.recorded &&
          a.periods == b.periods && have_same_bits(a.phase, b.phase);
 }
@@ -60,8 +60,8 @@ class CudaFlow final : public Flow {
     if (!launcher_.is_worth_sending(due)) {
       return on_cpu_->advance(call, monitor);
     }
-    if (due < trial_orbits) {
-      // The short orbits of Newton's method end before a launch would.
+    if (due < Launcher::warp_threads) {
+      // Try the CPU briefly first: the short orbits of Newton's method end before a launch would.
       const long long budget = std::exchange(call.budget, call.budget / 100 + 1);
       on_cpu_->advance(call, monitor);
       call.budget = budget;
@@ -142,7 +142,8 @@ class CudaFlow final : public Flow {
     if (monitor.stop) {
       throw Cancelled();
     }
-    if (!std::ranges::equal(packed.orbits_in(on_cpu), packed.orbits_in(on_gpu), stand_alike) ||
+    if (!std::ranges::equal(packed.orbits_in(on_cpu), packed.orbits_in(on_gpu),
+                            have_same_progress) ||
         !std::ranges::equal(packed.reals_in(on_cpu), packed.reals_in(on_gpu), have_same_bits)) {
       throw RunError(fmt::format(
           "the GPU ({}) and the CPU give different bits for the same orbits, so the GPU is not "

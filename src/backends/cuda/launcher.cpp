@@ -11,9 +11,9 @@ namespace {
 using kernel::Ticket;
 using namespace std::chrono_literals;
 
-constexpr std::size_t warp_threads = 32;
-/// About where a GPU's threads, at a hundredth of a core's speed each, overtake the host's cores.
-constexpr std::size_t crowd = 1024;
+/// With this many orbits a GPU is about as fast as the host: each thread has a hundredth of a
+/// core's speed.
+constexpr std::size_t break_even_orbits = 1024;
 /// Long beside the cost of a launch, and short beside a stop or a display's watchdog.
 constexpr auto launch_time = 20ms;
 
@@ -36,7 +36,7 @@ Launcher::Launcher(Gpu& gpu, Gpu::Kernel kernel)
 }
 
 bool Launcher::is_worth_sending(std::size_t orbits) const {
-  return orbits >= warp_threads || (orbits > 0 && load_ >= crowd);
+  return orbits >= warp_threads || (orbits > 0 && load_ >= break_even_orbits);
 }
 
 void Launcher::submit(Request& request) {

@@ -13,6 +13,9 @@ namespace chaosweep::cuda {
 
 class Launcher {
  public:
+  /// A call with fewer orbits than a warp has threads is small.
+  static constexpr std::size_t warp_threads = 32;
+
   /// A packed call on the device.
   struct Request {
     Request(Address call, int count, const std::atomic<bool>& stop_flag);
