@@ -96,6 +96,23 @@ inline Anchor anchor_of(double* anchors, long long orbit, long long variables) {
   return {own, own + variables, own + 2 * variables, own + 3 * variables, own + 4 * variables};
 }
 
+/// A system has a kernel for each combination of these. An orbit moves between them by rules that
+/// depend on it alone.
+struct Form {
+  bool operator==(const Form&) const = default;
+
+  bool guarded = false;   ///< Its arithmetic has failed, so its equations avoid overflow.
+  bool implicit = false;  ///< It is stiff.
+};
+
+/// The state of kernels/stiffness.hpp for one orbit.
+struct Stiffness {
+  double explicit_step = 0;  ///< The last before it turned implicit; 0 while it is explicit.
+  double since = 0;          ///< The time when it did.
+  long long steps = 0;       ///< Its steps by then; or while it is explicit, those to wait for.
+  int returns = 0;           ///< How often the implicit method has not paid.
+};
+
 /// An orbit at a step's end. Its variables and constants lie in arrays beside it.
 struct Orbit {
   double start_time = 0;
@@ -116,13 +133,14 @@ struct Orbit {
   Segment segment;
   Slowdown slowdown;
   Repeat repeat;
+  Stiffness stiffness;
   int recorded = 0;  ///< Stops of this segment so far.
   int chatter = 0;   ///< Switches in a row with no progress between them.
   Status status = Status::ok;
   Failure failure = Failure::arithmetic;
   bool bound_given = false;  ///< By the job. Then nothing else counts as running away.
-  bool on_fallback = false;  ///< Its arithmetic failed, and the fallback kernel has taken it over.
-  bool finished = false;     ///< The segment is done, or the orbit has failed.
+  Form form;
+  bool finished = false;  ///< The segment is done, or the orbit has failed.
 };
 
 /// A sample is the time, a mark, and then the orbit's variables.
@@ -152,12 +170,17 @@ struct EventRule {
   /// which jitters about 0 on an orbit at rest.
   bool ignores_jitter = false;
   bool controls_step = false;  ///< The guard is nonlinear, so the steps must resolve it too.
+  /// For `restart`: a variable that its assignments set to 1 or -1 if the state just before it is a
+  /// stop, as a rise or a fall through the surface would be. -1 if there is none.
+  int mark = -1;
 };
 
 /// The values that an event's assignments can use beside the orbit's own.
 enum EventArgument : int {
   new_side,   ///< The guard's sign after the crossing.
   overshoot,  ///< How far past 0 the guard jumped, if it did not get there continuously.
+  jumped,     ///< 1 if it did not, and else 0.
+  span,       ///< The step that the method wanted, or the orbit's age if that is less.
   event_arguments
 };
 
@@ -180,17 +203,19 @@ struct Call {
   double tolerance;
   /// A crossing is jitter if the guard changes by less than this part of its magnitude in a step.
   double least_change;
-  bool pairs;     ///< Compute series for two vectors at once, if the kernel can. It changes no bit.
-  bool fallback;  ///< Work on the orbits that are `on_fallback`, and not on the others.
+  bool pairs;  ///< Compute series for two vectors at once, if the kernel can. It changes no bit.
+  Form form;   ///< Work on the orbits that have this form, and not on the others.
+  /// Above 0 if orbits may move between the explicit and the implicit method. See `looks_stiff`.
+  double stiff_motion;
   long long lane_steps;    ///< Out: steps taken, times the number of lanes.
   long long useful_steps;  ///< Out: those in which the lane held an orbit.
 };
 
 inline bool is_due(const Orbit& orbit, const Call& call) {
-  return !orbit.finished && orbit.on_fallback == call.fallback;
+  return !orbit.finished && orbit.form == call.form;
 }
 
-/// More switches in a row than this, with no progress in time, mean a sliding mode.
+/// More switches in a row than this, with no progress in time, would go on for ever.
 inline constexpr int chatter_limit = 100;
 
 }  // namespace chaosweep::kernel

@@ -7,6 +7,7 @@
 #include "kernels/limits.hpp"
 #include "kernels/repeats.hpp"
 #include "kernels/steppers/stepper.hpp"
+#include "kernels/stiffness.hpp"
 #include "kernels/troughs.hpp"
 
 namespace chaosweep::kernel {
@@ -49,7 +50,9 @@ class Driver {
       if (stale) {
         restart();
       }
-      if constexpr (!Method::adaptive) {
+      if constexpr (iterates<Method>) {
+        take_plain_iterations();
+      } else if constexpr (!Method::adaptive) {
         take_plain_steps();
       }
       stale = step();
@@ -98,6 +101,8 @@ class Driver {
     if constexpr (Method::adaptive) {
       blown_up = accepted &
                  ~(lanes_within(lanes_.size(trial), bound_) & lanes_below(P::of(0), lanes_.step));
+    } else if constexpr (iterates<Method>) {
+      blown_up = live_ & ~stepper_.within_bound(trial, bound_);
     }
     LaneSet ended = 0;
     for (LaneSet left = (accepted & due) | flagged | blown_up; left != 0;) {
@@ -255,7 +260,10 @@ class Driver {
                  model_.states, [&](int i) {
                    return model_.is_bounded(i) ? abs(lanes_.now.variables[i].get(lane)) : 0;
                  });
-          leaving_ |= record.finished ? lane_bit(lane) : 0;
+          if constexpr (Method::adaptive) {
+            review_stiffness(lane);
+          }
+          leaving_ |= is_due(record, call_) ? 0 : lane_bit(lane);
         }
         plan_review(lane);
       }
@@ -266,6 +274,21 @@ class Driver {
     }
     leaving_ = 0;
     return leaving;
+  }
+
+  void review_stiffness(int lane) {
+    Orbit& record = orbit(lane);
+    // Another method would not repeat the step whose stops are already recorded.
+    if (call_.stiff_motion == 0 || record.finished || record.consumed >= 0) {
+      return;
+    }
+    if constexpr (is_implicit<Method>) {
+      record.form.implicit = !turn_explicit_unless_faster(record, time_of(lane));
+    } else if (may_turn_implicit(record) && looks_stiff(lanes_, stepper_, call_, lane)) {
+      turn_implicit(record, time_of(lane), lanes_.last_step.get(lane));
+      record.form.implicit = true;
+      lanes_.next_step.set(lane, lanes_.last_step.get(lane));
+    }
   }
 
   void count_steps(int lane) {
@@ -286,18 +309,32 @@ class Driver {
     }
     const P next = select(stop_periods_ <= lanes_.now.periods, stop_phase_, lanes_.period);
     const P free = stepper_.steps_to(next) - stepper_.steps_to(lanes_.now.phase) - Real(2);
+    if (const long long count = plain_steps(free); count > 0) {
+      stepper_.take_plain_steps(count);
+      pack_steps_ += count;
+    }
+  }
+
+  /// The same for a map, whose every step ends a period.
+  void take_plain_iterations() {
+    if (const long long count =
+            model_.events > 0 ? 0 : plain_steps(stop_periods_ - lanes_.now.periods);
+        count > 0) {
+      pack_steps_ += stepper_.iterate(count, bound_, live_);
+    }
+  }
+
+  /// The steps that all lanes can take, given those that are free of stops in each.
+  CHAOSWEEP_INLINE long long plain_steps(const P& free) const {
     if ((lanes_within(P::of(1), free) & live_) != live_) {
-      return;
+      return 0;
     }
     long long count = (next_review_ < call_.budget ? next_review_ : call_.budget) - pack_steps_ - 1;
     for (LaneSet left = live_; left != 0;) {
       const auto steps = static_cast<long long>(free.get(take_lane(left)));
       count = steps < count ? steps : count;
     }
-    if (count > 0) {
-      stepper_.take_plain_steps(count);
-      pack_steps_ += count;
-    }
+    return count;
   }
 
   void set_deadline(int lane) {

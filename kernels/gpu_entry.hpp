@@ -23,7 +23,7 @@ CHAOSWEEP_INLINE void enter_thread(const Launch& launch, unsigned thread) {
   RepeatWatch<Model, Method<Model>> repeats(lanes, stepper, call);
   Driver<Model, Method<Model>, Borrowed>(lanes, stepper, repeats, call).run();
   ticket.steps = static_cast<unsigned short>(call.useful_steps);
-  ticket.finished = call.orbits[call.first].finished;
+  ticket.finished = !is_due(call.orbits[call.first], call);
 }
 
 }  // namespace chaosweep::kernel

@@ -61,13 +61,17 @@ struct Lanes {
 
   /// The weight of each state's error in the step being tried. The error allowed stays above the
   /// rounding in the state's rate, which is `noise_share` of its magnitude over the tolerance.
-  CHAOSWEEP_APART void weigh_errors(Real noise_share, P* weights) const {
+  /// `end_rate(i)` is a state's rate at the step's end.
+  template <class Rates>
+  CHAOSWEEP_APART void weigh_errors(Real noise_share, const Rates& end_rate, P* weights) const {
     model.rate_sizes(trial.variables.data(), time(trial), constants.data(), weights);
     for (int i = 0; i < model.states; ++i) {
-      // An infinite intermediate value can leave a rate finite, and its magnitude not.
-      const P noise =
-          select(weights[i] < P::of(Format<Real>::huge), weights[i] * noise_share, P::of(0));
       const P ends = max(abs(now.variables[i]), abs(trial.variables[i]));
+      // An infinite intermediate value can leave a rate finite, and its magnitude not.
+      P noise = select(weights[i] < P::of(Format<Real>::huge), weights[i], P::of(0));
+      // A step that has exploded ends where the magnitudes are vast, and its rates do not cancel.
+      noise = select(fma(noise, P::of(Real(-1e-3)), abs(end_rate(i))) * step <= ends * Real(1e3),
+                     noise * noise_share, P::of(0));
       weights[i] = counts(i) * weight(i, fma(noise, step, ends));
     }
   }
@@ -104,6 +108,20 @@ struct Lanes {
     }
     end = min(now.phase + wanted_step, period);
     step = end - now.phase;
+  }
+
+  /// Sets `following_step` from a step's error over the tolerance, whose `power` is the ideal
+  /// change of the step. Returns the lanes whose step is accepted.
+  CHAOSWEEP_INLINE LaneSet adapt_step(const P& error, Real power, Real greatest_factor) {
+    constexpr Real safety = Real(0.85);
+    constexpr Real least_factor = Real(0.2);
+    const P log_error = rough_log(abs(error)) - rough_one<Real>;
+    const P ideal = rough_exp(fma(log_error, P::of(power), P::of(rough_one<Real>)));
+    const P proposed = step * min(max(ideal * safety, P::of(least_factor)), P::of(greatest_factor));
+    // If the period's end shortened the step, the next is at least the one that was wanted.
+    const P after_short = select(end < period, proposed, max(proposed, wanted_step));
+    following_step = select(error <= P::of(1), after_short, proposed);
+    return lanes_within(error, P::of(1));
   }
 
   /// Shortens the wanted step until it passes the tests of codegen/pulses.hpp. A pole of the

@@ -20,6 +20,10 @@ CHAOSWEEP_INLINE P change_depth(const P& size, P& depth) {
   return select(zero < sinks, P::of(F::lift), select(zero < rises, P::of(1 / F::lift), one));
 }
 
+/// From this depth on, a group's states are below the range of a double.
+template <class Real>
+inline constexpr Real vanished_depth = sizeof(Real) == sizeof(double) ? 8 : 80;
+
 /// The true value of a state. One that a double cannot hold becomes the least that keeps its sign.
 template <class Real>
 double at_depth(double value, double depth) {

@@ -43,7 +43,7 @@ embed(chaosweep_model builtin_models model/model_file.hpp model/builtin *.toml)
 add_layer(codegen USES model)
 add_layer(flow USES codegen)
 
-add_layer(backends USES flow LIBRARIES Boost::headers PkgConfig::xxhash TBB::tbb ${CMAKE_DL_LIBS})
+add_layer(backends USES flow LIBRARIES Boost::headers Eigen3::Eigen PkgConfig::xxhash TBB::tbb ${CMAKE_DL_LIBS})
 embed(chaosweep_backends kernel_headers backends/native/compiler.hpp "${PROJECT_SOURCE_DIR}/kernels" *.hpp)
 # The interpreter includes every stepper, so a new one needs no line there.
 file(GLOB steppers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/kernels/steppers/*.hpp")

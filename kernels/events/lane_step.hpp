@@ -7,6 +7,7 @@
 #include "kernels/limits.hpp"
 #include "kernels/samples.hpp"
 #include "kernels/schedule.hpp"
+#include "kernels/steppers/stepper.hpp"
 #include "kernels/troughs.hpp"
 
 namespace chaosweep::kernel {
@@ -41,6 +42,9 @@ class LaneStep {
     if (scan) {
       find_first_cut();
     }
+    if (model_.cuts_steps && cut_ > 0 && periods_ == 0 && 1024 * end_ < step_) {
+      return retry_shorter();
+    }
     if (!record_stops(scan)) {
       return false;
     }
@@ -71,6 +75,8 @@ class LaneStep {
  private:
   /// A time below this fraction of the wanted step counts as 0.
   static constexpr Real negligible = Format<Real>::root_epsilon;
+  /// An event that comes within this fraction of the time scale after another is at its instant.
+  static constexpr Real progress = 64 * negligible;
   static constexpr Real never = Format<Real>::huge;
 
   void begin(RootScanner<Real>& scanner, int e) const {
@@ -94,7 +100,8 @@ class LaneStep {
       RootScanner<Real> scanner;
       begin(scanner, e);
       const Real root = scanner.next();
-      if (root < first) {
+      // After a jump the switches go first, since the other guards may depend on their branches.
+      if (root < first || (root == 0 && outcome == Outcome::restart)) {
         first = root;
         cutting_event_ = e;
         new_side_ = scanner.side();
@@ -102,11 +109,24 @@ class LaneStep {
       }
     }
     if (cutting_event_ >= 0) {
+      cut_ = first;
       const Real end = phase_ + first * step_;
       end_ = end < end_ ? end : end_;
       length_ =
           model_.event(cutting_event_).outcome == Outcome::exit ? first * step_ : end_ - phase_;
     }
+  }
+
+  /// Where an orbit is a polynomial, nothing limits its first step. One that is far longer than the
+  /// time to the first event would locate that poorly.
+  bool retry_shorter() {
+    for (int i = 0; i < model_.variables; ++i) {
+      lanes_.trial.variables[i].set(lane_, lanes_.now.variables[i].get(lane_));
+    }
+    lanes_.trial.phase.set(lane_, phase_);
+    lanes_.following_step.set(lane_, 16 * end_);
+    lanes_.wanted_step.set(lane_, 16 * end_);
+    return true;
   }
 
   /// The time into the step of the next deadline.
@@ -124,10 +144,10 @@ class LaneStep {
 
   /// The time into the step of the next crossing of the kind wanted.
   Real time_to_crossing(RootScanner<Real>& scanner) {
-    for (Real root = scanner.next(); root <= 1 && root * step_ <= length_; root = scanner.next()) {
+    for (Real root = scanner.next(); root <= cut_; root = scanner.next()) {
       side_ = scanner.side();
       if (root * step_ > orbit_.consumed && fires(model_.surface, root, side_)) {
-        return root * step_;
+        return root * step_ < length_ ? root * step_ : length_;
       }
     }
     return never;
@@ -186,9 +206,7 @@ class LaneStep {
       }
       reached = crossing;
       if (records_crossings(orbit_)) {
-        const double time = record(crossing, side_ > 0 ? mark_rise : mark_fall);
-        const double stop = time / unit_time(orbit_);
-        orbit_.last_stop = stop > orbit_.last_stop ? stop : orbit_.last_stop;
+        note_crossing(record(crossing, side_ > 0 ? mark_rise : mark_fall));
       }
       crossing = time_to_crossing(scanner);
     }
@@ -209,8 +227,10 @@ class LaneStep {
       orbit_.finished = true;
       return false;
     }
-    constexpr Real progress = 64 * negligible;
-    orbit_.chatter = length_ > wanted * progress ? 0 : orbit_.chatter + 1;
+    // Where the orbit is a polynomial, the wanted step says nothing of its time scale.
+    const auto age = static_cast<Real>(periods_ * orbit_.period) + end_;
+    const Real time_scale = age < wanted ? age : wanted;
+    orbit_.chatter = length_ > time_scale * progress ? 0 : orbit_.chatter + 1;
     if (event.outcome == Outcome::fail || orbit_.chatter > chatter_limit) {
       give_up(orbit_, event.outcome == Outcome::fail ? Status::not_finite : Status::step_limit,
               Failure::boundary);
@@ -228,21 +248,40 @@ class LaneStep {
     if (earned < lanes_.following_step.get(lane_)) {
       lanes_.following_step.set(lane_, earned);
     }
-    if (cut_fires_) {
-      assign(e);
-    } else {
+    if (!cut_fires_) {
       trial.variables[event.side].set(lane_, new_side_);
+      return true;
+    }
+    const bool may_stop = event.mark >= 0 && !orbit_.finished && records_crossings(orbit_);
+    if (may_stop) {
+      write_sample(length_);
+    }
+    assign(e, time_scale);
+    if (const Real mark = may_stop ? trial.variables[event.mark].get(lane_) : 0; mark != 0) {
+      note_crossing(take_sample(mark > 0 ? mark_rise : mark_fall));
     }
     return true;
   }
 
-  void assign(int e) {
+  void note_crossing(double time) {
+    const double stop = time / unit_time(orbit_);
+    orbit_.last_stop = stop > orbit_.last_stop ? stop : orbit_.last_stop;
+  }
+
+  void assign(int e, Real time_scale) {
     // Wrapping the time or an angle can move a guard far past 0 between two steps. An overshoot of
     // up to 1 is passed as 0, and any level left over fires in the next step.
     const Real jump = -stepper_.event(e, 0).get(lane_);
     Real arguments[event_arguments];
     arguments[new_side] = new_side_;
     arguments[overshoot] = jump > 1 ? jump : 0;
+    const Real slope = stepper_.event(e, 1).get(lane_) * (time_scale / step_);
+    arguments[jumped] =
+        cut_ == 0 && abs(jump) > progress * abs(slope) + (1024 * Format<Real>::epsilon) *
+                                                             stepper_.event_size(e).get(lane_)
+            ? 1
+            : 0;
+    arguments[span] = time_scale;
     model_.assign(e, lane_, lanes_.trial.variables.data(),
                   lanes_.origin(lanes_.now).get(lane_) + end_, lanes_.constants.data(), arguments);
   }
@@ -253,10 +292,19 @@ class LaneStep {
 
   /// Writes a sample, and returns its time.
   CHAOSWEEP_APART double record(Real elapsed, int mark) {
-    double* sample =
-        samples_ + static_cast<long long>(orbit_.recorded) * (sample_header + model_.variables);
-    const bool at_end = elapsed > 0 && elapsed == step_;
-    const bool inside = elapsed > 0 && !at_end;
+    write_sample(elapsed);
+    return take_sample(mark);
+  }
+
+  double* next_sample() const {
+    return samples_ + static_cast<long long>(orbit_.recorded) * (sample_header + model_.variables);
+  }
+
+  /// A map's sample is its nearest iterate.
+  CHAOSWEEP_INLINE void write_sample(Real elapsed) {
+    double* sample = next_sample();
+    const bool at_end = iterates<Method> ? 2 * elapsed >= 1 : elapsed > 0 && elapsed == step_;
+    const bool inside = !iterates<Method> && elapsed > 0 && !at_end;
     if (inside) {
       stepper_.prepare_dense_output();
     }
@@ -273,6 +321,11 @@ class LaneStep {
       }
     }
     sample[0] = periods_ * orbit_.period + (static_cast<double>(phase_) + elapsed);
+  }
+
+  CHAOSWEEP_INLINE double take_sample(int mark) {
+    double* sample = next_sample();
+    const double* values = sample + sample_header;
     sample[1] = mark;
     count_sample(orbit_, sample, model_.states, [&] {
       return model_.measure(lane_, values, orbit_.start_time + sample[0], lanes_.constants.data());
@@ -290,8 +343,9 @@ class LaneStep {
   Real step_;
   Real phase_;
   double periods_;
-  Real end_;     ///< The phase at which the step ends, once a switch has cut it.
-  Real length_;  ///< Its length then.
+  Real end_;      ///< The phase at which the step ends, once a switch has cut it.
+  Real length_;   ///< Its length then.
+  Real cut_ = 1;  ///< The root at which it is cut, as a fraction of the step.
   Real slack_ = 0;
   Real side_ = 0;  ///< Of the surface.
   int cutting_event_ = -1;

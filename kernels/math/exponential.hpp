@@ -171,6 +171,72 @@ P sinh(const P& x) {
                 half - P::of(0.25) / half));
 }
 
+/// 2 ulp.
+template <class P>
+P expm1(const P& x) {
+  using Real = typename P::Real;
+  // From 40 on the 1 is lost in rounding, or the exponential is.
+  const Exponential<P> whole(max(P::of(-40), x));
+  const P scale = power_of_two(min(whole.k, P::of(64)));
+  const P less_one = fma(scale, whole.rest, fma(scale, whole.r, scale - Real(1)));
+  return select(abs(x) <= P::of(0), x, select(x < P::of(40), less_one, whole.value()));
+}
+
+/// 1 ulp.
+template <class P>
+P log1p(const P& x) {
+  const DoubleWord<P> sum = two_sum(P::of(1), x);
+  const DoubleWord<P> logarithm = precise_log(sum.high);
+  return select(abs(x) < P::of(Format<typename P::Real>::epsilon / 2), x,
+                special_log(sum.high, logarithm.high + (logarithm.low + sum.low / sum.high)));
+}
+
+/// 2.5 ulp.
+template <class P>
+P asinh(const P& x) {
+  using Real = typename P::Real;
+  const P size = abs(x);
+  const P z = x * x;
+  const auto large = P::of(1 / Format<Real>::epsilon) < size;
+  const P value = log1p(select(large, size, size + z / (sqrt(z + Real(1)) + Real(1))));
+  return with_sign_of(x, select(large, value + log_of_two<Real>.high, value));
+}
+
+// Interpolation at Chebyshev nodes, of erf x = x + x E(x^2) on |x| <= 1, and of
+// erf x = 1 - exp(-x^2) C((x - 2) / (x + 2)) on 1 <= x <= 6.
+inline constexpr double erf_double[] = {
+    0.12837916709551256,     -0.37612638903183543,   0.11283791670945006,
+    -0.02686617064323777,    0.0052239776071164225,  -0.0008548325975389692,
+    0.00012055294904839707,  -1.492473690741966e-05, 1.6447424703317362e-06,
+    -1.6208483801871705e-07, 1.3720064546777686e-08, -7.795898827002142e-10};
+inline constexpr double erf_single[] = {0.12837912617873729,  -0.37612343775327806,
+                                        0.11280316652505075,  -0.02671505423226643,
+                                        0.004921762027877231, -0.0005648059865503044};
+inline constexpr double erfc_double[] = {
+    0.2553956763105057,      -0.4271858474139585,    0.24165819424248763,
+    -0.07897858101571269,    0.0037328924016564484,  0.006997461739200575,
+    -0.0008471431229415333,  -0.0009819771114740715, 4.355265359817883e-05,
+    0.00017436477257256738,  2.7560352756678313e-05, -2.7640727821912852e-05,
+    -1.4166339069117108e-05, 1.8594273874294017e-06, 4.146302183268489e-06,
+    -2.2281295763723567e-07};
+inline constexpr double erfc_single[] = {
+    0.25539570549376617,   -0.4271859338497961,   0.24165393283122974,   -0.07897178769468824,
+    0.0038249967077246634, 0.0068432870546421675, -0.0013484752313763996};
+
+/// 2 ulp.
+template <class P>
+P erf(const P& x) {
+  using Real = typename P::Real;
+  // From 6 on it rounds to 1.
+  const P size = min(P::of(6), abs(x));
+  const P z = size * size;
+  const P rest =
+      exp(-z) * polynomial((size - Real(2)) / (size + Real(2)), erfc_double, erfc_single);
+  return with_sign_of(
+      x, select(size < P::of(1), fma(size, polynomial(z, erf_double, erf_single), size),
+                P::of(1) - rest));
+}
+
 /// 3 ulp.
 template <class P>
 P tanh(const P& x) {

@@ -5,7 +5,8 @@
 
 namespace chaosweep::kernel {
 
-/// Stormer-Verlet steps (kick, drift, kick) of the lengths `Weights::of`, for x'' = f(x, t).
+/// Stormer-Verlet steps (kick, drift, kick) of the lengths `Weights::of`, for x'' = f(x, t),
+/// or for a separable Hamiltonian, whose positions are their own `velocity_of`.
 /// The last kick needs the rates at the end, which the next step needs too: `finish` gives it.
 template <class Weights>
 struct Composition {
@@ -21,9 +22,14 @@ struct Composition {
     double elapsed = 0;
     for (int s = 0; s < Weights::count; ++s) {
       const P drift = h * static_cast<Real>(Weights::of[s]);
+      if (model.separable) {
+        model.rates(x, time, constants, slope.data());
+      }
       CHAOSWEEP_UNROLL_STATES
       for (int i = 0, n = model.states; i < n; ++i) {
-        if (model.velocity_of(i) >= 0) {
+        if (model.separable && model.velocity_of(i) >= 0) {
+          x[i] = fma(drift, slope[i], x[i]);
+        } else if (model.velocity_of(i) >= 0) {
           x[i] = fma(drift, x[model.velocity_of(i)], x[i]);
         }
       }

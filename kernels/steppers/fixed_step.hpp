@@ -101,8 +101,18 @@ class FixedStep : public HermiteOutput<Model, Scheme> {
       return;
     }
     has_dense_ = true;
+    if (Scheme::second_order_form && model_.separable) {
+      // The positions' rates were taken before the last kick. The others are the same again.
+      evaluate(lanes_.now, rates_.data());
+      evaluate(lanes_.trial, end_rates_.data());
+    }
     for (int i = 0; i < model_.states; ++i) {
       if constexpr (!Scheme::second_order_form) {
+        cubic(i);
+      } else if (model_.separable) {
+        if (model_.velocity_of(i) < 0) {
+          change_[i] = lanes_.trial.variables[i] - lanes_.now.variables[i];
+        }
         cubic(i);
       } else if (model_.velocity_of(i) >= 0) {
         quintic(i, model_.velocity_of(i));

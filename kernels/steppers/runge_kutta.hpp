@@ -46,22 +46,14 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
   /// error, and is retried shorter like any other.
   LaneSet test_error(LaneSet /*live*/) {
     evaluate(lanes_.trial.variables.data(), lanes_.time(lanes_.trial), last);
-    lanes_.weigh_errors(noise_share_, weights_.data());
+    lanes_.weigh_errors(
+        noise_share_, [&](int i) { return slope(last)[i]; }, weights_.data());
     error_ = state_error();
     if (model_.events > 0) {
       prepare_dense_output();
       error_ = error_ + this->interpolate_events(lanes_) * (1 / event_tolerance_);
     }
-    const P log_error = rough_log(abs(error_)) - rough_one<Real>;
-    const P ideal =
-        rough_exp(fma(log_error, P::of(Real(-1) / Tableau::error_order), P::of(rough_one<Real>)));
-    const P factor = min(max(ideal * safety, P::of(least_factor)), P::of(greatest_factor));
-    const P proposed = lanes_.step * factor;
-    // If the period's end shortened the step, the next is at least the one that was wanted.
-    const P after_short =
-        select(lanes_.end < lanes_.period, proposed, max(proposed, lanes_.wanted_step));
-    lanes_.following_step = select(error_ <= P::of(1), after_short, proposed);
-    return lanes_within(error_, P::of(1));
+    return lanes_.adapt_step(error_, Real(-1) / Tableau::error_order, greatest_factor);
   }
 
   Real rate(int state, int lane) const { return slopes_[state].get(lane); }
@@ -111,8 +103,6 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
  private:
   static constexpr int last = Tableau::stages;  ///< The row of the slope at the step's end.
-  static constexpr Real safety = Real(0.85);
-  static constexpr Real least_factor = Real(0.2);
   /// DOP853's error estimate can vanish by chance, so its steps are allowed to grow less.
   static constexpr Real greatest_factor = Tableau::has_coarse_error ? Real(1.6) : 5;
 

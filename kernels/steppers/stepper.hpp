@@ -13,6 +13,17 @@ inline constexpr bool is_same<A, A> = true;
 template <class A, class B>
 concept SameAs = is_same<A, B>;
 
+/// Whether a stepper iterates a map, as `Iterate` does.
+template <class S>
+inline constexpr bool iterates = requires {
+  S::iterates;
+};
+
+template <class S>
+inline constexpr bool is_implicit = requires {
+  S::implicit;
+};
+
 template <class S, class P = typename S::P, class Real = typename P::Real>
 concept Stepper = requires(S stepper, LaneSet lanes, int index, Real time) {
   // Whether it chooses its own steps.
@@ -37,7 +48,7 @@ concept Stepper = requires(S stepper, LaneSet lanes, int index, Real time) {
   // The rate of a state in one lane, at the step's start.
   { stepper.rate(index, index) } -> SameAs<Real>;
 }
-&&(S::adaptive || requires(S stepper, P phase, long long count) {
+&&(S::adaptive || iterates<S> || requires(S stepper, P phase, long long count) {
   // The number of whole steps from the start of the period to a phase.
   { stepper.steps_to(phase) } -> SameAs<P>;
   // Takes steps in which no period ends and no stop is due.

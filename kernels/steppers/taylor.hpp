@@ -243,7 +243,9 @@ class Taylor {
   /// rounding. Returns the lanes that pass with better ones, and shortens the next step in the
   /// others.
   CHAOSWEEP_APART LaneSet judge_again(const P& strict) {
-    lanes_.weigh_errors(noise_share_, weights_.data());
+    prepare_dense_output();
+    lanes_.weigh_errors(
+        noise_share_, [&](int i) { return work_[model_.rate_slot(i)]; }, weights_.data());
     const P error = min(strict, relative_error());
     lanes_.following_step =
         select(error <= P::of(tolerance_), lanes_.following_step, lanes_.step * Real(0.25));

@@ -5,10 +5,28 @@
 
 namespace chaosweep {
 
-Recording Recording::of(Duration duration) {
+std::vector<Element> Analysis::declare_each(
+    std::span<const Family> families,
+    const std::function<Variable(const std::string& name)>& make) {
+  std::vector<Element> elements;
+  for (const Family& family : families) {
+    const Output<double> output = declare<double>(make(family.name).over(family));
+    for (int i = 0; i < family.size(); ++i) {
+      elements.push_back({output, i, family.size()});
+    }
+  }
+  return elements;
+}
+
+Recording Analysis::recording_of(Duration duration) const {
   constexpr double least_intervals = 2000;
   constexpr double most_intervals = 1e6;
   const double units = std::ceil(duration.amount);
+  if (problem_.model.is_map()) {
+    const double stride = std::ceil(units / most_intervals);
+    return {{std::ceil(units / stride) * stride, duration.unit},
+            static_cast<std::int64_t>(std::ceil(units / stride)) + 1};
+  }
   const double per_unit =
       std::max(std::min(duration.in_periods() ? 64.0 : 20.0, std::floor(most_intervals / units)),
                std::ceil(least_intervals / units));
@@ -18,7 +36,7 @@ Recording Recording::of(Duration duration) {
 Recording Analysis::recording(const InitialCondition& initial) const {
   const Clock& clock = initial.clock;
   const Duration length{span(initial)};
-  return Recording::of(clock.driven() ? clock.ticks(clock.ticks_covering(length)) : length);
+  return recording_of(clock.driven() ? clock.ticks(clock.ticks_covering(length)) : length);
 }
 
 bool Analysis::agree(const Tile& a, const Tile& b, std::size_t row) const {
@@ -47,6 +65,8 @@ Verdict Analysis::judge(const Tile& stored, std::span<const Tile> references,
 
 void Analysis::set_up(InitialCondition& initial) const {
   initial.bound = bound_ && initial.valid ? bound_->at(initial.parameters.data()) : HUGE_VAL;
+  initial.direction =
+      plan_.direction && initial.valid ? plan_.direction->at(initial.parameters.data()) : 1;
 }
 
 bool settles_unevenly(const Grid& grid) {

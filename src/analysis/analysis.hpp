@@ -27,7 +27,8 @@ struct Plan {
   /// The name of an analysis. If the job has it, with the same `follow`, each orbit of this one
   /// goes on from where that one's ended, so that the two describe one orbit.
   std::string_view continues = {};
-  bool ends_early = false;  ///< Orbits end at very different times.
+  std::optional<Quantity> direction = {};  ///< Of time, as in `SweptDuration`.
+  bool ends_early = false;                 ///< Orbits end at very different times.
 };
 
 /// Orbits to compute, and the rows of the tile that they belong to. An analysis that supports
@@ -39,11 +40,10 @@ struct Batch {
 
 /// How long, and how densely, an orbit is recorded as a trajectory.
 struct Recording {
-  /// With enough samples to draw it, and one at the end of every period.
-  static Recording of(Duration duration);
-
   Duration duration;
   std::int64_t samples;
+  double transient = 0;  ///< In the duration's unit.
+  double direction = 1;  ///< Of time.
 };
 
 /// What a point's values tell the user.
@@ -76,6 +76,9 @@ class Analysis {
 
   /// The part of a point's orbit that `replay` shows: by default, the span.
   virtual Recording recording(const InitialCondition& initial) const;
+  /// With enough samples to draw it, and one at the end of every period.
+  Recording recording_of(Duration duration) const;
+
   /// For `verify`: whether two computations of a row agree. By default all their values must.
   virtual bool agree(const Tile& a, const Tile& b, std::size_t row) const;
   /// A row can be compared if references from slightly different initial conditions agree with
@@ -110,7 +113,9 @@ class Analysis {
 
  protected:
   Analysis(const Problem& problem, Plan plan)
-      : problem_(problem), plan_(std::move(plan)), field_(problem) {}
+      : problem_(problem), plan_(std::move(plan)), field_(problem) {
+    plan_.system.direction = plan_.direction ? plan_.direction->expression : Expr();
+  }
 
   /// For the constructor. The result holds the variables in the order of their declaration.
   template <class T>
@@ -119,6 +124,10 @@ class Analysis {
     variables_.push_back(std::move(variable));
     return {variables_.size() - 1};
   }
+  /// A variable for each family, with its indices as its last dimensions. Returns all their
+  /// elements.
+  std::vector<Element> declare_each(std::span<const Family> families,
+                                    const std::function<Variable(const std::string& name)>& make);
   void add_table(Table table) { tables_.push_back(std::move(table)); }
 
   /// The inputs of a formula at a sample of an orbit.

@@ -66,20 +66,17 @@ class Bifurcation final : public Analysis {
         make_variable("period", Type::integer, "period, in section points; 0 if none was found")
             .as(Role::period)
             .titled("period"));
-    for (const int angle : model.angles) {
-      const std::string& name = model.states[angle];
-      windings_.push_back(declare<double>(
-          make_variable("winding_" + name, Type::real, "turns of " + name + " per return")
-              .as(Role::signed_rate)
-              .titled("winding", name)));
-    }
+    windings_ = declare_each(angle_families(model), [](const std::string& name) {
+      return make_variable("winding_" + name, Type::real, "turns of " + name + " per return")
+          .as(Role::signed_rate)
+          .titled("winding", name);
+    });
     if (options.keep > 0) {
       const Extent extent{"sample", options.keep};
       add_table(counting_coordinate(extent, "number of the section point"));
-      for (const std::string& state : model.states) {
-        states_.push_back(declare<double>(
-            model_variable(model, state, "section_" + state, state + " on the section", {extent})));
-      }
+      states_ = declare_each(model.families, [&](const std::string& name) {
+        return model_variable(model, name, "section_" + name, name + " on the section", {extent});
+      });
     }
     if (options.stores_return_times) {
       return_times_ =
@@ -141,7 +138,7 @@ class Bifurcation final : public Analysis {
   /// Chaotic section points are not comparable, but those of a cycle are, in any order.
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     const int period = a.at(period_, row);
-    const auto same = [&](Output<double> winding) {
+    const auto same = [&](Element winding) {
       return near(a.at(winding, row), b.at(winding, row), 1);
     };
     if (period != b.at(period_, row) || (regime_ && a.at(*regime_, row) != b.at(*regime_, row)) ||
@@ -177,7 +174,9 @@ class Bifurcation final : public Analysis {
     const Duration time =
         strobed ? initial.clock.ticks(1) : Duration{stored.values(*return_times_, row)[sample]};
     std::vector<InitialCondition> starts(2, initial);
-    starts[0].state = starts[1].state = stored_point(stored, row, sample - 1);
+    for (InitialCondition& start : starts) {
+      start.move_to(stored_point(stored, row, sample - 1).data(), Origin::section);
+    }
     const std::vector<double> next = stored_point(stored, row, sample);
     const Scales scales = comparison_scales(initial, next.data());
     // The second orbit shows by how much one return magnifies an error.
@@ -185,16 +184,23 @@ class Bifurcation final : public Analysis {
     std::ranges::transform(starts[1].state, starts[1].state.begin(),
                            [](double value) { return value * (1 + offset); });
     Orbits orbits = reference.launch(starts);
-    orbits.plan(time.amount > 0 ? one_sample(time) : no_segment);
+    // A return may lie at a reset, so the orbit is sampled just before it and just after.
+    const Duration margin{strobed || problem().model.resets.empty() ? 0 : 1e-7 * time.amount,
+                          time.unit};
+    orbits.plan(time.amount > 0
+                    ? even_samples({time.amount - margin.amount, time.unit}, margin + margin, 2)
+                    : no_segment);
     reference.run(orbits);
-    if (orbits.recorded(0) + orbits.recorded(1) < 2) {
+    if (orbits.recorded(0) + orbits.recorded(1) < 4) {
       return false;
     }
-    const auto miss = [&](const double* point) {
-      return space_.distance(orbits.sample(0, 0).variables(), point, scales.data());
-    };
-    return miss(next.data()) <=
-           10 * same_result * std::max(1.0, miss(orbits.sample(1, 0).variables()) / offset);
+    return std::ranges::any_of(std::array{0, 1}, [&](int stop) {
+      const auto miss = [&](const double* point) {
+        return space_.distance(orbits.sample(0, stop).variables(), point, scales.data());
+      };
+      return miss(next.data()) <=
+             10 * same_result * std::max(1.0, miss(orbits.sample(1, stop).variables()) / offset);
+    });
   }
 
  private:
@@ -209,8 +215,8 @@ class Bifurcation final : public Analysis {
   std::vector<double> stored_point(const Tile& tile, std::size_t row, std::int64_t sample) const {
     std::vector<double> point;
     point.reserve(states_.size());
-    for (const Output<double> state : states_) {
-      point.push_back(tile.values(state, row)[sample]);
+    for (const Element state : states_) {
+      point.push_back(tile.at(state, row, sample));
     }
     return point;
   }
@@ -219,7 +225,7 @@ class Bifurcation final : public Analysis {
              std::size_t row) const {
     const std::int64_t place = sample - (options_.samples - options_.keep);
     for (std::size_t i = 0; place >= 0 && place < options_.keep && i < states_.size(); ++i) {
-      tile.values(states_[i], row)[place] = point[i];
+      tile.at(states_[i], row, place) = point[i];
     }
     if (return_times_ && place >= 0 && place < options_.keep) {
       tile.values(*return_times_, row)[place] = return_time;
@@ -288,16 +294,19 @@ class Bifurcation final : public Analysis {
   /// A failure after the last sample only means that no period is found.
   void record_end(const SectionOrbit& orbit, InitialCondition& initial, Tile& tile,
                   std::size_t row) const {
-    const auto fill = [&](const std::vector<Output<double>>& outputs, double value) {
-      for (const Output<double> output : outputs) {
-        std::ranges::fill(tile.values(output, row), value);
+    const auto fill = [&](const std::vector<Element>& elements, double value) {
+      for (const Element element : elements) {
+        if (element.place == 0) {
+          std::ranges::fill(tile.values(element.output, row), value);
+        }
       }
     };
     if (orbit.state == SectionOrbit::State::failed && orbit.returns < options_.samples) {
       tile.status[row] = orbit.status;
       fill(windings_, std::nan(""));
       fill(states_, std::nan(""));
-      fill(return_times_ ? std::vector{*return_times_} : decltype(states_)(), std::nan(""));
+      fill(return_times_ ? std::vector{Element{*return_times_}} : decltype(states_)(),
+           std::nan(""));
       return;
     }
     tile.status[row] = Status::ok;
@@ -317,8 +326,8 @@ class Bifurcation final : public Analysis {
   Output<std::int32_t> period_;
   std::optional<Output<std::int32_t>> regime_;
   std::optional<Output<double>> return_times_;
-  std::vector<Output<double>> windings_;  ///< Of each angle.
-  std::vector<Output<double>> states_;    ///< The section points; empty if none are kept.
+  std::vector<Element> windings_;  ///< Of each angle.
+  std::vector<Element> states_;    ///< The section points; empty if none are kept.
 };
 
 Value::Table quick_periods(const Problem& problem) {

@@ -10,7 +10,7 @@ constexpr auto divergence_keys = std::to_array<Key>({
     {"offset", "the twin's initial condition minus the orbit's, such as { phi = 1e-5 }"},
     {"measure", "the states that the distance is taken over"},
     {"threshold", "the distance at which the twins have parted"},
-    {"duration", "the longest to wait"},
+    {"duration", "the longest to wait; negative to run backwards"},
 });
 
 class Divergence final : public FirstExit {
@@ -18,7 +18,7 @@ class Divergence final : public FirstExit {
   struct Options {
     static Options read(OptionReader& table) {
       const Model& model = table.model();
-      Options options{table.duration(1000, Span::window),
+      Options options{table.signed_duration(1000, Span::window),
                       table.offsets(table.default_distance("offset", 1e-5, std::array{0}))};
       Value::Array displaced;
       for (std::size_t i = 0; i < model.states.size(); ++i) {
@@ -28,8 +28,9 @@ class Divergence final : public FirstExit {
       }
       const Value measure = table.get("measure", {displaced});
       for (const Value& name : list_of(measure)) {
-        options.measured.push_back(model.state_index(text_of(name, table.name("measure")),
-                                                     name.where, table.name("measure")));
+        std::ranges::copy(model.state_indices(text_of(name, table.name("measure")), name.where,
+                                              table.name("measure")),
+                          std::back_inserter(options.measured));
       }
       if (options.measured.empty()) {
         refuse(measure.where, "`measure` is empty; it needs at least one state");
@@ -47,24 +48,29 @@ class Divergence final : public FirstExit {
   };
 
   Divergence(const Problem& problem, const Options& options)
-      : Divergence(problem, options, with_twin(System(problem), options.offsets.by_state)) {}
+      : Divergence(problem, options, twins_of(problem, options)) {}
 
  private:
-  Divergence(const Problem& problem, const Options& options, const System& twins)
-      : FirstExit(problem, {.system = twins, .twin = options.offsets.size},
-                  {parted(twins, options)}, options.duration) {
+  struct Twins {
+    System system;
+    Comparison parted;  ///< The Euclidean distance between them has reached the threshold.
+  };
+
+  Divergence(const Problem& problem, const Options& options, const Twins& twins)
+      : FirstExit(problem, {.system = twins.system, .twin = options.offsets.size}, {twins.parted},
+                  options.duration) {
     time_ = declare<double>(
         make_variable("divergence_time", Type::real, "divergence time", problem.model.unit_of("t"))
             .as(Role::time));
   }
 
-  /// The Euclidean distance between the twins has reached the threshold.
-  static Comparison parted(const System& twins, const Options& options) {
-    Expr squared = twins.graph().number(0);
+  static Twins twins_of(const Problem& problem, const Options& options) {
+    System system = with_twin(System(problem), options.offsets.by_state);
+    Expr squared = system.graph().number(0);
     for (const int state : options.measured) {
-      squared = squared + call(Op::square, twin_gap(twins, state) / options.threshold);
+      squared = squared + squared_gap(system, state, options.threshold);
     }
-    return {squared, ">=", twins.graph().number(1)};
+    return {system, {squared, ">=", system.graph().number(1)}};
   }
 
   void store(Exit exit, Tile& tile, std::size_t row) const override {

@@ -7,14 +7,14 @@ namespace {
 
 constexpr auto escape_keys = std::to_array<Key>({
     {"when", R"(conditions, such as ["theta > pi", "theta < -pi"])"},
-    {"duration", "the longest to wait"},
+    {"duration", "the longest to wait; negative to run backwards"},
 });
 
 class Escape final : public FirstExit {
  public:
   struct Options {
     static Options read(OptionReader& table) {
-      Options options{table.duration(1000, Span::window)};
+      Options options{table.signed_duration(1000, Span::window)};
       const Value when = table.require("when");
       for (const Value& text : list_of(when)) {
         const Comparison& condition =
@@ -74,7 +74,7 @@ Value::Table quick_escape(const Problem& problem) {
   const Model& model = problem.model;
   Value::Array when;
   for (int state = 0; state < std::ssize(model.states); ++state) {
-    if (model.angle_index(state) >= 0) {
+    if (model.angle_index(state) >= 0 && when.size() < 8) {
       when.push_back({model.states[state] + " > pi"});
       when.push_back({model.states[state] + " < -pi"});
     }

@@ -11,12 +11,12 @@ class FirstExit : public Analysis {
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const final;
   double span(const InitialCondition& initial) const final { return duration_.time(initial); }
   Recording recording(const InitialCondition& initial) const final {
-    return Recording::of(duration_.at(initial));
+    return recording_of(duration_.at(initial));
   }
 
  protected:
   struct Exit {
-    double time;    ///< Infinite if the duration ended first.
+    double time;    ///< Infinite if the duration ended first, and negative if time runs backwards.
     int condition;  ///< Its number; -1 if the duration ended first, or `unbounded_exit`.
   };
   /// The orbit met no condition before it turned out to be unbounded. Its time is when it did.

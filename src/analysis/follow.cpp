@@ -73,6 +73,7 @@ void move_to_end(InitialCondition& initial, const double* state, Duration elapse
 
 void continue_from(const InitialCondition& ended, InitialCondition& next) {
   next.given_state = std::exchange(next.state, ended.state);
+  next.origin = Origin::orbit;
   next.time += ended.phase * next.clock.period();
   next.phase = ended.phase;
 }

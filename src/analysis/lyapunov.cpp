@@ -6,9 +6,7 @@
 #include "dynamics/floquet_exponents.hpp"
 #include "dynamics/mean.hpp"
 #include "dynamics/settling.hpp"
-#include "input/text.hpp"
 #include "model/continuity.hpp"
-#include "model/switches.hpp"
 #include "model/tangents.hpp"
 
 namespace chaosweep {
@@ -48,12 +46,8 @@ class Lyapunov final : public Analysis {
         refuse(table.where(), "states times exponents squared is past the limit of " +
                                   std::to_string(most_operations) + "; ask for fewer `exponents`");
       }
-      if (const std::string jump = first_state_jump(table.problem()); !jump.empty()) {
-        refuse(table.where(),
-               "[lyapunov] needs tangent equations, which are wrong across a jump that depends on "
-               "the state, as that of " +
-                   quote(jump) + " here does; smooth it, for example with tanh");
-      }
+      options.meets_jumps =
+          !model.is_map() && (!model.resets.empty() || !first_state_jump(table.problem()).empty());
       options.follow = table.follow();
       std::generate_n(std::back_inserter(options.scales), model.states.size(),
                       [&] { return table.add_parameter(); });
@@ -63,6 +57,7 @@ class Lyapunov final : public Analysis {
     SweptDuration transient;
     SweptDuration duration;
     int count = 0;
+    bool meets_jumps = false;
     Follow follow = Follow::none;
     std::vector<Expr> scales = {};  ///< The parameters in whose units tangent vectors are measured.
   };
@@ -70,10 +65,10 @@ class Lyapunov final : public Analysis {
   Lyapunov(const Problem& problem, const Options& options)
       : Analysis(problem,
                  {.system = with_tangents(System(problem), options.count, problem.model.constraints,
-                                          options.scales),
+                                          options.scales, options.meets_jumps),
                   .follow = options.follow,
                   // Where time does not repeat, a later stretch of the orbit is another problem.
-                  .continues = problem.driven() || !problem.depends_on_time() ? "bifurcation" : "",
+                  .continues = problem.repeats() || !problem.depends_on_time() ? "bifurcation" : "",
                   .ends_early = settles_unevenly(problem.grid)}),
         options_(options),
         settling_(problem, plan().system) {
@@ -302,7 +297,7 @@ class Lyapunov final : public Analysis {
       if (recorded > 0 && recorded <= intervals) {
         const double left = orbits.sample(orbit, recorded - 1).time() + interval - cycle.time;
         rates[v].push_back((log_growth(plan().system, v, before.data(), cycle.variables.data()) +
-                            left * cycle.exponents[v]) /
+                            (left > 0 ? left * cycle.exponents[v] : 0)) /
                            interval);
       }
       rates[v].resize(intervals, recorded <= intervals ? cycle.exponents[v] : 0);

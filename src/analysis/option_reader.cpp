@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "input/text.hpp"
+
 namespace chaosweep {
 namespace {
 
@@ -13,6 +15,7 @@ constexpr int default_wait = 1000;
 std::span<const Key> section_keys() {
   static constexpr auto keys = std::to_array<Key>({
       {"where", "a surface, such as \"z = 27\""},
+      {"event", "or the name of an event"},
       {"crossing", "up, down or both"},
       {"wait", "the longest time between crossings"},
   });
@@ -21,7 +24,7 @@ std::span<const Key> section_keys() {
 
 /// With `periods` = 0, a driven model has the default in time too.
 SweptDuration OptionReader::read_duration(Reader& table, std::string_view key, int periods,
-                                          int time, Span span) {
+                                          int time, Span span, Lengths allowed) {
   const std::string title = table.name(key);
   if (table.find(key) == nullptr) {
     table.get(key, problem_.driven() && periods > 0
@@ -29,11 +32,12 @@ SweptDuration OptionReader::read_duration(Reader& table, std::string_view key, i
                    : time == 0 ? whole_value(0)
                                : problem_.default_duration(time, span, title));
   }
-  return problem_.duration(table.require(key), title, key == "transient", time, span);
+  return problem_.duration(table.require(key), title, allowed, time, span);
 }
 
 SweptDuration OptionReader::transient(int periods, int time) {
-  return read_duration(*this, "transient", periods, time, Span::asymptotic);
+  return read_duration(*this, "transient", periods, time, Span::asymptotic,
+                       Lengths::positive_or_zero);
 }
 
 SweptDuration OptionReader::duration(int periods, int time, Span span) {
@@ -42,6 +46,10 @@ SweptDuration OptionReader::duration(int periods, int time, Span span) {
 
 SweptDuration OptionReader::duration(int time, Span span) {
   return duration(0, time, span);
+}
+
+SweptDuration OptionReader::signed_duration(int time, Span span) {
+  return read_duration(*this, "duration", 0, time, span, Lengths::either_direction);
 }
 
 Quantity OptionReader::positive(std::string_view key, const Value& fallback) {
@@ -63,8 +71,9 @@ Offsets OptionReader::offsets(const Value& fallback) {
   const auto* table = value.as<Value::Table>();
   const Value::Table on_first_state{{model().states[0], value}};
   for (const Entry& entry : table != nullptr ? *table : on_first_state) {
-    const int state = model().state_index(entry.key, entry.value.where, name("offset"));
-    offsets.by_state[state] = problem_.finite(entry.value, name("offset")).expression;
+    for (const int state : model().state_indices(entry.key, entry.value.where, name("offset"))) {
+      offsets.by_state[state] = problem_.finite(entry.value, name("offset")).expression;
+    }
   }
   OffsetSize& size = offsets.size;
   const Formula formula(offsets.by_state);
@@ -108,13 +117,16 @@ PoincareSection OptionReader::section() {
   if (Value* given = job_.find("section")) {
     return read_surface(*given);
   }
-  if (problem_.driven()) {
+  if (problem_.repeats()) {
     return PoincareSection::stroboscopic(problem_);
   }
   if (problem_.depends_on_time() || model().period) {
     problem_.refuse_undriven(
         where(),
-        name() + " strobes equations that depend on time (unless [section] gives a surface)");
+        name() +
+            (model().is_map()
+                 ? " needs a map that is the same at every iteration"
+                 : " strobes equations that depend on time (unless [section] gives a surface)"));
   }
   Value unwritten{.data = {}, .where = where()};
   Reader defaults(unwritten, "the automatic section", section_keys());
@@ -124,14 +136,34 @@ PoincareSection OptionReader::section() {
 
 PoincareSection OptionReader::read_surface(Value& table) {
   Reader reader(table, "[section]", section_keys());
+  if (model().is_map()) {
+    refuse(table.where, "every iterate of a map is a section point, so it takes no [section]");
+  }
+  const auto wait = [&] {
+    return read_duration(reader, "wait", 0, default_wait, Span::asymptotic);
+  };
+  if (const Value* event = reader.find("event")) {
+    const std::string wanted = text_of(*event, reader.name("event"));
+    std::vector<std::string> names;
+    std::ranges::transform(model().resets, std::back_inserter(names), &Reset::name);
+    std::erase(names, "");
+    if (std::ranges::count(names, wanted) == 0) {
+      refuse(event->where,
+             "no entry of [[events]] has the name " + quote(wanted) + suggestion(wanted, names));
+    }
+    if (reader.find("where") != nullptr || reader.find("crossing") != nullptr) {
+      refuse(event->where, "an event has its own surface, so leave out `where` and `crossing`");
+    }
+    return PoincareSection::events(
+        problem_, [&](const Reset& reset) { return reset.name == wanted; }, wait());
+  }
   const Value text = reader.require("where");
-  const Comparison sides = problem_.model.scope.comparison(text, reader.name("where"));
-  if (sides.relation != "=" || !(sides.left - sides.right).varies()) {
+  const Surface surface = problem_.model.scope.surface(text, reader.name("where"));
+  if (surface.sides.relation != "=" || !surface.sides.margin().varies()) {
     refuse(text.where, "`where` must be an equation in the states, such as \"z = 27\"");
   }
   const int direction = std::array{1, -1, 0}[reader.choice("crossing", {"up", "down", "both"})];
-  return PoincareSection::surface(problem_, sides.left, sides.right, direction,
-                                  read_duration(reader, "wait", 0, default_wait, Span::asymptotic));
+  return PoincareSection::surface(problem_, surface, direction, wait());
 }
 
 }  // namespace chaosweep

@@ -51,6 +51,8 @@ class OptionReader : public Reader {
   SweptDuration duration(int periods, int time, Span span = Span::asymptotic);
   /// The same, with a default in time for every model.
   SweptDuration duration(int time, Span span);
+  /// The same, where a negative one runs backwards. The plan must then be given its `direction`.
+  SweptDuration signed_duration(int time, Span span);
 
   /// For a variable that the first versions lacked: whether to declare it. A job's own name wins.
   bool wants(const std::string& variable) const {
@@ -77,8 +79,8 @@ class OptionReader : public Reader {
   bool has_read_section() const { return has_read_section_; }
 
  private:
-  SweptDuration read_duration(Reader& table, std::string_view key, int periods, int time,
-                              Span span);
+  SweptDuration read_duration(Reader& table, std::string_view key, int periods, int time, Span span,
+                              Lengths allowed = Lengths::positive);
   PoincareSection read_surface(Value& table);
 
   Problem& problem_;

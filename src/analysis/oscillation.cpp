@@ -1,6 +1,7 @@
 // [oscillation]: the amplitude, period and phase of one quantity, from its located extremes.
 #include <array>
 #include <numbers>
+#include <utility>
 
 #include "analysis/kinds.hpp"
 #include "dynamics/settling.hpp"
@@ -26,9 +27,14 @@ constexpr int samples_per_period = 64;
 /// The equations with a surface on which the quantity's rate is 0.
 System with_extremes(const Problem& problem, Expr quantity) {
   System system(problem);
+  if (system.is_map) {
+    return system;
+  }
   system.measured = quantity;
   system.timed_events = quantity.uses(Op::time);
-  system.add_surface(time_derivative(quantity, problem.model.rates), 0);
+  Event& surface = system.add_surface(time_derivative(quantity, system.rates), 0);
+  surface.moving = quantity;
+  surface.offset = system.graph().number(0);
   return system;
 }
 
@@ -41,7 +47,7 @@ class Oscillation final : public Analysis {
       if (!quantity.uses(Op::state)) {
         refuse(of.where, "`of` in [oscillation] must depend on a state");
       }
-      if (const std::string jump = first_jump(quantity); !jump.empty()) {
+      if (const std::string jump = first_jump(quantity); !jump.empty() && !table.model().is_map()) {
         refuse(of.where, "`of` in [oscillation] jumps, through `" + jump +
                              "`, so it has no maxima to locate");
       }
@@ -82,7 +88,7 @@ class Oscillation final : public Analysis {
             .as(Role::linear)
             .titled("cycle time")
             .theory_suffixes({"period", "cycle_time"}));
-    if (problem.driven()) {
+    if (problem.driven() && !model.is_map()) {
       phase_lag_ =
           declare<double>(make_variable("phase_lag", Type::real, "phase lag of " + of, "rad")
                               .as(Role::linear)
@@ -167,6 +173,9 @@ class Oscillation final : public Analysis {
         orbits.plan(i, extremes_until(end_of(initial), extremes[i]));
       }
     }
+    if (plan().system.is_map) {
+      scan_iterates(integrator, batch, orbits, extremes);
+    }
     integrator.run(orbits);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
       if (orbits.recorded(i) > 0) {
@@ -174,6 +183,42 @@ class Oscillation final : public Analysis {
       }
     }
     return extremes;
+  }
+
+  /// A map's maxima are the iterates that lie above both their neighbours. It leaves the orbits
+  /// with a segment that samples their end.
+  void scan_iterates(const Integrator& integrator, const Batch& batch, Orbits& orbits,
+                     std::vector<Extremes>& extremes) const {
+    constexpr double stretch = 256;
+    using Kind = Extremes::Kind;
+    std::vector<std::array<double, 2>> latest(orbits.size(), {std::nan(""), std::nan("")});
+    for (double done = 0, planned = 1; planned > 0; done += stretch) {
+      planned = 0;
+      for (std::size_t i = 0; i < orbits.size(); ++i) {
+        const InitialCondition& initial = batch.initial[i];
+        const double count =
+            initial.valid ? std::clamp(options_.duration.time(initial) + 1 - done, 0.0, stretch)
+                          : 0;
+        orbits.plan(i, even_samples({options_.transient.time(initial) + done}, {1},
+                                    static_cast<int>(count)));
+        planned += orbits.records()[i].finished ? 0 : 1;
+      }
+      integrator.run(orbits);
+      for (std::size_t i = 0; i < orbits.size(); ++i) {
+        for (int stop = 0; stop < orbits.recorded(i); ++stop) {
+          const double value = quantity_.value(inputs_at(batch.initial[i], orbits.sample(i, stop)));
+          const auto [before, middle] = std::exchange(latest[i], {latest[i][1], value});
+          if ((middle > before && middle >= value) || (middle < before && middle <= value)) {
+            extremes[i].add(middle > before ? Kind::maximum : Kind::minimum,
+                            orbits.sample(i, stop).time() - 1, middle);
+          }
+          extremes[i].add(Kind::end_point, 0, value);
+        }
+      }
+    }
+    for (std::size_t i = 0; i < orbits.size(); ++i) {
+      orbits.plan(i, one_sample({span(batch.initial[i])}));
+    }
   }
 
   /// Infinite unless the quantity repeats with a settled orbit.

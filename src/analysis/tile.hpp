@@ -13,6 +13,13 @@ struct Output {
   std::size_t column = 0;
 };
 
+/// One element of a real variable whose last dimensions are a family's indices.
+struct Element {
+  Output<double> output;
+  int place = 0;
+  int count = 1;  ///< Of the family's elements.
+};
+
 /// It has a row for each point, and a column for each variable.
 struct Tile {
   Tile(const std::vector<Variable>& variables, std::vector<std::int64_t> numbers)
@@ -38,6 +45,13 @@ struct Tile {
   template <class T>
   T at(Output<T> output, std::size_t row) const {
     return values(output, row)[0];
+  }
+
+  double& at(Element element, std::size_t row, std::int64_t sample = 0) {
+    return values(element.output, row)[sample * element.count + element.place];
+  }
+  double at(Element element, std::size_t row, std::int64_t sample = 0) const {
+    return values(element.output, row)[sample * element.count + element.place];
   }
 
   std::vector<std::int64_t> points;

@@ -10,29 +10,66 @@ namespace chaosweep {
 namespace {
 
 constexpr auto trajectory_keys = std::to_array<Key>({
-    {"duration", "time to record"},
+    {"duration", "time to record; negative to run backwards"},
+    transient_key,
     {"samples", "how many, both ends included"},
     {"offset", "adds a twin that starts this far away"},
 });
 
-Plan trajectory_plan(const Problem& problem, const std::optional<Offsets>& offsets) {
-  return offsets
-             ? Plan{.system = with_twin(System(problem), offsets->by_state), .twin = offsets->size}
-             : Plan{System(problem)};
+Plan trajectory_plan(const Problem& problem, const Trajectory::Options& options) {
+  Plan plan{.system = System(problem), .direction = options.direction};
+  if (options.offsets) {
+    plan.system = with_twin(std::move(plan.system), options.offsets->by_state);
+    plan.twin = options.offsets->size;
+  }
+  return plan;
+}
+
+double shared_value(const OptionReader& table, const std::string& key, Expr value) {
+  if (table.model().scope.depends_on_sweep(value)) {
+    refuse(table.find(key)->where,
+           "all points share the coordinate `time`, so " + table.name(key) +
+               " must not depend "
+               "on a swept name; \"N periods\" follows each point's period");
+  }
+  return table.model().scope.value_of(value);
+}
+
+/// The default of 0 stays out of the job's text, which is its identity.
+double read_transient(OptionReader& table, TimeUnit unit) {
+  if (table.find("transient") == nullptr) {
+    return 0;
+  }
+  const SweptDuration given = table.transient(0, 0);
+  Expr amount = given.amount.expression;
+  if (given.unit != unit) {
+    amount = unit == TimeUnit::time ? amount * table.model().period : amount / table.model().period;
+  }
+  const double transient = shared_value(table, "transient", amount);
+  if (transient == 0) {
+    table.forget("transient");
+  }
+  return transient;
 }
 
 }  // namespace
 
 Trajectory::Options Trajectory::Options::read(OptionReader& table) {
-  const Scope& scope = table.model().scope;
-  const SweptDuration duration = table.duration(100, Span::record);
-  if (scope.depends_on_sweep(duration.amount.expression)) {
-    refuse(table.find("duration")->where,
-           "all points share the coordinate `time`, so `duration` in [trajectory] must not depend "
-           "on a swept name; \"N periods\" follows each point's period");
+  const SweptDuration duration = table.signed_duration(100, Span::record);
+  const double length = shared_value(table, "duration", duration.amount.expression);
+  const bool is_map = table.model().is_map();
+  const std::int64_t usual_samples =
+      is_map ? static_cast<std::int64_t>(std::min(length, 1e15)) + 1 : 2001;
+  Options options{{{length, duration.unit},
+                   table.count("samples", usual_samples, 2, max_samples),
+                   read_transient(table, duration.unit)}};
+  if (is_map && std::fmod(length, static_cast<double>(options.recording.samples - 1)) != 0) {
+    refuse(table.find("samples")->where,
+           "a map has nothing between its iterates, so `samples` less 1 must divide `duration`");
   }
-  Options options{{{scope.value_of(duration.amount.expression), duration.unit},
-                   table.count("samples", 2001, 2, max_samples)}};
+  if ((options.direction = duration.direction)) {
+    options.recording.direction = shared_value(table, "duration", duration.direction->expression);
+  }
   if (const Value* given = table.find("offset")) {
     options.offsets = table.offsets(*given);
   }
@@ -40,26 +77,33 @@ Trajectory::Options Trajectory::Options::read(OptionReader& table) {
 }
 
 Trajectory::Trajectory(const Problem& problem, const Options& options)
-    : Trajectory(problem, trajectory_plan(problem, options.offsets), options.recording) {}
+    : Trajectory(problem, trajectory_plan(problem, options), options.recording) {}
 
 Trajectory::Trajectory(const Problem& problem, Plan source, const Recording& recording)
-    : Analysis(problem, {.system = std::move(source.system), .twin = source.twin}),
+    : Analysis(
+          problem,
+          {.system = std::move(source.system), .twin = source.twin, .direction = source.direction}),
       recording_(recording),
       keeps_sign_(problem.model.states.size()) {
-  for (const std::vector<int>& group : invariant_groups(System(problem))) {
+  for (const std::vector<int>& group : problem.model.is_map() ? std::vector<std::vector<int>>()
+                                                              : invariant_groups(System(problem))) {
     for (const int state : group) {
       keeps_sign_[state] = problem.model.angle_index(state) < 0 ? 1 : 0;
     }
   }
-  Table times{
-      make_variable("time", Type::real, "time since the start",
-                    recording.duration.in_periods() ? "periods" : problem.model.unit_of("t"),
-                    {{"time", recording.samples}}),
-      {}};
+  Table times{make_variable("time", Type::real, "time since the start",
+                            recording.duration.in_periods() && !problem.model.is_map()
+                                ? "periods"
+                                : problem.model.unit_of("t"),
+                            {{"time", recording.samples}}),
+              {}};
   for (std::int64_t i = 0; i + 1 < recording.samples; ++i) {
     times.numbers.push_back(static_cast<double>(i) * spacing().amount);
   }
   times.numbers.push_back(recording.duration.amount);
+  for (double& time : times.numbers) {
+    time = recording.direction * (recording.transient + time) + 0.0;
+  }
   add_table(std::move(times));
   add_body_tables();
 
@@ -75,19 +119,25 @@ Trajectory::Trajectory(const Problem& problem, Plan source, const Recording& rec
 
 std::vector<Expr> Trajectory::declare_quantities(bool twin, const Own& own) {
   const Model& model = problem().model;
-  std::vector<NamedExpr> quantities;
-  quantities.reserve(model.states.size() + model.observables.size());
-  for (int i = 0; i < std::ssize(model.states); ++i) {
-    quantities.push_back(
-        {model.states[i], model.unwrapped(model.scope.graph().leaf(Op::state, i))});
+  for (const std::vector<Family>* families : {&model.families, &model.observable_families}) {
+    for (const Element element : declare_each(*families, [&](const std::string& name) {
+           return model_variable(model, name, (twin ? "twin_" : "trajectory_") + name,
+                                 name + (twin ? " of the twin" : ""),
+                                 {{"time", recording_.samples}});
+         })) {
+      quantities_.push_back(element);
+      if (element.place == 0) {
+        outputs_.push_back(element.output);
+      }
+    }
   }
-  quantities.insert(quantities.end(), model.observables.begin(), model.observables.end());
   std::vector<Expr> values;
-  for (const NamedExpr& quantity : quantities) {
-    outputs_.push_back(declare<double>(model_variable(
-        model, quantity.name, (twin ? "twin_" : "trajectory_") + quantity.name,
-        quantity.name + (twin ? " of the twin" : ""), {{"time", recording_.samples}})));
-    values.push_back(own(quantity.value));
+  values.reserve(model.states.size() + model.observables.size());
+  for (int i = 0; i < std::ssize(model.states); ++i) {
+    values.push_back(own(model.unwrapped(model.scope.graph().leaf(Op::state, i))));
+  }
+  for (const NamedExpr& observable : model.observables) {
+    values.push_back(own(observable.value));
   }
   return values;
 }
@@ -138,8 +188,8 @@ void Trajectory::add_body_tables() {
 
 void Trajectory::compute(const Integrator& integrator, Batch& batch, Tile& tile) const {
   Orbits orbits = integrator.launch(batch.initial);
-  orbits.plan(
-      even_samples({0, recording_.duration.unit}, spacing(), static_cast<int>(recording_.samples)));
+  orbits.plan(even_samples({recording_.transient, recording_.duration.unit}, spacing(),
+                           static_cast<int>(recording_.samples)));
   integrator.run(orbits);
 
   std::vector<double> values(sample_.size());
@@ -163,21 +213,25 @@ std::int64_t Trajectory::agreeing_samples(const Tile& a, const Tile& b, std::siz
   const InitialCondition initial = problem().initial_condition(a.points[row]);
   const Scales at_start = field().scales().at(initial, initial.state.data()).scales;
   for (std::size_t i = 0; i < at_start.size(); ++i) {
-    const std::span<const double> first = a.values(outputs_[i], row);
+    std::vector<double> first(recording_.samples);
+    std::vector<double> second(recording_.samples);
+    for (std::int64_t stop = 0; stop < recording_.samples; ++stop) {
+      first[stop] = a.at(quantities_[i], row, stop);
+      second[stop] = b.at(quantities_[i], row, stop);
+    }
     // A population is compared with its present size, and another state with its largest so far.
     const bool relative = keeps_sign_[i] != 0 && std::ranges::none_of(first, [&](double x) {
                             return x * first.front() < 0 || x == 0;
                           });
     double scale = relative ? 1e-200 * at_start[i] : at_start[i];
     // A state that rises from 0 may begin far below anything that a step resolves.
-    for (const double x : relative ? std::span<const double>() : first) {
+    for (const double x : relative ? std::span<const double>() : std::span<const double>(first)) {
       scale = std::isfinite(x) ? std::max(scale, 1e-12 * std::abs(x)) : scale;
     }
-    const auto parted =
-        std::ranges::mismatch(first, b.values(outputs_[i], row), [&](double x, double y) {
-          scale = relative || !std::isfinite(x) ? scale : std::max(scale, std::abs(x));
-          return near(x, y, scale);
-        });
+    const auto parted = std::ranges::mismatch(first, second, [&](double x, double y) {
+      scale = relative || !std::isfinite(x) ? scale : std::max(scale, std::abs(x));
+      return near(x, y, scale);
+    });
     agreed = std::min<std::int64_t>(agreed, parted.in1 - first.begin());
   }
   return agreed;

@@ -16,6 +16,7 @@ class Trajectory final : public Analysis {
 
     Recording recording;
     std::optional<Offsets> offsets = {};
+    std::optional<Quantity> direction = {};
   };
 
   Trajectory(const Problem& problem, const Options& options);
@@ -24,7 +25,8 @@ class Trajectory final : public Analysis {
 
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override;
   double span(const InitialCondition& initial) const override {
-    return initial.clock.time(recording_.duration);
+    return initial.clock.time(
+        {recording_.transient + recording_.duration.amount, recording_.duration.unit});
   }
   Recording recording(const InitialCondition& /*initial*/) const override { return recording_; }
   /// A chaotic orbit is compared for as long as the references agree with each other.
@@ -46,7 +48,8 @@ class Trajectory final : public Analysis {
 
   Recording recording_;
   std::vector<char> keeps_sign_;  ///< For each state: whether it is in a group that cannot leave 0.
-  std::vector<Output<double>> outputs_;  ///< The orbit's own states come first.
+  std::vector<Output<double>> outputs_;
+  std::vector<Element> quantities_;  ///< The orbit's own states come first.
   Formula sample_;
 };
 

@@ -37,6 +37,14 @@ Variable Variable::as(Role meaning) const {
   return copy;
 }
 
+Variable Variable::over(const Family& family) const {
+  Variable copy = *this;
+  for (const Index& index : family.indices) {
+    copy.extents.push_back({index.name, index.size});
+  }
+  return copy;
+}
+
 Variable Variable::titled(const std::string& title, const std::string& of) const {
   return of.empty() ? with({"title", title}) : with({"title", title}).with({"of", of});
 }
@@ -80,11 +88,16 @@ Variable model_variable(const Model& model, const std::string& quantity, std::st
   if (!model.label_of(quantity).empty()) {
     variable.attributes.push_back({"label", model.label_of(quantity)});
   }
-  if (std::ranges::any_of(model.angles,
-                          [&](int state) { return model.states[state] == quantity; })) {
+  if (model.is_angle(quantity)) {
     variable.attributes.push_back({"angle", 1});
   }
   return variable;
+}
+
+std::vector<Family> angle_families(const Model& model) {
+  std::vector<Family> angles = model.families;
+  std::erase_if(angles, [&](const Family& family) { return model.angle_index(family.first) < 0; });
+  return angles;
 }
 
 Table counting_coordinate(const Extent& extent, const std::string& long_name) {

@@ -51,6 +51,8 @@ struct Variable {
   // Each of these returns a copy with one more attribute, so that they can be chained.
   [[nodiscard]] Variable with(Attribute attribute) const;
   [[nodiscard]] Variable as(Role meaning) const;
+  /// With a last dimension for each of the family's indices.
+  [[nodiscard]] Variable over(const Family& family) const;
   /// A name for an axis, where `long_name` does not suit. With `of`, figures write "TITLE of x",
   /// using the model's symbol for that quantity.
   [[nodiscard]] Variable titled(const std::string& title, const std::string& of = "") const;
@@ -71,6 +73,9 @@ Variable make_variable(std::string name, Type type, const std::string& long_name
 /// A real variable that holds one of the model's quantities, with its unit and label.
 Variable model_variable(const Model& model, const std::string& quantity, std::string name,
                         const std::string& long_name, std::vector<Extent> extents = {});
+
+/// Those of the model's families that are angles.
+std::vector<Family> angle_families(const Model& model);
 
 /// A variable with all its values. One that is named as its only extent is a coordinate.
 struct Table {

@@ -24,8 +24,9 @@ std::unique_ptr<Flow> Engine::compile(const LoweredSystem& lowered, std::int64_t
     flow = cuda::compile(gpu, std::move(flow), stop);
   }
   // `warn` may not outlive this call.
-  flow->set_fallback([silent = Engine{.isa = isa, .interpret = interpret, .stop = stop}, orbits](
-                         const LoweredSystem& other) { return silent.compile(other, orbits); });
+  flow->set_compiler(
+      [silent = Engine{.isa = isa, .interpret = interpret, .stop = stop, .gpu = gpu},
+       orbits](const LoweredSystem& other) { return silent.compile(other, orbits); });
   return flow;
 }
 

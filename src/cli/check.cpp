@@ -8,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "input/text.hpp"
 #include "inspect/estimate.hpp"
+#include "model/describe.hpp"
 #include "sweep/kernels.hpp"
 #include "sweep/threads.hpp"
 
@@ -21,6 +22,7 @@ struct CheckArguments {
   JobArguments job;
   MachineArguments machine;
   bool show_kernel = false;
+  bool show_equations = false;
 };
 
 void show_kernels(const CheckedJob& job, const Isa& isa) {
@@ -59,10 +61,14 @@ void report(const CheckedJob& job, Sweep& sweep, const std::string& isas,
     axes.push_back(fmt::format("{} ({})", extent.name, extent.size));
   }
   fmt::print("The job is valid.\nstates     {}\npoints     {}{}, in {} tiles\n",
-             join(job.problem->model.states), job.layout.points(),
+             list_states(job.problem->model), job.layout.points(),
              axes.empty() ? "" : ": " + join(axes, " by "), job.layout.tiles());
   for (std::size_t index = 0; index < job.analyses.size(); ++index) {
     const Settings& settings = sweep.integrator(index).flow.settings();
+    if (settings.method == map_method) {
+      fmt::print("analysis   [{}] by iterating the map\n", job.analyses[index].name);
+      continue;
+    }
     fmt::print("analysis   [{}] by {}{}, {}\n", job.analyses[index].name, settings.method.name,
                settings.method.uses_series ? fmt::format(" of order {}", settings.order) : "",
                settings.method.fixed_step ? fmt::format("step {}", settings.step.amount)
@@ -95,6 +101,10 @@ void report(const CheckedJob& job, Sweep& sweep, const std::string& isas,
 
 int check(CheckArguments arguments) {
   CheckedJob job = arguments.job.load();
+  if (arguments.show_equations) {
+    fmt::print("{}", print_equations(job.problem->model));
+    return done;
+  }
   const int threads = arguments.machine.thread_count();
   const bool all = arguments.machine.isa == "all";
   const std::span<const Isa> isas =
@@ -136,15 +146,18 @@ int check(CheckArguments arguments) {
 
 Command check_command() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {"check", "Validate a job, compile its kernels, and estimate time, memory and disk",
-          joined({arguments->job.declare(),
-                  arguments->machine.declare(),
-                  arguments->machine.declare_device(),
-                  {{"--show-kernel", "", "Print the generated source instead",
-                    &arguments->show_kernel}}}),
-          [arguments] { return check(*arguments); },
-          "--isa all compiles for every instruction set, so that nodes with other CPUs need no "
-          "compiler."};
+  return {
+      "check", "Validate a job, compile its kernels, and estimate time, memory and disk",
+      joined({arguments->job.declare(),
+              arguments->machine.declare(),
+              arguments->machine.declare_device(),
+              {{"--show-kernel", "", "Print the generated source instead", &arguments->show_kernel},
+               {"--show-equations", "",
+                "Print the first-order equations instead, as they were derived",
+                &arguments->show_equations}}}),
+      [arguments] { return check(*arguments); },
+      "--isa all compiles for every instruction set, so that nodes with other CPUs need no "
+      "compiler."};
 }
 
 }  // namespace chaosweep::cli

@@ -36,12 +36,6 @@ Vector with_reciprocals(const Vector& functions) {
   });
 }
 
-Vector replace(const Vector& functions, const std::map<Expr, Expr>& leaves) {
-  return rewrite(functions, [&](Expr original, Expr rebuilt) {
-    return leaves.contains(original) ? leaves.at(original) : rebuilt;
-  });
-}
-
 }  // namespace
 
 std::vector<int> integrands_of(const System& system) {

@@ -8,12 +8,12 @@
 namespace chaosweep {
 
 int place_of_constant(Expr constant, Program& program) {
-  std::vector<Expr>& constants = program.constants;
-  const auto place = std::ranges::find(constants, constant) - constants.begin();
-  if (place == std::ssize(constants)) {
-    constants.push_back(constant);
+  const auto [place, added] =
+      program.constant_places.try_emplace(constant.id(), program.constants.size());
+  if (added) {
+    program.constants.push_back(constant);
   }
-  return static_cast<int>(place);
+  return place->second;
 }
 
 int Emitter::value(Expr expression) {
@@ -56,7 +56,7 @@ int Emitter::emit_node(Expr node) {
     return i < arity(node.op()) ? values_.at(node.operand(i)) : 0;
   };
   const auto is_angle = [&](Expr e) {
-    return e.op() == Op::state && std::ranges::count(system_.angles, e.index()) > 0;
+    return e.op() == Op::state && std::ranges::binary_search(system_.angles, e.index());
   };
   const Expr first = node.operand(0);
   const bool wrapped =

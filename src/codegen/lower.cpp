@@ -3,8 +3,10 @@
 #include <cmath>
 
 #include "codegen/emitter.hpp"
+#include "codegen/factorisation.hpp"
 #include "codegen/lower_series.hpp"
 #include "codegen/program.hpp"
+#include "expression/magnitude.hpp"
 
 namespace chaosweep {
 namespace {
@@ -19,7 +21,8 @@ bool is_linear(Expr function, const System& system) {
     const Op op = node.op();
     const bool scaled =
         (op == Op::multiply && !(node.operand(0).varies() && node.operand(1).varies())) ||
-        (op == Op::divide && !node.operand(1).varies());
+        (op == Op::divide && !node.operand(1).varies()) ||
+        (op == Op::when && !node.operand(0).varies());
     return given(node) || arity(op) == 0 || op == Op::add || op == Op::subtract ||
            op == Op::negate || scaled;
   });
@@ -36,7 +39,8 @@ void describe_events(const System& system, Program& program) {
     program.cuts_steps = program.cuts_steps || event.outcome == Outcome::restart;
     program.events.push_back({event.outcome, system.variable_of(event.side), event.direction,
                               event.condition, event.label, event.ignores_jitter,
-                              event.outcome != Outcome::none && !is_linear(event.guard, system)});
+                              event.outcome != Outcome::none && !is_linear(event.guard, system),
+                              event.mark ? system.variable_of(event.mark) : -1});
   }
 }
 
@@ -50,6 +54,23 @@ void describe_scales(const System& system, Program& program) {
     program.group_starts.push_back(static_cast<int>(program.grouped_states.size()));
   }
   program.first_depth = system.first_depth;
+  program.own_depths.assign(system.states(), -1);
+  for (int g = 0; g < std::ssize(system.groups); ++g) {
+    if (system.groups[g].size() == 1 && !program.cuts_steps) {
+      program.own_depths[system.groups[g][0]] = system.first_depth + g;
+    }
+  }
+}
+
+void describe_positions(const System& system, bool splitting, Program& program) {
+  const auto is_position = [&](int i) {
+    return system.is_momentum[i % system.is_momentum.size()] == 0;
+  };
+  program.separable = splitting && !system.is_momentum.empty();
+  for (int i = 0; i < system.states(); ++i) {
+    program.velocities.push_back(program.separable ? (is_position(i) ? i : -1)
+                                                   : system.velocity_of(i));
+  }
 }
 
 /// For a routine that finds its `unknown` leaves in `w`.
@@ -93,7 +114,7 @@ double cost(const Routine& routine, int order) {
   double sum = 0;
   for (const Instruction& instruction : routine) {
     if (instruction.code == Code::compute) {
-      sum += instruction.op > Op::sqrt && instruction.op < Op::abs ? 20 : 1;
+      sum += is_function(instruction.op) ? 20 : 1;
     } else if (instruction.code >= Code::inner_product) {
       sum += (order - 2) / (instruction.code == Code::inner_square ? 4.0 : 2.0);
     } else if (instruction.code >= Code::over) {
@@ -105,16 +126,13 @@ double cost(const Routine& routine, int order) {
 
 }  // namespace
 
-Program lower(System system, int order, std::vector<Expr> constants) {
+std::optional<Program> lower(System system, const Needs& needs) {
   Program program;
-  program.constants = std::move(constants);
-  program.order = order;
+  const int order = program.order = needs.order;
   program.states = system.states();
   program.variables = system.variables();
   program.angles = system.angles;
-  for (int i = 0; i < system.states(); ++i) {
-    program.velocities.push_back(system.velocity_of(i));
-  }
+  describe_positions(system, needs.splitting, program);
   program.periodic = system.is_time_periodic();
   describe_events(system, program);
   describe_scales(system, program);
@@ -126,6 +144,19 @@ Program lower(System system, int order, std::vector<Expr> constants) {
   program.pulse_tests = static_cast<int>(system.forcing_tests.size());
   Emitter(system, program, program.test_pulses, slot_of_unknown).output(system.forcing_tests);
   Emitter(system, program, program.rate_sizes).output(system.rate_sizes());
+  if (needs.stiffness_test) {
+    Emitter(system, program, program.term_sizes)
+        .output(magnitudes(system.plain_rates.empty() ? system.rates : system.plain_rates));
+  }
+  if (needs.factors) {
+    const std::optional<Factorisation> factorisation = factorise(system);
+    if (!factorisation) {
+      return {};
+    }
+    program.allocate(static_cast<int>(factorisation->factors.size()));
+    Emitter(system, program, program.factorise, slot_of_unknown).output(factorisation->factors);
+    Emitter(system, program, program.solve, slot_of_unknown).output(factorisation->solution);
+  }
   if (order > 0) {
     lower_series(system, program);
   } else {
@@ -151,8 +182,9 @@ double operation_count(const Program& program, int stages) {
            order * (cost(program.middle_order, order) + 3 * program.states) +
            cost(program.post_step, order);
   }
-  return stages * (cost(program.rates, order) + 3 * program.states) +
-         9 * cost(program.event_values, order) + cost(program.post_step, order);
+  return stages * (cost(program.rates, order) + cost(program.solve, order) + 3 * program.states) +
+         cost(program.factorise, order) + 9 * cost(program.event_values, order) +
+         cost(program.post_step, order);
 }
 
 }  // namespace chaosweep

@@ -96,7 +96,8 @@ class SeriesLowering {
         needed_.push_back(node);
       }
       last_[node] = last;
-      for (int i = 0; !is_harmonic(node) && i < arity(node.op()); ++i) {
+      // The selector of a `when` is held over the step.
+      for (int i = node.op() == Op::when ? 1 : 0; !is_harmonic(node) && i < arity(node.op()); ++i) {
         pending.emplace_back(node.operand(i), last);
       }
       for (const ChainTerm& link : chain_terms_of(node)) {
@@ -108,7 +109,7 @@ class SeriesLowering {
   /// Orders the nodes, and allocates slots for each series whose lower orders are read again.
   void arrange() {
     nodes_ = walk(needed_, [](Expr node) { return is_frozen(node) || is_harmonic(node); });
-    std::erase_if(nodes_, is_frozen);
+    std::erase_if(nodes_, [&](Expr node) { return is_frozen(node) || last_[node] == 0; });
     for (const Expr node : nodes_) {
       const Op op = node.op();
       const Expr a = node.operand(0);
@@ -275,6 +276,8 @@ class SeriesLowering {
       case Op::multiply:
       case Op::fma:
         return multiply_add(out, a, b, node.op() == Op::fma ? term(node.operand(2)) : zero);
+      case Op::when:
+        return term(b) == zero ? zero : out.compute(Op::when, held(out, a), term(b));
       case Op::square:
         return out.compute(Op::fma, term(a), held(out, 2 * a),
                            out.emit({Code::inner_square, slots_.at(a)}));

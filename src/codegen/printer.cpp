@@ -125,17 +125,20 @@ std::string print_sizes(const Program& program) {
   };
   std::vector<std::string> events;
   for (const kernel::EventRule& event : program.events) {
-    events.push_back(fmt::format(
-        "{{Outcome({}), {}, {}, {}, {}, {}, {}}}", static_cast<int>(event.outcome), event.side,
-        event.direction, event.condition, event.label, event.ignores_jitter, event.controls_step));
+    events.push_back(fmt::format("{{Outcome({}), {}, {}, {}, {}, {}, {}, {}}}",
+                                 static_cast<int>(event.outcome), event.side, event.direction,
+                                 event.condition, event.label, event.ignores_jitter,
+                                 event.controls_step, event.mark));
   }
   return text +
          fmt::format(
              "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"
              "  static constexpr bool cuts_steps = {};\n  static constexpr bool continuous_steps = "
-             "{};\n",
-             program.surface, program.periodic, program.cuts_steps, program.continuous_steps) +
-         print_table("angle", program.angles) + print_table("is_angle", flags(program.angles)) +
+             "{};\n  static constexpr bool separable = {};\n",
+             program.surface, program.periodic, program.cuts_steps, program.continuous_steps,
+             program.separable) +
+         print_table("own_depth", program.own_depths) + print_table("angle", program.angles) +
+         print_table("is_angle", flags(program.angles)) +
          print_table("is_bounded", flags(program.bounded)) +
          print_table("scale_constant", program.scale_constants) +
          print_table("grouped_state", program.grouped_states) +
@@ -279,7 +282,9 @@ std::string print_samplers(Routines& routines, const Program& program) {
          routines.print(inlined, "void event_values" + arguments, program.event_values) +
          routines.print(inlined, "void event_sizes" + arguments, program.event_sizes) +
          routines.print(inlined, std::string("void longest_step") + with_step,
-                        program.longest_step);
+                        program.longest_step) +
+         routines.print(each_step, std::string("void factorise") + with_step, program.factorise) +
+         routines.print(inlined, std::string("void solve") + with_step, program.solve);
 }
 
 std::string print_model(Program program, const Shape& shape, std::string_view entry,
@@ -302,6 +307,8 @@ std::string print_model(Program program, const Shape& shape, std::string_view en
       routines.print(program.order > 0 ? rare : each_step,
                      "void rate_sizes(const P* x, const P& t, const P* c, P* out)",
                      program.rate_sizes) +
+      routines.print(rare, "void term_sizes(const P* x, const P& t, const P* c, P* out)",
+                     program.term_sizes) +
       routines.print(inlined, std::string("void test_pulses") + with_step, program.test_pulses) +
       print_assignments(program) + print_measure(program);
   return fmt::format("{}\n  static constexpr int scratch_size = {};\n}};\n\n}}  // namespace\n\n",

@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -51,7 +52,9 @@ struct Program {
   int states = 0;
   int variables = 0;
   std::vector<int> angles;
-  std::vector<int> velocities;  ///< As `System::velocity_of`.
+  /// As `System::velocity_of`. If the system is `separable`, each position has its own number.
+  std::vector<int> velocities;
+  bool separable = false;
   std::vector<int> bounded;
   std::vector<int> scale_constants;  ///< For each state, the constant that is its scale, or -1.
   /// The states of `System::groups`, one group after another, and where each begins and the last
@@ -59,6 +62,8 @@ struct Program {
   std::vector<int> grouped_states;
   std::vector<int> group_starts{0};
   int first_depth = 0;
+  /// For a state that is a group by itself, in a system that cuts no step: its depth. Else -1.
+  std::vector<int> own_depths;
   std::vector<kernel::EventRule> events;
   int surface = -1;
   bool periodic = false;    ///< The functions need only the phase, not the count of periods.
@@ -66,10 +71,12 @@ struct Program {
   /// Nothing changes the variables between two steps.
   bool continuous_steps = true;
   std::vector<Expr> constants;
+  std::map<int, int> constant_places;  ///< By the number of the node.
 
   int pulse_tests = 0;
   Routine test_pulses;  ///< As `forcing_tests`, with the step in w[0].
   Routine post_step;
+  Routine term_sizes;                ///< The magnitudes of all rates, for the test of stiffness.
   Routine measure;                   ///< `System::measured`.
   std::vector<Routine> assignments;  ///< Of each event.
   // For the methods other than Taylor's.
@@ -78,9 +85,14 @@ struct Program {
   Routine event_values;
   Routine event_sizes;
   Routine longest_step;  ///< As the function of that name, with the wanted step in w[0].
+  // For the implicit method. See codegen/factorisation.hpp.
+  Routine factorise;
+  Routine solve;
+
+  int slots = 0;  ///< For those factors, or for the series.
+
   // For Taylor's method.
   int order = 0;
-  int slots = 0;
   int derivative_slot = 0;      ///< Where the stepper puts the `unknown` leaves of the correction.
   std::vector<int> integrands;  ///< As `integrands_of`.
   std::vector<int> state_slots;
@@ -99,9 +111,16 @@ struct Program {
   Routine limit;         ///< Shortens a step that could pass over a pulse.
 };
 
-/// With an `order`, the program computes Taylor coefficients up to it. With 0, it evaluates the
-/// rates and the guards. Its constants begin with those given.
-Program lower(System system, int order, std::vector<Expr> constants = {});
+/// What a stepper needs of a program.
+struct Needs {
+  int order = 0;  ///< Of the Taylor coefficients. With 0, it evaluates the rates and the guards.
+  bool factors = false;
+  bool splitting = false;
+  bool stiffness_test = false;
+};
+
+/// Returns nothing if the factors would be too many.
+std::optional<Program> lower(System system, const Needs& needs);
 
 /// The vector operations of one step, roughly, for a method with this many stages.
 double operation_count(const Program& program, int stages);

@@ -6,6 +6,7 @@
 #include "codegen/forms.hpp"
 #include "expression/derivative.hpp"
 #include "expression/enclosure.hpp"
+#include "expression/functions.hpp"
 #include "expression/magnitude.hpp"
 
 namespace chaosweep {
@@ -97,7 +98,8 @@ std::vector<Reach> reaches_of(const std::vector<Expr>& functions) {
   for (const Expr node : nodes) {
     const Op op = node.op();
     const Expr below = node.operand(1);
-    if ((op == Op::exp || op == Op::tanh) && node.uses(Op::state)) {
+    if ((op == Op::exp || op == Op::expm1 || op == Op::tanh || op == Op::erf) &&
+        node.uses(Op::state)) {
       limit(node.operand(0), flat_margin, 0.5);
     } else if ((op == Op::sin || op == Op::cos) && node.varies() &&
                (frequency_of(node) || powers.at(node) > flat_power)) {
@@ -163,10 +165,10 @@ std::vector<Expr> forcing_tests(const System& system) {
     if (op == Op::exp || op == Op::pow || high_power) {
       tests.push_back(0.25 * range.high / call(Op::max, node, end_of(node)));
     }
-    if (op == Op::exp || op == Op::pow || op == Op::tanh || op == Op::atan) {
+    if (op == Op::exp || op == Op::pow || op == Op::tanh || op == Op::erf || op == Op::atan) {
       tests.push_back(3 * (range.high - range.low) / (ever.at(node).high - ever.at(node).low));
     }
-    if (op == Op::divide && below.varies()) {
+    if (op == Op::divide && below.varies() && !is_removable(below)) {
       // The same two tests, for 1 / below. Where that changes sign it has a pole, and no pulse.
       const Expr nearest = within.at(below).nearest();
       const Expr at_ends = call(Op::min, absolute(below), absolute(end_of(below)));

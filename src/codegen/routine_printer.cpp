@@ -190,7 +190,8 @@ std::string print_straight(const Routine& routine, const Access& access) {
   return text;
 }
 
-/// A row of the table is the number of its statement, the address of its value, and a, b and c.
+/// A row of the table is the number of its statement, the address of its value, and a, b and c. The
+/// table is one string literal, which a compiler reads many times faster than a list of numbers.
 std::string print_loop(const Routine& routine, int& scratch_size) {
   const std::vector<int> addresses = addresses_of(routine, scratch_size);
   const Operands from_row{{"row[2]", "row[3]", "row[4]"},
@@ -215,8 +216,12 @@ std::string print_loop(const Routine& routine, int& scratch_size) {
     }
     const auto statement = statements.try_emplace(print_statement(in, from_row, "at(row[1])"),
                                                   static_cast<int>(statements.size()));
-    rows += fmt::format("{},{},{},{},{},\n", statement.first->second, addresses[i], fields[0],
-                        fields[1], fields[2]);
+    rows += '"';
+    for (const int field :
+         {statement.first->second, addresses[i], fields[0], fields[1], fields[2]}) {
+      fmt::format_to(std::back_inserter(rows), "\\x{:x}", std::max(field, 0));
+    }
+    rows += "\"\n";
     ++row_count;
   }
   std::string cases;
@@ -233,12 +238,12 @@ std::string print_loop(const Routine& routine, int& scratch_size) {
     arrays[array] = names[array];
   }
   return fmt::format(
-      "    static constexpr double literals[] = {{{0}0}};\n    static const int rows[] = "
-      "{{\n{1}}};\n"
+      "    static constexpr double literals[] = {{{0}0}};\n    static const char32_t rows[] = "
+      "U\"\"\n{1};\n"
       "    const P* const arrays[] = {{{2}}};\n"
       "    const auto at = [&](unsigned address) -> P& {{ return const_cast<P&>(arrays[address % "
       "{3}][address / {3}]); }};\n"
-      "    for (const int* row = rows; row != rows + {4}; row += 5) {{\n      switch (row[0]) "
+      "    for (const char32_t* row = rows; row != rows + {4}; row += 5) {{\n      switch (row[0]) "
       "{{\n{5}"
       "        default: __builtin_unreachable();\n      }}\n    }}\n",
       literals, rows, fmt::join(arrays, ", "), address_stride, 5 * row_count, cases);

@@ -37,7 +37,7 @@ Shot shot_from(const PoincareSection& section, const SectionOrbit& orbit, int pe
   const double time = points.time(points.size() - 1) - points.time(points.size() - 1 - period);
   Shot shot{orbit.initial, orbit.limits_for(time), period,
             strobed ? clock.ticks(1) : clock.in_ticks({shortest / 4}), scales};
-  shot.initial.state.assign(points.back(), points.back() + section.space().states());
+  shot.initial.move_to(points.back(), Origin::section);
   return shot;
 }
 

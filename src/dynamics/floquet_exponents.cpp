@@ -41,7 +41,7 @@ std::optional<std::vector<double>> floquet_exponents(const std::array<Frame, 3>&
     std::vector<double> across = first.vectors[k];
     const double c = take_part(across, zeroth.vectors[k]);
     const double s = length(across);
-    if (s < aligned) {
+    if (s < aligned || std::isinf(second.growth[k])) {
       exponents.push_back(second.growth[k]);
       continue;
     }

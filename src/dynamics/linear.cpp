@@ -63,6 +63,10 @@ void deflate(Matrix& a, int size, const std::vector<double>& rows, double amount
   }
 }
 
+double determinant(const Matrix& a, int size) {
+  return Eigen::FullPivLU<Eigen::MatrixXd>(Rows(a.data(), size, size)).determinant();
+}
+
 double Spectrum::radius() const {
   return std::sqrt(squared_modulus(values[0]));
 }

@@ -24,6 +24,8 @@ void orthonormalise(std::vector<double>& rows, int size);
 /// theorem).
 void deflate(Matrix& a, int size, const std::vector<double>& rows, double amount);
 
+double determinant(const Matrix& a, int size);
+
 /// The eigenvalues of a matrix; NaN if it is not finite.
 struct Spectrum {
   std::vector<std::complex<double>> values;  ///< By falling modulus.

@@ -19,7 +19,7 @@ inline Estimate estimate_mean(const std::vector<double>& values) {
   for (const double value : values) {
     squares += (value - mean) * (value - mean);
   }
-  return {mean, std::sqrt(squares / (count * (count - 1)))};
+  return {mean, std::isinf(mean) ? 0 : std::sqrt(squares / (count * (count - 1)))};
 }
 
 }  // namespace chaosweep

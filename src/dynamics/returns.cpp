@@ -66,7 +66,8 @@ Scales scales_of(const VectorField& field, const SectionOrbit& orbit, const doub
 bool is_at_rest(const PoincareMap& map, const SectionOrbit& orbit, const Scales& scales) {
   const double still = std::max(1e-6, 100 * map.accuracy());
   const double speed = map.field().speed(orbit.initial, orbit.last.data(), scales);
-  if (orbit.initial.clock.driven() || speed > 100 * still) {
+  if (orbit.initial.clock.driven() || speed > 100 * still ||
+      map.field().is_held(orbit.initial, orbit.last.data())) {
     return speed <= still;
   }
   const std::optional<RestPoint> rest =
@@ -85,7 +86,9 @@ Limits SectionOrbit::limits_for(double time) const {
 
 InitialCondition SectionOrbit::origin() const {
   InitialCondition first = initial;
-  first.state = first_state.empty() ? initial.state : first_state;
+  if (!first_state.empty()) {
+    first.move_to(first_state.data(), initial.given_state.empty() ? Origin::job : Origin::orbit);
+  }
   return first;
 }
 
@@ -288,7 +291,7 @@ bool ReturnIterator::end_wait(SectionOrbit& orbit, Waiting& waiting) const {
   orbit.surface = surface;
   orbit.first_state = orbit.origin().state;
   orbit.return_time = waiting.last_return = std::nan("");
-  orbit.initial.state.assign(point, point + space.states());
+  orbit.initial.move_to(point);
   orbit.points.keep_last(0);
   orbit.returns = 0;
   waiting.launch_time = orbit.last.back();

@@ -35,6 +35,7 @@ ScaleFinder::ScaleFinder(const Problem& problem) : space_(problem) {
   std::vector<Expr> given;
   std::vector<Expr> slopes;
   std::map<std::pair<int, int>, int> places;
+  const std::vector<Gradient> rows = gradients(rates);
   for (int i = 0; i < space_.states(); ++i) {
     const Expr state = graph.leaf(Op::state, i);
     const int from = space_.reference(i);
@@ -45,12 +46,10 @@ ScaleFinder::ScaleFinder(const Problem& problem) : space_(problem) {
                                absolute(from < 0 ? state : state - graph.leaf(Op::state, from)),
                                given[i]));
     clock_frequencies_.emplace_back(problem.neutral.clock_frequencies[i]);
-    for (const Expr leaf : walk({&rates[i], 1})) {
-      if (leaf.op() == Op::state) {
-        places[{i, leaf.index()}] = static_cast<int>(entries_.size());
-        entries_.push_back({i, leaf.index()});
-        slopes.push_back(derivative(rates[i], leaf));
-      }
+    for (const auto& [column, slope] : rows[i]) {
+      places[{i, column}] = static_cast<int>(entries_.size());
+      entries_.push_back({i, column});
+      slopes.push_back(slope);
     }
   }
   for (const auto& [first, a] : places) {

@@ -11,18 +11,33 @@ PoincareSection PoincareSection::stroboscopic(const Problem& problem) {
   return {Kind::stroboscopic, problem, {}};
 }
 
-PoincareSection PoincareSection::surface(const Problem& problem, Expr left, Expr right,
+PoincareSection PoincareSection::surface(const Problem& problem, const Surface& surface,
                                          int direction, SweptDuration wait) {
   const Model& model = problem.model;
+  // Rounding would decide whether the orbit crosses an event's own surface before it is reset.
+  const Crossing plain = model.crossing_of(surface, std::identity());
+  const auto coincides = [&](const Reset& reset) {
+    return reset.guard == plain.guard && reset.condition == plain.condition &&
+           reset.direction * direction >= 0 && (direction == 0 || reset.direction != 0);
+  };
+  if (std::ranges::any_of(model.resets, coincides)) {
+    return events(problem, coincides, std::move(wait));
+  }
   PoincareSection section(Kind::surface, problem, std::move(wait));
-  System& system = section.system_;
-  system.timed_events = (left - right).uses(Op::time);
-  if (left.op() == Op::state && model.angle_index(left.index()) >= 0) {
-    // An angle crosses its value once a turn: where sin(angle) = 0 and cos(angle) > 0.
-    const Expr angle = left - model.unwrapped(right);
-    system.add_surface(call(Op::sin, angle), direction, call(Op::cos, angle));
-  } else {
-    system.add_surface(model.unwrapped(left - right), direction);
+  const auto [guard, condition] =
+      model.crossing_of(surface, [&](Expr part) { return model.unwrapped(part); });
+  section.system_.timed_events = guard.uses(Op::time) || (condition && condition.uses(Op::time));
+  section.system_.add_surface(guard, direction, condition);
+  return section;
+}
+
+PoincareSection PoincareSection::events(const Problem& problem,
+                                        const std::function<bool(const Reset&)>& chosen,
+                                        SweptDuration wait) {
+  PoincareSection section(Kind::surface, problem, std::move(wait));
+  auto reset = problem.model.resets.begin();
+  for (Event& event : section.system_.events) {
+    event.is_section = event.cause == Event::Cause::reset && chosen(*reset++);
   }
   return section;
 }
@@ -37,23 +52,31 @@ PoincareSection PoincareSection::automatic(Problem& problem, SweptDuration wait)
     selectors.push_back(leaf.index());
     return leaf;
   };
+  const std::vector<Expr> rates = System(problem).rates;
   Expr guard = graph.number(0);
+  Expr moving = guard;
+  Expr offset = guard;
   for (int i = 0; i < std::ssize(model.states); ++i) {
     if (model.angle_index(i) < 0) {
-      guard = guard - selector() * model.rates[i];
+      const Expr chosen = selector();
+      guard = guard - chosen * rates[i];
+      moving = moving - chosen * graph.leaf(Op::state, i);
     }
   }
   Expr condition = graph.number(1);
   for (const int state : model.angles) {
     const Expr sense = selector();
     guard = guard + sense * call(Op::sin, graph.leaf(Op::state, state));
+    offset = offset + sense * call(Op::sin, graph.leaf(Op::state, state));
     condition =
         condition + 2 * call(Op::abs, sense) * (-1 + call(Op::cos, graph.leaf(Op::state, state)));
   }
   PoincareSection section(Kind::automatic, problem, std::move(wait));
   section.selectors_ = std::move(selectors);
-  section.system_.add_surface(guard, 1, model.angles.empty() ? Expr() : condition).ignores_jitter =
-      true;
+  Event& surface = section.system_.add_surface(guard, 1, model.angles.empty() ? Expr() : condition);
+  surface.ignores_jitter = true;
+  surface.moving = moving;
+  surface.offset = offset;
   return section;
 }
 

@@ -14,15 +14,19 @@ class PoincareSection {
  public:
   enum class Kind : std::uint8_t {
     stroboscopic,  ///< Once in each period of the drive.
-    surface,       ///< At the crossings of a given surface.
+    surface,       ///< At the crossings of a given surface, or at an event.
     automatic,     ///< For an undriven model: a surface that is chosen for each orbit.
   };
 
   static PoincareSection stroboscopic(const Problem& problem);
-  /// The surface left = right, crossed in `direction`: 1 up, -1 down, 0 both. `wait` is the longest
+  /// A surface that is crossed in `direction`: 1 up, -1 down, 0 both. `wait` is the longest
   /// time between crossings.
-  static PoincareSection surface(const Problem& problem, Expr left, Expr right, int direction,
+  static PoincareSection surface(const Problem& problem, const Surface& surface, int direction,
                                  SweptDuration wait);
+  /// The state just before each of the model's resets for which `chosen` is true.
+  static PoincareSection events(const Problem& problem,
+                                const std::function<bool(const Reset&)>& chosen,
+                                SweptDuration wait);
   /// Adds to the problem the hidden parameters by which each orbit selects its surface.
   static PoincareSection automatic(Problem& problem, SweptDuration wait);
 

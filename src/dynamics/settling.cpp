@@ -20,6 +20,9 @@ constexpr double multiplier_error = 30;
 /// With a looser tolerance, that leaves too little of the unit circle.
 constexpr double loosest_tolerance = 1e-5;
 
+/// The multipliers of more states would take longer than the integration that they might save.
+constexpr std::size_t most_compared = 256;
+
 bool holds(const std::vector<int>& sorted, int value) {
   return std::ranges::binary_search(sorted, value);
 }
@@ -55,9 +58,18 @@ Settling::Settling(const Problem& problem, const System& system, int copies)
     : driven_(system.driven), copies_(copies), states_(system.states()), angles_(system.angles) {
   const int own = copies * static_cast<int>(problem.model.states.size());
   const std::vector<Expr> functions = system.functions();
-  const std::vector<Expr> in_rates = walk(std::span(functions).first(own));
+  std::vector<Expr> dynamics(functions.begin(), functions.begin() + own);
+  for (const Event& event : system.events) {
+    for (const auto& [target, value] : event.assignments) {
+      dynamics.insert(dynamics.end(), {event.guard, target, value});
+      dynamics.push_back(event.condition < 0 ? value : system.events[event.condition].guard);
+    }
+  }
+  std::vector<Expr> in_rates = walk(dynamics);
+  std::sort(in_rates.begin(), in_rates.end());
   for (int i = 0; i < own; ++i) {
-    const bool used = std::ranges::count(in_rates, system.graph().leaf(Op::state, i)) > 0;
+    const bool used =
+        std::binary_search(in_rates.begin(), in_rates.end(), system.graph().leaf(Op::state, i));
     (used || holds(angles_, i) ? compared_ : totals_).push_back(i);
   }
   for (const Expr node : walk(std::span(functions).subspan(states_))) {
@@ -66,7 +78,10 @@ Settling::Settling(const Problem& problem, const System& system, int copies)
     }
   }
   const auto uses_time = [](Expr function) { return function.uses(Op::time); };
-  if (driven_ ? !system.is_time_periodic() : std::ranges::any_of(functions, uses_time)) {
+  const bool repeats =
+      driven_ ? system.is_time_periodic()
+              : std::ranges::none_of(functions, uses_time) && !problem.depends_on_time();
+  if (!repeats || compared_.size() > most_compared) {
     compared_.clear();
   }
 }

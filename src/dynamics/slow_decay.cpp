@@ -92,7 +92,7 @@ void bring_to_rest(const PoincareMap& map, std::span<SectionOrbit> orbits,
     if (std::optional<RestPoint> rest = approached_rest_point(map, orbit, scales)) {
       Approach& approach = approaches.emplace_back(Approach{
           orbit.initial, orbit.last.back() / 4, std::move(rest->state), std::move(scales)});
-      approach.initial.state.assign(orbit.last.data(), orbit.last.data() + map.space().states());
+      approach.initial.move_to(orbit.last.data());
       tried.push_back(&orbit);
     }
   }

@@ -6,26 +6,16 @@
 #include "dynamics/newton.hpp"
 #include "expression/derivative.hpp"
 #include "expression/magnitude.hpp"
+#include "model/continuity.hpp"
+#include "model/mean_field.hpp"
 #include "model/overflow.hpp"
 #include "model/random.hpp"
 
 namespace chaosweep {
 namespace {
 
-/// The Jacobian of the functions by the states, row by row.
-Formula gradients_of(std::span<const Expr> functions, int states) {
-  std::vector<Expr> entries(functions.size() * states);
-  for (int i = 0; i < states && !functions.empty(); ++i) {
-    Graph& graph = functions[0].graph();
-    const std::vector<Expr> column = differentiate(functions, [&](Expr leaf) {
-      return graph.number(leaf == graph.leaf(Op::state, i) ? 1 : 0);
-    });
-    for (std::size_t row = 0; row < column.size(); ++row) {
-      entries[row * states + i] = column[row];
-    }
-  }
-  return Formula(entries);
-}
+/// The search for conserved totals takes a time that grows with the cube of the number of states.
+constexpr int most_states_with_totals = 512;
 
 }  // namespace
 
@@ -39,13 +29,30 @@ bool RestPoint::repels() const {
 }
 
 VectorField::VectorField(const Problem& problem)
+    : VectorField(problem, with_mean_fields(without_nested_fractions(problem.model.rates),
+                                            problem.model.angles)) {}
+
+VectorField::VectorField(const Problem& problem, const std::vector<Expr>& rates)
     : space_(problem),
       scales_(problem),
-      rates_(without_overflow(without_nested_fractions(problem.model.rates))),
-      rate_sizes_(magnitudes(problem.model.rates)),
-      jacobian_(gradients_of(without_nested_fractions(problem.model.rates), space_.states())),
-      normals_(gradients_of(problem.model.constraints, space_.states())),
-      time_frequencies_(problem.neutral.time_frequencies) {
+      rates_(without_overflow(rates)),
+      rate_sizes_(magnitudes(rates)),
+      jacobian_(rates, space_.states()),
+      normals_(problem.model.constraints, space_.states()),
+      held_(problem),
+      timed_events_(problem.depends_on_time() &&
+                    std::ranges::none_of(rates, [](Expr rate) { return rate.uses(Op::time); })),
+      has_jumps_(problem.model.is_map() || !problem.model.resets.empty() ||
+                 !first_state_jump(problem).empty()),
+      time_frequencies_(problem.neutral.time_frequencies),
+      may_conserve_(space_.states() <= most_states_with_totals) {
+  for (const Reset& reset : may_conserve_ ? problem.model.resets : std::vector<Reset>()) {
+    std::vector<Expr> changes(rates.size(), rates[0].graph().number(0));
+    for (const auto& [state, value] : reset.values) {
+      changes[state.index()] = value - state;
+    }
+    jumps_.emplace_back(changes);
+  }
   // Most models conserve nothing, and need not be asked again at each point.
   may_conserve_ = std::ranges::any_of(
       std::array{std::int64_t{0}, problem.grid.size() / 2, problem.grid.size() - 1},
@@ -55,6 +62,19 @@ VectorField::VectorField(const Problem& problem)
                !conserved_totals(initial, initial.state.data(), scales_.of_initial(initial))
                     .empty();
       });
+}
+
+std::vector<double> VectorField::rates(const InitialCondition& initial, const double* point,
+                                       double elapsed) const {
+  Inputs<double> at{initial.parameters.data(), point, initial.time + elapsed};
+  const std::optional<std::vector<double>> modes = held_.modes(at);
+  if (!modes) {
+    return rates_(at);
+  }
+  const double no_pull = 0;
+  at.discrete = modes->data();
+  at.unknowns = &no_pull;
+  return held_.rates(at);
 }
 
 double VectorField::reduced(int state, const std::vector<double>& values, int stride,
@@ -86,7 +106,7 @@ double VectorField::forcing_frequency(const InitialCondition& initial, const dou
           : fundamental(time_frequencies_(Inputs<double>{initial.parameters.data()}));
   const std::vector<double> first = rates(initial, point);
   for (int phase = 1; frequency > 0 && phase < 64; ++phase) {
-    if (rates(initial, point, 2.4 * phase / frequency) != first) {
+    if (timed_events_ || rates(initial, point, 2.4 * phase / frequency) != first) {
       return frequency;
     }
   }
@@ -101,6 +121,7 @@ std::vector<double> VectorField::conserved_totals(const InitialCondition& initia
   const int size = space_.states();
   Random random(1);
   std::vector<double> samples;
+  std::vector<double> changes;
   std::vector<double> largest(size);
   std::vector<double> moved(size);
   for (int sample = 0; sample < size + 4; ++sample) {
@@ -110,6 +131,9 @@ std::vector<double> VectorField::conserved_totals(const InitialCondition& initia
     const Inputs<double> at{initial.parameters.data(), moved.data(),
                             initial.time + random.between(0, 1) * initial.clock.period()};
     std::ranges::copy(rates_(at), std::back_inserter(samples));
+    for (const Formula& jump : jumps_) {
+      std::ranges::copy(jump(at), std::back_inserter(changes));
+    }
     std::ranges::transform(rate_sizes_(at), largest, largest.begin(),
                            [](double a, double b) { return std::max(a, b); });
   }
@@ -117,8 +141,16 @@ std::vector<double> VectorField::conserved_totals(const InitialCondition& initia
     return {};
   }
   std::ranges::replace(largest, 0.0, 1.0);
+  samples.insert(samples.end(), changes.begin(), changes.end());
   for (std::size_t k = 0; k < samples.size(); ++k) {
     samples[k] /= largest[k % size];
+  }
+  // A jump is no rate, and has another unit.
+  for (auto row = samples.end() - std::ssize(changes); row != samples.end(); row += size) {
+    const double most = std::abs(*std::max_element(
+        row, row + size, [](double a, double b) { return std::abs(a) < std::abs(b); }));
+    std::transform(row, row + size, row,
+                   [&](double change) { return most > 0 ? change / most : 0; });
   }
   // A total may not hold a state that drifts, which rows of the identity rule out.
   for (int k = 0; k < size * size; ++k) {
@@ -139,6 +171,26 @@ std::vector<double> VectorField::conserved_totals(const InitialCondition& initia
 
 std::optional<RestPoint> VectorField::rest_point(const InitialCondition& initial,
                                                  const double* guess, const Scales& scales) const {
+  const auto at = [&](const double* point) {
+    return Inputs<double>{initial.parameters.data(), point, initial.time};
+  };
+  std::optional<std::vector<double>> modes = held_.modes(at(guess));
+  std::optional<RestPoint> rest;
+  if (!modes) {
+    rest = solve_rest(initial, guess, scales, nullptr);
+    modes = rest ? held_.modes(at(rest->state.data())) : std::nullopt;
+  }
+  if (modes) {
+    rest = solve_rest(initial, rest ? rest->state.data() : guess, scales, modes->data());
+  }
+  const bool exists = rest && !held_.is_barred(at(rest->state.data())) &&
+                      (!modes || is_held(initial, rest->state.data()));
+  return exists ? rest : std::nullopt;
+}
+
+std::optional<RestPoint> VectorField::solve_rest(const InitialCondition& initial,
+                                                 const double* guess, const Scales& scales,
+                                                 const double* modes) const {
   const int size = space_.states();
   const std::vector<double> totals = conserved_totals(initial, guess, scales);
   const double fastest = std::ranges::max(scales_.at(initial, guess).rates);
@@ -147,9 +199,10 @@ std::optional<RestPoint> VectorField::rest_point(const InitialCondition& initial
   Matrix matrix(static_cast<std::size_t>(size) * size);
   std::vector<double> residual(size);
   while (newton.running()) {
-    const Inputs<double> at{initial.parameters.data(), newton.point().data(), initial.time};
-    const std::vector<double> values = rates_(at);
-    const Matrix jacobian = jacobian_(at);
+    const Inputs<double> at{
+        initial.parameters.data(), newton.point().data(), initial.time, nullptr, modes, &far_left};
+    const std::vector<double> values = (modes != nullptr ? held_.rates : rates_)(at);
+    const Matrix jacobian = (modes != nullptr ? held_.jacobian : jacobian_)(at);
     for (int row = 0; row < size; ++row) {
       residual[row] = -reduced(row, values) / scales[row];
       for (int column = 0; column < size; ++column) {

@@ -1,7 +1,7 @@
 // The right-hand side of a model: its scales, conserved totals, rest points and divergence.
 #pragma once
 
-#include "dynamics/linear.hpp"
+#include "dynamics/held_field.hpp"
 #include "dynamics/scales.hpp"
 
 namespace chaosweep {
@@ -27,9 +27,16 @@ class VectorField {
   const ScaleFinder& scales() const { return scales_; }
 
   std::vector<double> rates(const InitialCondition& initial, const double* point,
-                            double elapsed = 0) const {
-    return rates_(Inputs<double>{initial.parameters.data(), point, initial.time + elapsed});
+                            double elapsed = 0) const;
+
+  /// Whether sliding or contact holds an orbit at this point.
+  bool is_held(const InitialCondition& initial, const double* point) const {
+    return held_.modes({initial.parameters.data(), point, initial.time}).has_value();
   }
+
+  /// Whether the model is a map, or has resets or jumps, so that `divergence` does not tell how
+  /// volumes change.
+  bool has_jumps() const { return has_jumps_; }
 
   /// The largest rate at any of a few phases of the drive, relative to its state's scale and time
   /// scale. Totals and clocks do not count, but every angle does.
@@ -52,6 +59,12 @@ class VectorField {
   double divergence(const Inputs<double>& at) const;
 
  private:
+  VectorField(const Problem& problem, const std::vector<Expr>& rates);
+
+  /// `modes` are those of a point that is held, or null.
+  std::optional<RestPoint> solve_rest(const InitialCondition& initial, const double* guess,
+                                      const Scales& scales, const double* modes) const;
+
   /// Less the rate of the state that it is measured from.
   double reduced(int state, const std::vector<double>& values, int stride = 1,
                  int offset = 0) const;
@@ -60,8 +73,13 @@ class VectorField {
   ScaleFinder scales_;
   Formula rates_;
   Formula rate_sizes_;
-  Formula jacobian_;
-  Formula normals_;
+  Jacobian jacobian_;
+  Jacobian normals_;
+  HeldField held_;
+  /// For each reset, its change in each state. A conserved total must survive these too.
+  std::vector<Formula> jumps_;
+  bool timed_events_;
+  bool has_jumps_;
   Formula time_frequencies_;
   bool may_conserve_ = true;
 };

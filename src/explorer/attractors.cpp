@@ -15,6 +15,16 @@ Attractors read_attractors(const Model& model, const std::vector<Table>& tables)
                [&](const Table& table) { return table.variable.name == "attractor" + suffix; })
         ->numbers;
   };
+  const auto elements = [&](const std::string& prefix, const std::vector<Family>& families,
+                            std::size_t entry) {
+    Value::Array values;
+    for (const Family& family : families) {
+      for (int i = 0; i < family.size(); ++i) {
+        values.push_back({column(prefix + family.name)[entry * family.size() + i]});
+      }
+    }
+    return Value{std::move(values)};
+  };
   const std::vector<double>& periods = column("_period");
   const std::size_t count = column("").size();
   const std::size_t samples = column("_sample").size();
@@ -27,13 +37,11 @@ Attractors read_attractors(const Model& model, const std::vector<Table>& tables)
     Value::Array points;
     for (std::size_t i = entry * samples; i < entry * samples + std::min(samples, most_points);
          ++i) {
-      if (!std::isnan(column("_" + model.states[0])[i])) {
-        points.push_back(
-            array(model.states, [&](const std::string& name) { return column("_" + name)[i]; }));
+      if (!std::isnan(column("_" + model.families[0].name)[i * model.families[0].size()])) {
+        points.push_back(elements("_", model.families, i));
       }
     }
-    const Value winding = array(
-        model.angles, [&](int angle) { return column("_winding_" + model.states[angle])[entry]; });
+    const Value winding = elements("_winding_", angle_families(model), entry);
     list.push_back(object({{"kind", {column("_kind")[entry]}},
                            {"period", {periods[entry]}},
                            {"lyapunov", {column("_lyapunov")[entry]}},

@@ -56,7 +56,7 @@ Value describe_body(Knobs& knobs, const Body& body) {
 
 Value describe_knob(Knobs& knobs, const Knob& knob) {
   const Model& model = *knobs.model;
-  std::vector<Expr> equations = model.rates;
+  std::vector<Expr> equations = model.all_functions();
   if (model.period) {
     equations.push_back(model.period);
   }
@@ -144,7 +144,7 @@ Value describe_model(const Value& request) {
     const int state = model.state_index(name, {}, "");
     Value entry = describe_name(model, name);
     entry.set("angle", {model.angle_index(state) >= 0});
-    entry.set("velocity", whole_value(system.velocity_of(state)));
+    entry.set("velocity", whole_value(model.is_map() ? -1 : system.velocity_of(state)));
     return entry;
   });
   const Value theory = array(model.theory, [&](const NamedExpr& formula) {
@@ -158,6 +158,7 @@ Value describe_model(const Value& request) {
        {"knobs", array(knobs.all, [&](const Knob& knob) { return describe_knob(knobs, knob); })},
        {"unused", array(knobs.unused)},
        {"period", {knobs.problem->initial_condition(0).clock.period()}},
+       {"map", {model.is_map()}},
        {"timeUnit", {model.unit_of("t")}},
        {"bodies",
         array(model.bodies, [&](const Body& body) { return describe_body(knobs, body); })},
@@ -187,8 +188,7 @@ Value describe_job(const std::filesystem::path& path) {
   Value::Array axes;
   for (const Dimension& dimension : job.problem->grid.dimensions()) {
     for (const Coordinate& coordinate : dimension.coordinates) {
-      const bool initial = coordinate.name == "t" ||
-                           std::ranges::count(job.problem->model.states, coordinate.name) > 0;
+      const bool initial = coordinate.name == "t" || job.problem->model.is_state(coordinate.name);
       axes.push_back(object({{"name", {coordinate.name}},
                              {"table", text_value(initial ? "initial" : "parameters")},
                              {"from", {coordinate.range.low}},

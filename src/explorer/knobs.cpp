@@ -46,7 +46,7 @@ Knobs::Knobs(const Value& document, const std::vector<std::string>& swept) {
   // equations. Replacing a term of the equations by a number would change the model.
   std::erase_if(all, [&](const Knob& knob) {
     return !knob.is_state && !knob.formula.empty() &&
-           (!affects(knob, model->initial) || affects(knob, model->rates));
+           (!affects(knob, model->initial) || affects(knob, model->all_functions()));
   });
   const std::vector<double>& others = model->scope.values();
   values.insert(values.end(), others.begin() + std::ssize(leaves), others.end());
@@ -57,23 +57,34 @@ void Knobs::list_knobs(Value document) {
   check_size(plain);
   Scope& scope = plain.scope;
   const Value* parameters = document.find("parameters");
+  // The size of an index cannot be swept, and so has no slider either.
+  const auto sets_size = [&](const std::string& name) {
+    return std::ranges::any_of(entries_of(document, "indices"), [&](const Entry& index) {
+      const Expr size = scope.expression(index.value, index.key);
+      return std::ranges::count(walk({&size, 1}), scope.look_up(name, {name, {}})) > 0;
+    });
+  };
   for (const auto& [name, definition] :
        parameters != nullptr ? parameters->entries() : Value::Table()) {
     if (!scope.used(name)) {
       unused.push_back(name);
-    } else if (const Expr value = scope.look_up(name, {name, {}}); value.is_constant()) {
+    } else if (!scope.indices_of(base_name(name)).empty()) {
+      continue;  // An array has no slider.
+    } else if (const Expr value = scope.look_up(name, {name, {}});
+               value.is_constant() && !sets_size(name)) {
       all.push_back({name, false, scope.value_of(value), formula_of(scope, definition)});
     }
   }
   for (std::size_t i = 0; i < plain.states.size(); ++i) {
     const std::string& name = plain.states[i];
+    const Value* given = document.find("initial")->find(name);
     all.push_back({name, true, scope.value_of(plain.initial[i]),
-                   formula_of(scope, *document.find("initial")->find(name))});
+                   given != nullptr ? formula_of(scope, *given) : ""});
   }
 }
 
 Expr Knobs::meaning(const Knob& knob) {
-  return at_start(model->scope.look_up(knob.name, {knob.name, {}}));
+  return at_start(model->scope.expression(text_value(knob.name), knob.name));
 }
 
 Expr Knobs::at_start(Expr expression) const {

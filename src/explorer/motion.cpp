@@ -58,13 +58,19 @@ class Runner {
 /// The model time for each second of playback. A model in seconds plays in real time. Any other
 /// plays 7 integrator steps a second, by the mean of the first 64; an oscillation takes about 20.
 double pace_of(const Problem& problem, const InitialCondition& initial, Monitor& monitor) {
+  if (problem.model.is_map()) {
+    constexpr double iterations_per_second = 30;
+    return iterations_per_second;
+  }
   if (problem.model.unit_of("t") == "s") {
     return 1;
   }
   constexpr std::int64_t steps = 64;
   constexpr double steps_per_second = 7;
   constexpr double far = 1e9;
-  Runner probe(System(problem), {.max_steps = steps}, initial, {});
+  InitialCondition forwards = initial;
+  forwards.direction = 1;
+  Runner probe(System(problem), {.max_steps = steps}, forwards, {});
   probe.run({.from = far}, monitor);
   const kernel::Orbit& end = probe.record();
   const double time = end.periods * end.period + end.phase;
@@ -98,6 +104,7 @@ class Motion {
     // A spacing of 2^k periods keeps the samples aligned with the stroboscopic map.
     const double unit = initial.clock.tick();
     segment_.spacing = std::ldexp(1, std::ilogb(time_per_second / samples_per_second / unit));
+    segment_.spacing = problem.model.is_map() ? 1 : segment_.spacing;
     segment_.unit = initial.clock.ticks(1).unit;
     orbit_.emplace(analysis.plan().system, job_->settings, initial, quantities.sample);
     if (const Value* ghost = request_.find("ghost")) {
@@ -158,7 +165,7 @@ class Motion {
     initial.time = number_of(required(*from, "time")) *
                    (period > 0 && initial.clock.driven() ? initial.clock.period() / period : 1);
     if (const Value* state = from->find(key)) {
-      initial.state = numbers_of(*state, initial.state.size());
+      initial.move_to(numbers_of(*state, initial.state.size()).data());
     }
     satisfy_constraints(job_->problem->model, initial.parameters.data(), initial.time,
                         initial.state);
@@ -175,12 +182,14 @@ class Motion {
       ghost_.emplace(analysis.plan().system, job_->settings, initial, outputs);
     } else if (kind == "twin") {
       initial.state[0] += twin_offset;
-      ghost_.emplace(System(problem), job_->settings, continued(initial, "ghost"), outputs);
+      ghost_.emplace(analysis.plan().system, job_->settings, continued(initial, "ghost"), outputs);
     } else if (kind == "linear") {
       for (Expr& output : outputs) {
         output = without_turns(problem.model, output);
       }
-      ghost_.emplace(linearised(problem), Settings(), continued(initial, "ghost"), outputs);
+      System linear = linearised(problem);
+      linear.direction = analysis.plan().system.direction;
+      ghost_.emplace(linear, Settings(), continued(initial, "ghost"), outputs);
     } else {
       refuse({"ghost"}, R"(expected "twin" or "linear")");
     }

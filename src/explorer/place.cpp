@@ -125,7 +125,7 @@ Value place_body(const Value& request) {
   std::vector<Expr> unknowns;
   for (const Knob& knob : knobs.all) {
     const bool sets_initial = knob.formula.empty() && knobs.affects(knob, model.initial) &&
-                              !knobs.affects(knob, model.rates);
+                              !knobs.affects(knob, model.all_functions());
     const bool moves_body = sets_initial && knobs.affects(knob, residuals);
     if (moves_body) {
       unknowns.push_back(knobs.meaning(knob));

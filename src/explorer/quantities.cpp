@@ -11,7 +11,10 @@ namespace {
 /// The acceleration of gravity, by the names that the built-in pendulums use; null if unknown.
 Expr gravity_of(Model& model) {
   const auto named = [&](const std::string& name) {
-    return model.scope.used(name) ? model.scope.look_up(name, {name, {}}) : Expr();
+    return model.scope.used(name) && !model.scope.arguments_of(name) &&
+                   model.scope.indices_of(name).empty()
+               ? model.scope.look_up(name, {name, {}})
+               : Expr();
   };
   if (const Expr rate = named("omega0"); rate && !named("g") && swings(model)) {
     return rate * rate * rod_length(model.bodies[0]);
@@ -65,7 +68,7 @@ Quantities::Quantities(Problem& problem) {
   std::vector<Expr> at_rest = system.initial_states;
   for (int i = 0; i < system.states(); ++i) {
     add(model.states[i], model.unwrapped(graph.leaf(Op::state, i)));
-    if (system.velocity_of(i) >= 0) {
+    if (!model.is_map() && system.velocity_of(i) >= 0) {
       at_rest[system.velocity_of(i)] = graph.number(0);
     }
   }
@@ -95,7 +98,7 @@ Quantities::Quantities(Problem& problem) {
       moving.push_back(&body);
     }
   }
-  if (moving.size() == 1) {
+  if (moving.size() == 1 && !model.is_map()) {
     add_vectors(model, *moving[0], *this);
   }
 }
@@ -120,7 +123,8 @@ Expr rod_length(const Body& body) {
 
 bool swings(const Model& model) {
   const auto is_sine = [](Expr node) { return node.op() == Op::sin && node.uses(Op::state); };
-  return model.constraints.empty() && std::ranges::any_of(model.bodies, [&](const Body& body) {
+  return model.constraints.empty() && !model.is_map() && model.resets.empty() &&
+         std::ranges::any_of(model.bodies, [&](const Body& body) {
            return std::ranges::any_of(walk(body.position), is_sine);
          });
 }

@@ -54,8 +54,9 @@ Value document_of(const Value& request) {
   for (const std::string& setting : texts_of(request, "settings")) {
     apply_setting(document, setting);
   }
-  for (const char* name : {"model", "points"}) {
-    const Value* table = document.find(name);
+  std::vector<Value*> tables = array_files(document);
+  tables.insert(tables.end(), {document.find("model"), document.find("points")});
+  for (const Value* table : tables) {
     if (table != nullptr && table->as<Value::Table>() != nullptr &&
         table->find("file") != nullptr) {
       refuse(table->where,

@@ -24,6 +24,10 @@ P elementary(Op op, const P& a, const P& b) {
     case Op::tanh: return tanh(a);
     case Op::exp: return exp(a);
     case Op::log: return log(a);
+    case Op::expm1: return expm1(a);
+    case Op::log1p: return log1p(a);
+    case Op::asinh: return asinh(a);
+    case Op::erf: return erf(a);
     default: assert(op == Op::pow); return pow(a, b);
   }
   // clang-format on

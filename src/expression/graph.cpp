@@ -197,6 +197,17 @@ std::vector<Expr> rewrite(std::span<const Expr> roots,
   return result;
 }
 
+std::vector<Expr> replace(std::span<const Expr> roots, const std::map<Expr, Expr>& replacements) {
+  return rewrite(roots, [&](Expr original, Expr rebuilt) {
+    const auto found = replacements.find(original);
+    return found != replacements.end() ? found->second : rebuilt;
+  });
+}
+
+Expr replace(Expr root, const std::map<Expr, Expr>& replacements) {
+  return replace({&root, 1}, replacements)[0];
+}
+
 Expr substitute(Expr root, Op leaf, std::span<const Expr> replacements) {
   if (!root.uses(leaf)) {
     return root;

@@ -51,6 +51,7 @@ class Graph {
  public:
   Expr number(double value);
   Expr leaf(Op op, int index = 0);
+  std::size_t size() const { return nodes_.size(); }
   /// Folds constants, simplifies identities such as x * 1, and turns integer powers into products.
   Expr make(Op op, Expr a, Expr b = {}, Expr c = {});
 
@@ -102,6 +103,10 @@ std::vector<Expr> walk(std::span<const Expr> roots, const std::function<bool(Exp
 /// operands, and returns its replacement.
 std::vector<Expr> rewrite(std::span<const Expr> roots,
                           const std::function<Expr(Expr original, Expr rebuilt)>& rule);
+
+/// Replaces each of these nodes wherever it occurs.
+std::vector<Expr> replace(std::span<const Expr> roots, const std::map<Expr, Expr>& replacements);
+Expr replace(Expr root, const std::map<Expr, Expr>& replacements);
 
 /// Replaces each leaf of the kind `leaf` by `replacements[i]`, where i is the index of that leaf.
 Expr substitute(Expr root, Op leaf, std::span<const Expr> replacements);

@@ -50,6 +50,9 @@ Interval compute(Op op, Interval a, Interval b, Interval c) {
     case Op::floor:
     case Op::atan:
     case Op::tanh:
+    case Op::asinh:
+    case Op::erf:
+    case Op::expm1:
       return monotonic(op, a);
     case Op::sinh:
       return {a.low < 0 ? all.low : a.low, a.high > 0 ? all.high : a.high};
@@ -64,6 +67,10 @@ Interval compute(Op op, Interval a, Interval b, Interval c) {
     case Op::sqrt:
     case Op::log:
       return monotonic(op, clamped(a, 0, all.high));
+    case Op::log1p:
+      return monotonic(op, clamped(a, -1, all.high));
+    case Op::when:
+      return a.high <= 0 ? Interval(0) : hull({b.low, b.high, a.low > 0 ? b.low : 0});
     case Op::asin:
     case Op::acos:
       return monotonic(op, clamped(a, -1, 1));

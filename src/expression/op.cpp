@@ -95,6 +95,10 @@ std::string_view name_of(Op op) {
                                                                  "tanh",
                                                                  "exp",
                                                                  "log",
+                                                                 "expm1",
+                                                                 "log1p",
+                                                                 "asinh",
+                                                                 "erf",
                                                                  "abs",
                                                                  "sign",
                                                                  "floor",
@@ -153,6 +157,10 @@ long double compute(Op op, long double a, long double b, long double c) {
     case Op::tanh: return std::tanh(a);
     case Op::exp: return std::exp(a);
     case Op::log: return std::log(a);
+    case Op::expm1: return std::expm1(a);
+    case Op::log1p: return std::log1p(a);
+    case Op::asinh: return std::asinh(a);
+    case Op::erf: return std::erf(a);
     case Op::pow: return std::pow(a, b);
     default: return compute_exactly(op, a, b, c);
   }

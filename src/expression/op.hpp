@@ -14,8 +14,10 @@ enum class Op : std::uint8_t {
   number, parameter, state, turns, discrete, time, unknown,
   // One operand.
   negate, square, sqrt, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log,
+  expm1, log1p, asinh, erf,
   abs, sign, floor, ellipk, binary_exponent, binary_fraction,
   // Two. `when` is b where a > 0, and 0 elsewhere, even if b is not finite there.
+  // It is no switch: `a` is constant over a step, or both of its signs give one smooth function.
   add, subtract, multiply, divide, pow, atan2, min, max, mod, when,
   // Three: a b + c, rounded once.
   fma,

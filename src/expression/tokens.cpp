@@ -11,6 +11,8 @@
 namespace chaosweep {
 namespace {
 
+constexpr int max_subscript_nesting = 8;
+
 struct Spelling {
   std::string_view written;
   std::string_view plain;
@@ -18,10 +20,12 @@ struct Spelling {
 
 // The first match is taken, so a spelling must come before any that is a prefix of it.
 constexpr auto symbols = std::to_array<Spelling>(
-    {{"**", "^"}, {".*", "*"}, {"./", "/"}, {".^", "^"}, {"<=", "<="}, {">=", ">="}, {"==", "="},
-     {"−", "-"},  {"–", "-"},  {"·", "*"},  {"⋅", "*"},  {"×", "*"},   {"∗", "*"},   {"÷", "/"},
-     {"≤", "<="}, {"≥", ">="}, {"+", "+"},  {"-", "-"},  {"*", "*"},   {"/", "/"},   {"^", "^"},
-     {"(", "("},  {")", ")"},  {",", ","},  {"=", "="},  {"<", "<"},   {">", ">"},   {";", ";"}});
+    {{"**", "^"},  {".*", "*"},  {"./", "/"},  {".^", "^"}, {"<=", "<="}, {">=", ">="},
+     {"==", "="},  {"!=", "!="}, {"~=", "!="}, {"≠", "!="}, {"&&", "&"},  {"&", "&"},
+     {"||", "||"}, {"[", "["},   {"]", "]"},   {"−", "-"},  {"–", "-"},   {"·", "*"},
+     {"⋅", "*"},   {"×", "*"},   {"∗", "*"},   {"÷", "/"},  {"≤", "<="},  {"≥", ">="},
+     {"+", "+"},   {"-", "-"},   {"*", "*"},   {"/", "/"},  {"^", "^"},   {"(", "("},
+     {")", ")"},   {",", ","},   {"=", "="},   {"<", "<"},  {">", ">"},   {";", ";"}});
 
 /// Precomposed Unicode letters with one or two dots above (Newton's notation for derivatives).
 constexpr auto dotted = std::to_array<Spelling>(
@@ -31,7 +35,7 @@ constexpr auto fractions = std::to_array<std::pair<char32_t, double>>(
     {{U'½', 0.5}, {U'⅓', 1.0 / 3}, {U'⅔', 2.0 / 3}, {U'¼', 0.25}, {U'¾', 0.75}});
 
 std::string advice_on(char32_t c) {
-  if (std::u32string_view(U"[]{}").find(c) != std::u32string_view::npos) {
+  if (std::u32string_view(U"{}").find(c) != std::u32string_view::npos) {
     return "; use round brackets";
   }
   if (c == '\\') {
@@ -75,7 +79,8 @@ class Scanner {
   }
 
   void scan_prime() {
-    if (tokens_.empty() || (tokens_.back().kind != Token::Kind::name && !tokens_.back().is(")"))) {
+    if (tokens_.empty() || (tokens_.back().kind != Token::Kind::name && !tokens_.back().is(")") &&
+                            !tokens_.back().is("]"))) {
       source_.refuse("a prime must follow a name");
     }
     tokens_.back().primes += primes_in(next_code_point(text_, position_));
@@ -167,6 +172,40 @@ class Scanner {
   std::vector<Token> tokens_;
 };
 
+/// Moves what stands in square brackets into the name before them. x[i][j] is x[i, j].
+std::vector<Token> with_subscripts(std::vector<Token> scanned, const Source& source) {
+  std::vector<std::vector<Token>> open(1);
+  for (Token& token : scanned) {
+    if (token.is("[")) {
+      if (open.back().empty() || open.back().back().kind != Token::Kind::name) {
+        source.refuse("unexpected character `[`; use round brackets, except for a subscript");
+      }
+      if (std::ssize(open) > max_subscript_nesting) {
+        source.refuse(fmt::format("subscripts are nested deeper than the limit of {}",
+                                  max_subscript_nesting));
+      }
+      open.emplace_back();
+    } else if (token.is("]")) {
+      if (open.size() == 1 || open.back().empty()) {
+        source.refuse("syntax error: unexpected `]`");
+      }
+      Token& name = open[open.size() - 2].back();
+      if (!name.subscript.empty()) {
+        name.subscript.push_back({Token::Kind::symbol, ","});
+      }
+      std::ranges::move(open.back(), std::back_inserter(name.subscript));
+      name.primes += token.primes;
+      open.pop_back();
+    } else {
+      open.back().push_back(std::move(token));
+    }
+  }
+  if (open.size() > 1) {
+    source.refuse("syntax error: a `[` is never closed");
+  }
+  return std::move(open[0]);
+}
+
 /// The number of tokens in dx/dt, d2x/dt2 or d^2x/dt^2 at the start of `tokens`, or 0.
 std::size_t match_leibniz(std::span<const Token> tokens, Token& derivative) {
   const bool italic =
@@ -187,17 +226,17 @@ std::size_t match_leibniz(std::span<const Token> tokens, Token& derivative) {
   const std::string first = name(0);
   if (first == "d" && order(1) > 0 && !name(3).empty() && is(4, "/") && name(5) == "dt" &&
       order(6) == order(1)) {
-    derivative = {Token::Kind::name, name(3), 0, order(1)};
+    derivative = {Token::Kind::name, name(3), 0, order(1), tokens[3].subscript};
     return 8;
   }
   if (first.size() < 2 || first[0] != 'd' || !is(1, "/")) {
     return 0;
   }
   if (!is_digit(first[1])) {
-    derivative = {Token::Kind::name, first.substr(1), 0, 1 + tokens[0].primes};
+    derivative = {Token::Kind::name, first.substr(1), 0, 1 + tokens[0].primes, tokens[0].subscript};
     return name(2) == "dt" ? 3 : 0;
   }
-  derivative = {Token::Kind::name, first.substr(2), 0, first[1] - '0'};
+  derivative = {Token::Kind::name, first.substr(2), 0, first[1] - '0', tokens[0].subscript};
   if (first.size() > 2 && name(2) == "dt" && order(3) == derivative.primes) {
     return 5;
   }
@@ -214,7 +253,7 @@ void Source::refuse(const std::string& cause) const {
 }
 
 std::vector<Token> tokenize(const Source& source, bool leibniz) {
-  const std::vector<Token> scanned = Scanner(source).run();
+  const std::vector<Token> scanned = with_subscripts(Scanner(source).run(), source);
   std::vector<Token> tokens;
   for (std::size_t i = 0; i < scanned.size();) {
     Token derivative;
@@ -230,6 +269,25 @@ std::vector<Token> tokenize(const Source& source, bool leibniz) {
     }
   }
   return tokens;
+}
+
+std::vector<Tokens> split_at(Tokens tokens, const std::function<bool(const Token&)>& separates) {
+  std::vector<Tokens> parts;
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    depth += tokens[i].is("(") ? 1 : (tokens[i].is(")") ? -1 : 0);
+    if (depth <= 0 && separates(tokens[i])) {
+      parts.push_back(tokens.subspan(start, i - start));
+      start = i + 1;
+    }
+  }
+  parts.push_back(tokens.subspan(start));
+  return parts;
+}
+
+std::vector<Tokens> split_at(Tokens tokens, std::string_view symbol) {
+  return split_at(tokens, [&](const Token& token) { return token.is(symbol); });
 }
 
 bool is_name(std::string_view text) {

@@ -13,6 +13,8 @@ namespace chaosweep {
 Flow::Flow(const LoweredSystem& lowered, double budget)
     : lowered_(lowered),
       usual_budget_(static_cast<std::int64_t>(std::ceil(budget))),
+      // A step of the implicit method, of order 5, moves a state by about this part of its size.
+      stiff_motion_(settings().follows_stiffness ? 0.3 * compute(Op::pow, accuracy(), 0.2) : 0),
       initial_states_(system().initial_states),
       discrete_(system().discrete),
       constants_(lowered.constants),
@@ -69,11 +71,13 @@ void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits&
   orbits.variable_count = system().variables();
   orbits.state_count = system().states();
   orbits.constant_count = constants_.size();
+  orbits.parameter_count_ = lowered_.has_forms() ? initial.parameters.size() : 0;
   const std::size_t place = orbits.size();
   kernel::Orbit& record = orbits.records_.emplace_back();
   orbits.tags.push_back(tag);
   orbits.variables.resize(orbits.size() * orbits.variable_count);
   orbits.constants.resize(orbits.size() * orbits.constant_count);
+  orbits.parameters_.resize(orbits.size() * orbits.parameter_count_);
   orbits.peaks.resize(orbits.size() * orbits.state_count);
   record.bound = std::min<double>(
       {limits.bound, initial.bound,
@@ -82,14 +86,21 @@ void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits&
   record.max_steps = limits.max_steps;
   record.last_stop = -1;
   record.finished = true;
-  record.start_time = initial.time;
+  record.start_time = initial.direction * initial.time;
   set_period(record, initial.clock);
   if (!initial.valid) {
     record.status = Status::invalid_start;
     return;
   }
   double* variables = orbits.variables_of(place);
-  Inputs<double> inputs{initial.parameters.data(), initial.state.data(), initial.time};
+  const auto origin = static_cast<double>(initial.origin);
+  Inputs<double> inputs{initial.parameters.data(),
+                        initial.state.data(),
+                        record.start_time,
+                        nullptr,
+                        nullptr,
+                        &origin};
+  std::copy_n(initial.parameters.begin(), orbits.parameter_count_, orbits.parameters_of(place));
   set_constants(orbits, initial);
   initial_states_.evaluate(inputs, variables);
   double* turns = variables + system().states();
@@ -102,7 +113,7 @@ void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits&
     inputs.states = variables;
     inputs.turns = turns;
     discrete_.evaluate(inputs, variables + system().first_discrete());
-    post_step(variables, initial.parameters.data(), initial.time);
+    post_step(variables, initial.parameters.data(), record.start_time);
   }
 }
 
@@ -139,32 +150,67 @@ void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
                     .tolerance = settings().tolerance,
                     .least_change = std::min(noise_margin * accuracy(), 1e-3),
                     .pairs = false,
-                    .fallback = false,
+                    .form = {},
+                    .stiff_motion = stiff_motion_,
                     .lane_steps = 0,
                     .useful_steps = 0};
   finish(call, monitor, budget);
-  for (kernel::Orbit& record : orbits.records_) {
-    if (record.status == Status::not_finite && record.failure == kernel::Failure::arithmetic &&
-        !record.on_fallback && lowered_.fallback && compile_fallback_) {
-      record.status = Status::ok;
-      record.finished = false;
-      record.on_fallback = true;
-      // The failure has left a step that the time does not resolve.
-      record.next_step = record.phase > 0 ? 0x1p-10 * record.phase : 0x1p-10;
+  while (const std::optional<kernel::Form> form = next_form(orbits)) {
+    call.form = *form;
+    if (call.form == kernel::Form()) {
+      finish(call, monitor, budget);
+    } else {
+      finish_in_form(orbits, call, monitor, budget);
     }
-    call.fallback = call.fallback || (record.on_fallback && !record.finished);
-  }
-  if (call.fallback) {
-    fallback().finish(call, monitor, budget);
   }
 }
 
-const Flow& Flow::fallback() const {
-  const std::scoped_lock lock(fallback_mutex_);
-  if (!fallback_) {
-    fallback_ = compile_fallback_(*lowered_.fallback);
+std::optional<kernel::Form> Flow::next_form(Orbits& orbits) const {
+  std::optional<kernel::Form> form;
+  for (kernel::Orbit& record : orbits.records_) {
+    if (record.status == Status::not_finite && record.failure == kernel::Failure::arithmetic &&
+        !record.form.guarded && lowered_.has_forms() && compile_) {
+      record.status = Status::ok;
+      record.finished = false;
+      record.form.guarded = true;
+      // The failure has left a step that the time does not resolve.
+      record.next_step = record.phase > 0 ? 0x1p-10 * record.phase : 0x1p-10;
+    }
+    form = form || record.finished ? form : record.form;
   }
-  return *fallback_;
+  return form;
+}
+
+void Flow::finish_in_form(Orbits& orbits, kernel::Call call, Monitor& monitor,
+                          std::int64_t budget) const {
+  const Flow* flow = flow_of(call.form);
+  const std::size_t count = flow != nullptr ? flow->constants_.size() : 0;
+  std::vector<double> constants(orbits.size() * count);
+  for (std::size_t i = 0; i < orbits.size(); ++i) {
+    kernel::Orbit& record = orbits.records_[i];
+    if (is_due(record, call) && flow != nullptr) {
+      flow->constants_.evaluate(Inputs<double>{orbits.parameters_of(i)},
+                                constants.data() + i * count);
+    } else if (is_due(record, call)) {
+      record.form.implicit = false;
+      record.stiffness = {.steps = std::numeric_limits<long long>::max()};
+    }
+  }
+  if (flow != nullptr) {
+    call.constants = constants.data();
+    flow->finish(call, monitor, budget);
+  }
+}
+
+const Flow* Flow::flow_of(kernel::Form form) const {
+  Other& other = others_[(form.guarded ? 1 : 0) + (form.implicit ? 2 : 0) - 1];
+  const std::scoped_lock lock(other.mutex);
+  if (!other.made) {
+    const std::optional<LoweredSystem> lowered = compile_ ? lowered_.in_form(form) : std::nullopt;
+    other.flow = lowered ? compile_(*lowered) : nullptr;
+    other.made = true;
+  }
+  return other.flow.get();
 }
 
 void Flow::finish(kernel::Call& call, Monitor& monitor, std::int64_t budget) const {

@@ -1,6 +1,7 @@
 // A Flow advances a queue of orbits, each through the stops of its segment.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <exception>
@@ -58,10 +59,10 @@ class Flow {
   /// Makes the assignments that follow each step.
   void post_step(double* variables, const double* parameters, double time) const;
 
-  /// `compile` makes the flow of `LoweredSystem::fallback`. It is called when an orbit first needs
+  /// `compile` makes the flow of another `kernel::Form`. It is called when an orbit first needs
   /// that, which in most runs none does.
-  void set_fallback(std::function<std::unique_ptr<Flow>(const LoweredSystem&)> compile) {
-    compile_fallback_ = std::move(compile);
+  void set_compiler(std::function<std::unique_ptr<Flow>(const LoweredSystem&)> compile) {
+    compile_ = std::move(compile);
   }
 
   /// For a GPU, how many orbits all callers together should have under way. 0 for a CPU, which one
@@ -83,18 +84,30 @@ class Flow {
   void set_constants(Orbits& orbits, const InitialCondition& initial) const;
 
   void finish(kernel::Call& call, Monitor& monitor, std::int64_t budget) const;
-  const Flow& fallback() const;
+  /// Gives the orbits whose arithmetic has failed the guarded form. Returns the form of an orbit
+  /// that is unfinished.
+  std::optional<kernel::Form> next_form(Orbits& orbits) const;
+  void finish_in_form(Orbits& orbits, kernel::Call call, Monitor& monitor,
+                      std::int64_t budget) const;
+  /// Null if there is none.
+  const Flow* flow_of(kernel::Form form) const;
 
   LoweredSystem lowered_;
   std::int64_t usual_budget_;
+  double stiff_motion_;
   Formula initial_states_;
   Formula discrete_;
   Formula constants_;
   std::vector<int> constant_inputs_;  ///< The parameters that the constants depend on.
   AssignmentFormula post_step_;
-  std::function<std::unique_ptr<Flow>(const LoweredSystem&)> compile_fallback_;
-  mutable std::mutex fallback_mutex_;
-  mutable std::unique_ptr<Flow> fallback_;
+  std::function<std::unique_ptr<Flow>(const LoweredSystem&)> compile_;
+
+  struct Other {
+    std::mutex mutex;
+    bool made = false;
+    std::unique_ptr<Flow> flow;
+  };
+  mutable std::array<Other, 3> others_;
 };
 
 /// A flow, with the monitor of the run that uses it.

@@ -1,17 +1,26 @@
 #include "flow/lowered_system.hpp"
 
+#include "chaosweep/error.hpp"
 #include "codegen/pulses.hpp"
 #include "expression/derivative.hpp"
-#include "model/switches.hpp"
+#include "model/resets.hpp"
+#include "model/tangents.hpp"
 #include "model/troughs.hpp"
 
 namespace chaosweep {
 
 LoweredSystem::LoweredSystem(System source, const Settings& wanted)
-    : settings(resolve(wanted, source)), system(std::move(source)) {
+    : system(reversed(std::move(source))) {
+  settings = resolve(wanted, system);
   const Method& method = settings.method;
-  if (!method.fixed_step) {
-    system = with_switches(std::move(system), method.uses_series);
+  const bool adaptive = !method.fixed_step && !system.is_map;
+  const double rounding =
+      settings.single ? kernel::Format<float>::epsilon : kernel::Format<double>::epsilon;
+  if (adaptive) {
+    system = with_events(std::move(system), rounding, method.uses_series);
+  }
+  system = with_orthonormal_tangents(std::move(system), rounding);
+  if (adaptive) {
     system = with_depths(std::move(system));
     system.forcing_tests = forcing_tests(system);
     system.longest_step = longest_step(system);
@@ -25,21 +34,49 @@ LoweredSystem::LoweredSystem(System source, const Settings& wanted)
     }
   }
   if (method.family == Method::Family::reference) {
-    system.avoid_overflow();
+    if (adaptive) {
+      system.avoid_overflow();
+    }
     return;
   }
-  program = lower(system, method.uses_series ? settings.order : 0);
-  if (method.in_kernel() && !method.fixed_step) {
-    LoweredSystem other = *this;
-    other.settings.method = method.uses_series ? method_named("dop853") : method;
-    other.system.avoid_overflow();
-    if (method.uses_series || other.system.functions() != system.functions()) {
-      other.program = lower(other.system, 0, program.constants);
-      program.constants = other.constants = other.program.constants;
-      fallback = std::make_shared<const LoweredSystem>(std::move(other));
-    }
+  if (method.in_kernel() && adaptive) {
+    spare_ = std::make_shared<const Graph>(system.graph());
   }
-  constants.insert(constants.end(), program.constants.begin(), program.constants.end());
+  if (!lower_program()) {
+    throw InputError(
+        "the method \"stiff\" takes up to about 100 states that are all coupled, or more with few "
+        "couplings, and this system is past that limit");
+  }
+}
+
+LoweredSystem::LoweredSystem(const Settings& resolved, const System& prepared, const Graph& graph)
+    : settings(resolved), system(prepared), graph_(std::make_shared<Graph>(graph)) {
+  system = system.moved_to(*graph_);
+}
+
+bool LoweredSystem::lower_program() {
+  const Method& method = settings.method;
+  std::optional<Program> lowered =
+      lower(system, {.order = method.uses_series ? settings.order : 0,
+                     .factors = method.implicit,
+                     .splitting = method.needs_second_order_form,
+                     .stiffness_test = settings.follows_stiffness && !method.implicit});
+  if (lowered) {
+    program = std::move(*lowered);
+    constants.insert(constants.end(), program.constants.begin(), program.constants.end());
+  }
+  return lowered.has_value();
+}
+
+std::optional<LoweredSystem> LoweredSystem::in_form(kernel::Form form) const {
+  LoweredSystem other(settings, system, *spare_);
+  if (form.implicit || settings.method.uses_series) {
+    other.settings.method = method_named(form.implicit ? "stiff" : "dop853");
+  }
+  if (form.guarded) {
+    other.system.avoid_overflow();
+  }
+  return other.lower_program() ? std::optional(std::move(other)) : std::nullopt;
 }
 
 }  // namespace chaosweep

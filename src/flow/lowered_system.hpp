@@ -2,18 +2,26 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "codegen/program.hpp"
 #include "flow/settings.hpp"
 
 namespace chaosweep {
 
-struct LoweredSystem {
+class LoweredSystem {
+ public:
   /// Not safe to call from two threads, since it adds to the system's graph. Back ends only read.
   LoweredSystem(System source, const Settings& wanted);
 
   /// The vector operations of one step, roughly.
   double operations() const { return operation_count(program, settings.method.stages); }
+
+  /// Only adaptive kernels have other forms.
+  bool has_forms() const { return spare_ != nullptr; }
+  /// The system for the orbits of another form, with the same variables and its own constants.
+  /// Nothing if the implicit method cannot take it. This is safe from any thread.
+  std::optional<LoweredSystem> in_form(kernel::Form form) const;
 
   Settings settings;  ///< Resolved.
   System system;      ///< For an adaptive method, with an event at each jump and kink.
@@ -23,9 +31,13 @@ struct LoweredSystem {
   std::vector<Expr> constants;
   /// Outside a kernel: the time derivative of each event's guard.
   std::vector<Expr> guard_rates;
-  /// For the orbits whose arithmetic fails: the equations `without_overflow`, for a method that
-  /// needs no series. It has the same variables and constants. Only adaptive kernels have one.
-  std::shared_ptr<const LoweredSystem> fallback;
+
+ private:
+  LoweredSystem(const Settings& resolved, const System& prepared, const Graph& graph);
+  bool lower_program();
+
+  std::shared_ptr<const Graph> spare_;  ///< A copy of the graph, which nothing adds to.
+  std::shared_ptr<Graph> graph_;        ///< For another form: the one that its expressions are in.
 };
 
 }  // namespace chaosweep

@@ -44,6 +44,7 @@ void Orbits::add_copy(const Orbits& from, std::size_t orbit) {
   };
   append(variables, from.variables, variable_count = from.variable_count);
   append(constants, from.constants, constant_count = from.constant_count);
+  append(parameters_, from.parameters_, parameter_count_ = from.parameter_count_);
   append(peaks, from.peaks, state_count = from.state_count);
   tags.push_back(from.tags[orbit]);
   records_.emplace_back(from.records_[orbit]).repeat = {};
@@ -68,6 +69,7 @@ void Orbits::rewind(std::size_t orbit, std::int64_t max_steps) {
   record.steps = 0;
   record.max_steps = max_steps;
   record.slowdown = {};
+  record.stiffness = {.explicit_step = record.stiffness.explicit_step};
 }
 
 void Orbits::keep(std::span<const std::size_t> places) {
@@ -78,12 +80,14 @@ void Orbits::keep(std::span<const std::size_t> places) {
       tags[to] = tags[from];
       std::copy_n(variables_of(from), variable_count, variables_of(to));
       std::copy_n(constants_of(from), constant_count, constants_of(to));
+      std::copy_n(parameters_of(from), parameter_count_, parameters_of(to));
       std::copy_n(&peaks[from * state_count], state_count, &peaks[to * state_count]);
     }
   }
   records_.resize(places.size());
   peaks.resize(places.size() * state_count);
   tags.resize(places.size());
+  parameters_.resize(places.size() * parameter_count_);
   variables.resize(places.size() * variable_count);
   constants.resize(places.size() * constant_count);
 }

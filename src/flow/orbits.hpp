@@ -24,7 +24,7 @@ struct Sample {
   const double* variables() const { return values + kernel::sample_header; }
   /// The inputs of a formula here.
   Inputs<double> inputs(const System& system, const InitialCondition& initial) const {
-    return system.inputs(initial.parameters.data(), variables(), initial.time + time());
+    return system.inputs(initial.parameters.data(), variables(), initial.time_after(time()));
   }
 };
 
@@ -86,6 +86,12 @@ class Orbits {
 
  private:
   friend class Flow;
+
+  double* parameters_of(std::size_t orbit) { return parameters_.data() + orbit * parameter_count_; }
+
+  /// Each orbit's, if it may need the constants of another form.
+  std::vector<double> parameters_;
+  std::size_t parameter_count_ = 0;
   std::vector<kernel::Orbit> records_;
   /// The constants that were last computed, and from what.
   std::vector<double> known_constants_;

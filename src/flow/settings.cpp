@@ -65,6 +65,21 @@ void read_step(Reader& table, Problem& problem, Settings& settings) {
   }
 }
 
+bool is_separable(const System& system) {
+  const auto is_momentum = [&](int i) {
+    return system.is_momentum[i % system.is_momentum.size()] != 0;
+  };
+  for (int i = 0; i < system.states(); ++i) {
+    if (std::ranges::any_of(walk({&system.rates[i], 1}), [&](Expr node) {
+          return node.op() == Op::state ? is_momentum(node.index()) == is_momentum(i)
+                                        : node.op() == Op::time && !is_momentum(i);
+        })) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 std::span<const Key> integrator_keys() {
@@ -101,8 +116,31 @@ Settings read_settings(Value& table, Problem& problem, double wanted_tolerance) 
 }
 
 std::string why_inapplicable(const Method& method, const System& system) {
+  if (system.is_map) {
+    return method == automatic_method
+               ? ""
+               : "a map is iterated and not integrated, so it takes no `method`";
+  }
+  if (method.fixed_step && (system.has_resets() || system.tangents.meets_jumps)) {
+    return fmt::format(
+        "the method \"{}\" has a fixed step, and so cannot stop at {}; \"auto\" does", method.name,
+        system.has_resets() ? "[[events]]"
+                            : "the jumps in these equations, as tangent vectors need");
+  }
   if (!method.needs_second_order_form) {
     return "";
+  }
+  if (system.direction) {
+    return fmt::format(
+        "the method \"{}\" does not run backwards; negate the velocities and run forwards instead",
+        method.name);
+  }
+  if (!system.is_momentum.empty()) {
+    return is_separable(system) ? ""
+                                : fmt::format(
+                                      "the method \"{}\" needs a separable Hamiltonian, T(p) + "
+                                      "V(q, t), with no force that depends on a momentum",
+                                      method.name);
   }
   const std::string need =
       fmt::format("the method \"{}\" needs equations of the form x'' = f(x, t), but ", method.name);
@@ -131,9 +169,9 @@ std::string method_warning(const Method& method, const System& system) {
   std::string function = method.fixed_step ? first_switch(system.rates) : "";
   if (!function.empty()) {
     return fmt::format(
-        "the method \"{}\" steps over the jumps or kinks of `{}`, and may miss a short pulse; "
+        "the method \"{}\" steps over the jumps or kinks of `{}`{}, and may miss a short pulse; "
         "\"auto\" stops at each",
-        method.name, function);
+        method.name, function, function == "sign" ? " or of a comparison" : "");
   }
   const auto is_quadrature = [](Expr rate) { return rate.uses(Op::time) && !rate.uses(Op::state); };
   if (method.misjudges_quadrature && std::ranges::any_of(system.functions(), is_quadrature)) {
@@ -150,7 +188,11 @@ std::string method_warning(const Method& method, const System& system) {
 }
 
 Settings resolve(Settings settings, const System& system) {
-  if (settings.method == automatic_method) {
+  if (settings.method == automatic_method && system.is_map) {
+    settings.method = map_method;
+    settings.step = {1, TimeUnit::periods};
+  } else if (settings.method == automatic_method) {
+    settings.follows_stiffness = true;
     settings.method = method_named(first_branch_point(system).empty() ? "taylor" : "dop853");
   }
   if (settings.order == 0) {

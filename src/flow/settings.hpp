@@ -18,7 +18,8 @@ struct Settings {
   bool single = false;
   std::int64_t max_steps = 1'000'000'000;
   bool stop_early = true;
-  int order = 0;  ///< Of Taylor's method; 0 to follow the tolerance.
+  bool follows_stiffness = false;  ///< Stiff orbits move to the implicit method. `resolve` sets it.
+  int order = 0;                   ///< Of Taylor's method; 0 to follow the tolerance.
 };
 
 std::span<const Key> integrator_keys();

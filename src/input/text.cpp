@@ -125,7 +125,8 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
   return joined;
 }
 
-std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+std::string suggestion(std::string_view name, const std::vector<std::string>& known,
+                       std::size_t most_listed) {
   constexpr std::size_t longest = 64;
   name = name.substr(0, longest);
   const std::string* nearest = nullptr;
@@ -142,12 +143,13 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
   if (nearest != nullptr) {
     return "; did you mean " + quote(*nearest) + (least == 0 ? "? Letter case matters" : "?");
   }
-  constexpr std::size_t most_listed = 20;
   std::vector<std::string> listed;
   for (std::size_t i = 0; i < std::min(known.size(), most_listed); ++i) {
     listed.push_back(known[i].size() > longest / 2 ? "..." : excerpt(known[i]));
   }
-  return known.empty() ? "" : "; the known ones are " + join(listed);
+  return known.empty()
+             ? ""
+             : "; the known ones are " + join(listed) + (known.size() > most_listed ? ", ..." : "");
 }
 
 }  // namespace chaosweep

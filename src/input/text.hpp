@@ -27,6 +27,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
 
 /// "; did you mean `x`?" for the nearest known name, or the list of them if none is near.
-std::string suggestion(std::string_view name, const std::vector<std::string>& known);
+std::string suggestion(std::string_view name, const std::vector<std::string>& known,
+                       std::size_t most_listed = 20);
 
 }  // namespace chaosweep

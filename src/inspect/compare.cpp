@@ -201,6 +201,9 @@ const Trial* MethodComparison::cheapest(double error) const {
 MethodComparison compare_methods(const CheckedJob& job, const CompareOptions& options,
                                  Monitor& monitor,
                                  const std::function<void(const MethodComparison&)>& report) {
+  if (job.problem->model.is_map()) {
+    throw InputError("a map is iterated and not integrated, so it has no methods to compare");
+  }
   std::optional<TestOrbits> orbits_to_test;
   with_threads(options.threads, [&] { orbits_to_test.emplace(job, options, monitor); });
   MethodComparison comparison{

@@ -110,7 +110,7 @@ std::string point_job(const CheckedJob& job, const InitialCondition& initial,
                                                              : document.set("parameters", {});
   for (const Dimension& dimension : job.problem->grid.dimensions()) {
     for (const Coordinate& coordinate : dimension.coordinates) {
-      if (coordinate.name != "t" && std::ranges::count(model.states, coordinate.name) == 0) {
+      if (coordinate.name != "t" && !model.is_state(coordinate.name)) {
         parameters.set(coordinate.name, {initial.parameters[coordinate.parameter]});
       }
     }
@@ -133,7 +133,11 @@ std::string describe_point(const Grid& grid, std::int64_t point) {
     if (!dimension.is_axis() && dimension.words.empty()) {
       places.push_back(fmt::format("{} = {}", dimension.name, grid.index(point, d)));
     }
-    for (const Coordinate& coordinate : dimension.coordinates) {
+    // More would only be the elements of an array.
+    constexpr std::size_t most_shown = 16;
+    for (const Coordinate& coordinate :
+         std::span(dimension.coordinates)
+             .first(dimension.coordinates.size() > most_shown ? 0 : dimension.coordinates.size())) {
       places.push_back(
           fmt::format("{} = {}", coordinate.name, coordinate.value(grid.index(point, d))));
     }
@@ -158,7 +162,9 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
   const std::optional<SweptDuration> given =
       options.duration.empty()
           ? std::nullopt
-          : std::optional(problem.duration({options.duration, {"--duration"}}, "the duration"));
+          : std::optional(problem.duration(
+                {options.duration, {"--duration"}}, "the duration",
+                analysis.plan().direction ? Lengths::either_direction : Lengths::positive));
   const Sweep sweep(job, options.engine, monitor);
   Batch batch = initial_conditions_of(sweep.chain_of(index), analysis, {&point, 1});
   const InitialCondition& initial = batch.initial[0];
@@ -168,19 +174,31 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
   }
   Recording recording = analysis.recording(initial);
   if (given) {
-    recording = Recording::of(given->at(initial));
+    recording = analysis.recording_of(given->at(initial));
   }
+  recording.direction = initial.direction;
   recording.samples = options.samples > 0 ? options.samples : recording.samples;
 
+  if (problem.model.is_map() &&
+      std::fmod(recording.duration.amount, static_cast<double>(recording.samples - 1)) != 0) {
+    throw InputError(fmt::format(
+        "a map has nothing between its iterates, so --samples less 1 must divide its {} iterations",
+        recording.duration.amount));
+  }
   const NamedAnalysis trajectory{"trajectory",
                                  std::make_unique<Trajectory>(problem, analysis.plan(), recording)};
   Tile tile(trajectory->variables(), {point});
   trajectory->compute(sweep.integrator(index), batch, tile);
 
   Value table;
-  table.set("duration", recording.duration.in_periods()
-                            ? text_value(fmt::format("{} periods", recording.duration.amount))
-                            : Value{recording.duration.amount});
+  const auto written = [&](double amount) {
+    return recording.duration.in_periods() ? text_value(fmt::format("{} periods", amount))
+                                           : Value{amount};
+  };
+  table.set("duration", written(recording.direction * recording.duration.amount));
+  if (recording.transient > 0) {
+    table.set("transient", written(recording.transient));
+  }
   table.set("samples", whole_value(recording.samples));
   std::string place = describe_point(problem.grid, point);
   const std::string text = point_job(job, initial, table);

@@ -140,7 +140,15 @@ CheckedJob::CheckedJob(Value document, const std::filesystem::path& folder, cons
   std::ranges::move(points.check_columns(problem->model), std::back_inserter(warnings));
   drop_unused(document, problem->model.scope, added, swept);
   theory = std::make_unique<Theory>(*problem);
-  text = print_job(document) + points.text();
+  text = print_job(document);
+  if (text.size() > max_job_mib << 20U) {
+    refuse(
+        document.where,
+        fmt::format(
+            "with its model and its arrays written out, the job is larger than the limit of {} MiB",
+            max_job_mib));
+  }
+  text += points.text();
 
   std::vector<std::string> names;
   for (const NamedAnalysis& analysis : analyses) {
@@ -171,9 +179,11 @@ std::string describe_tables() {
   std::string text = describe("model", "one of name, file and equations", model_keys()) +
                      "  [parameters], [initial], [observables], [theory]  NAME = a number, or an "
                      "expression in quotes\n"
+                     "  [indices]  NAME = its number of values, for arrays such as x[i]\n"
                      "  [scales]  STATE = the least size that its errors are relative to\n"
                      "  [sweep]  NAME = { from = 0, to = 1, points = 100 }, or a list\n" +
-                     describe("points", "scattered points", points_keys());
+                     describe("points", "scattered points", points_keys()) +
+                     describe("[events]", "resets and kicks", event_keys());
   for (const AnalysisKind& kind : analysis_kinds()) {
     text += describe(kind.name, kind.help, keys_of(kind));
   }

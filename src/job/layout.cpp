@@ -33,9 +33,12 @@ bool is_scattered(const Dimension& dimension) {
 
 /// Sets the CF attribute `coordinates`, by which readers such as xarray attach the coordinates of
 /// scattered points to their values.
-void name_coordinates(const Dimension& dimension, std::vector<Variable>& variables) {
+void name_coordinates(const Problem& problem, const Dimension& dimension,
+                      std::vector<Variable>& variables) {
   std::vector<std::string> names;
-  std::ranges::transform(dimension.coordinates, std::back_inserter(names), &Coordinate::name);
+  for (const Family& family : coordinate_families(problem, dimension)) {
+    names.push_back(family.name);
+  }
   for (Variable& variable : variables) {
     variable.attributes.push_back({"coordinates", join(names, " ")});
   }
@@ -45,8 +48,10 @@ void check_names(const Problem& problem, const Layout& layout,
                  std::span<const NamedAnalysis> analyses, const Where& where) {
   std::vector<std::string> names;
   std::ranges::transform(layout.variables, std::back_inserter(names), &Variable::name);
-  for (const Table& table : layout.tables) {
-    names.push_back(table.variable.name);
+  for (const std::vector<Table>* tables : {&layout.indices, &layout.tables}) {
+    for (const Table& table : *tables) {
+      names.push_back(table.variable.name);
+    }
   }
   for (const NamedAnalysis& analysis : analyses) {
     if (const Preparation* preparation = analysis->preparation()) {
@@ -110,13 +115,29 @@ std::string Layout::signature() const {
   return text;
 }
 
+std::vector<Family> coordinate_families(const Problem& problem, const Dimension& dimension) {
+  const std::vector<Coordinate>& all = dimension.coordinates;
+  std::vector<Family> families;
+  for (int first = 0; first < std::ssize(all); first += families.back().size()) {
+    const std::string name = base_name(all[first].name);
+    const Family array{name, problem.model.scope.notation().indices_of(name), first};
+    bool whole = !dimension.is_axis() && first + array.size() <= std::ssize(all);
+    for (int i = 0; whole && i < array.size(); ++i) {
+      whole = all[first + i].name == array.element_name(i);
+    }
+    families.push_back(whole ? array : Family{all[first].name, {}, first});
+  }
+  return families;
+}
+
 Variable coordinate_variable(const Problem& problem, const Dimension& dimension,
-                             const Coordinate& coordinate) {
+                             const Family& family) {
   const Model& model = problem.model;
-  const bool state = std::ranges::count(model.states, coordinate.name) > 0;
-  Variable variable = model_variable(model, coordinate.name, coordinate.name,
-                                     (state ? "initial " : "") + coordinate.name,
-                                     {{dimension.name, dimension.size}});
+  const Coordinate& coordinate = dimension.coordinates[family.first];
+  Variable variable = model_variable(model, family.name, family.name,
+                                     (model.is_state(family.name) ? "initial " : "") + family.name,
+                                     {{dimension.name, dimension.size}})
+                          .over(family);
   variable.attributes.push_back(
       {"sets", problem.sets_only_initial_state({"", 1, {coordinate}}) ? "start" : "equations"});
   if (coordinate.logarithmic) {
@@ -137,6 +158,11 @@ Layout make_layout(const Problem& problem, std::span<const NamedAnalysis> analys
                                dimension.words});
     }
   }
+  std::vector<std::string> indices;
+  for (const Index& index : problem.model.scope.notation().indices()) {
+    layout.indices.push_back(counting_coordinate({index.name, index.size}, "index"));
+    indices.push_back(index.name);
+  }
   for (const NamedAnalysis& analysis : analyses) {
     for (const Variable& variable : analysis->variables()) {
       layout.variables.push_back(
@@ -149,20 +175,27 @@ Layout make_layout(const Problem& problem, std::span<const NamedAnalysis> analys
   layout.variables.push_back(status_variable());
   for (const Dimension& dimension : problem.grid.dimensions()) {
     if (is_scattered(dimension)) {
-      name_coordinates(dimension, layout.variables);
+      name_coordinates(problem, dimension, layout.variables);
     }
   }
   check_names(problem, layout, analyses, where);
   if (layout.point_bytes() > most_point_bytes) {
     refuse(where, "one point's result is larger than the limit of 1 GiB; ask for fewer `samples`");
   }
-  std::vector<std::string> angles;
-  for (const int angle : problem.model.angles) {
-    angles.push_back(problem.model.states[angle]);
-  }
-  layout.attributes = {{"states", join(problem.model.states, " ")},
-                       {"angles", join(angles, " ")},
+  const auto names_of = [](const std::vector<Family>& families) {
+    std::vector<std::string> names;
+    std::ranges::transform(families, std::back_inserter(names), &Family::name);
+    return join(names, " ");
+  };
+  layout.attributes = {{"states", names_of(problem.model.families)},
+                       {"angles", names_of(angle_families(problem.model))},
                        {"driven", problem.driven() ? 1 : 0}};
+  if (!indices.empty()) {
+    layout.attributes.push_back({"indices", join(indices, " ")});
+  }
+  if (problem.model.is_map()) {
+    layout.attributes.push_back({"map", 1});
+  }
   return layout;
 }
 

@@ -19,6 +19,7 @@ struct Layout {
   std::vector<Extent> dimensions;
   /// The variables with values at each point: each analysis's, then [theory]'s, then `status`.
   std::vector<Variable> variables;
+  std::vector<Table> indices;  ///< The coordinates of [indices].
   std::vector<Table> tables;
   std::vector<Attribute> attributes;
   std::int64_t tile_size = 1;
@@ -26,7 +27,9 @@ struct Layout {
 
 /// The variable that holds a coordinate of the grid.
 Variable coordinate_variable(const Problem& problem, const Dimension& dimension,
-                             const Coordinate& coordinate);
+                             const Family& family);
+/// A dimension's coordinates, with all the elements of an array as one.
+std::vector<Family> coordinate_families(const Problem& problem, const Dimension& dimension);
 
 /// Refuses a job in which two variables or dimensions would have one name.
 Layout make_layout(const Problem& problem, std::span<const NamedAnalysis> analyses,

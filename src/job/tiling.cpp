@@ -25,7 +25,9 @@ constexpr std::int64_t most_tiles = std::int64_t{1} << 22;
 
 double point_seconds(const Problem& problem, std::span<const NamedAnalysis> analyses) {
   const InitialCondition initial = problem.initial_condition(problem.grid.size() / 2);
-  const double steps_per_time = (initial.clock.driven() ? 20 : 25) / problem.usual_cycle(initial);
+  const double steps_per_time =
+      problem.model.is_map() ? 1
+                             : (initial.clock.driven() ? 20 : 25) / problem.usual_cycle(initial);
   double seconds = 0;
   for (const NamedAnalysis& analysis : analyses) {
     seconds +=

@@ -33,7 +33,7 @@ int find_body(const Value& value, const std::vector<Body>& earlier, const std::s
 
 }  // namespace
 
-std::vector<Body> read_bodies(const Value* tables,
+std::vector<Body> read_bodies(const Value* tables, Scope& scope,
                               const std::function<Expr(const Value&)>& coordinate) {
   std::vector<Body> bodies;
   if (tables != nullptr && tables->as<Value::Array>() == nullptr) {
@@ -51,11 +51,13 @@ std::vector<Body> read_bodies(const Value* tables,
     std::ranges::transform(items, std::back_inserter(result), coordinate);
     return result;
   };
-  for (Value table : tables == nullptr ? Value::Array() : list_of(*tables)) {
+  const auto add = [&](Value table, const Indices& indices, int element) {
     Reader reader(table, "[[bodies]]", body_keys);
+    const bool table_has_name = reader.find("name") != nullptr;
     Body body;
     body.name =
         text_of(reader.get("name", text_value(std::to_string(bodies.size()))), reader.name("name"));
+    body.name = table_has_name ? Family{body.name, indices}.element_name(element) : body.name;
     body.position = point(reader.require("position"));
     body.shape = reader.choice("shape", {"bob", "rigid"}) == 0 ? "bob" : "rigid";
     const Value anchor = reader.get("attached_to", text_value("pivot"));
@@ -73,6 +75,15 @@ std::vector<Body> read_bodies(const Value* tables,
       body.spring_to = find_body(*other, bodies, reader.name("spring_to"));
     }
     bodies.push_back(std::move(body));
+  };
+  for (const Value& table : tables == nullptr ? Value::Array() : list_of(*tables)) {
+    const Value* position = table.as<Value::Table>() != nullptr ? table.find("position") : nullptr;
+    const Indices indices = position != nullptr ? scope.free_indices_of(*position) : Indices();
+    if (element_count(indices) > max_states) {
+      refuse(table.where,
+             "there are more than the limit of " + std::to_string(max_states) + " bodies");
+    }
+    scope.for_each(indices, table.where, [&](int element) { add(table, indices, element); });
   }
   return bodies;
 }

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "expression/graph.hpp"
-#include "input/value.hpp"
+#include "model/scope.hpp"
 
 namespace chaosweep {
 
@@ -19,8 +18,9 @@ struct Body {
   int spring_to = -1;          ///< Another body, or -1.
 };
 
-/// Reads [[bodies]], which may be absent.
-std::vector<Body> read_bodies(const Value* tables,
+/// Reads [[bodies]], which may be absent. A position with an index gives a body for each value of
+/// it.
+std::vector<Body> read_bodies(const Value* tables, Scope& scope,
                               const std::function<Expr(const Value&)>& coordinate);
 
 }  // namespace chaosweep

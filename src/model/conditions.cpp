@@ -9,6 +9,14 @@
 namespace chaosweep {
 
 void Model::read_requirements(const Reader& table) {
+  for (const auto& [before, after] : pivots_) {
+    requirements.push_back(
+        {{call(Op::abs, at_start(after)), ">", 1e-13 * call(Op::abs, at_start(before))},
+         "the Lagrangian is singular at the initial condition: its second derivatives by the "
+         "velocities do not determine the accelerations",
+         table.find("lagrangian")->where,
+         true});
+  }
   for (const Value& value : table.items("requires")) {
     const Comparison written = scope.comparison(value, table.name("requires"));
     const std::string& text = *value.as<std::string>();
@@ -22,8 +30,10 @@ void Model::read_requirements(const Reader& table) {
     }
     std::vector<std::string> facts;
     for (const Token& token : scope.tokens({text, value.where})) {
+      const bool plain = scope.used(token.text) && !scope.arguments_of(token.text) &&
+                         scope.indices_of(token.text).empty();
       const Expr meaning =
-          scope.has(token.text) ? at_start(scope.look_up(token.text, {text, value.where})) : Expr();
+          plain ? at_start(scope.look_up(token.text, {text, value.where})) : Expr();
       if (meaning && facts.size() < 8) {
         facts.push_back(excerpt(token.text) + " = " + print_value({scope.value_of(meaning)}));
       }
@@ -35,6 +45,9 @@ void Model::read_requirements(const Reader& table) {
 
 void Model::read_constraints(const Reader& table) {
   for (const Value& value : table.items("constraints")) {
+    if (is_map()) {
+      refuse(value.where, "a map takes no `constraints`");
+    }
     if (constraints.size() >= states.size()) {
       refuse(value.where, "the model has more constraints than states");
     }

@@ -10,25 +10,6 @@
 namespace chaosweep {
 namespace {
 
-Expr with_replaced(Expr root, Expr old, Expr replacement) {
-  return rewrite({&root, 1}, [&](Expr original, Expr rebuilt) {
-    return original == old ? replacement : rebuilt;
-  })[0];
-}
-
-/// The expression on the surface guard = 0. If the guard is linear in a state, that is eliminated.
-Expr on_surface(Expr expression, Expr guard) {
-  const Expr zero = guard.graph().number(0);
-  expression = with_replaced(expression, guard, zero);
-  for (const Expr leaf : walk({&guard, 1})) {
-    const Expr slope = leaf.op() == Op::state ? derivative(guard, leaf) : zero;
-    if (!slope.is(0) && slope.is_constant() && first_switch({&guard, 1}).empty()) {
-      return with_replaced(expression, leaf, -with_replaced(guard, leaf, zero) / slope);
-    }
-  }
-  return expression;
-}
-
 /// Analytic functions that agree at random points agree everywhere. Others must be the same.
 bool are_equal(Expr a, Expr b, const Problem& problem) {
   const std::vector<Expr> sides{a, b};
@@ -57,6 +38,18 @@ bool are_equal(Expr a, Expr b, const Problem& problem) {
 
 }  // namespace
 
+Expr on_surface(Expr expression, Expr guard) {
+  const Expr zero = guard.graph().number(0);
+  expression = replace(expression, {{guard, zero}});
+  for (const Expr leaf : walk({&guard, 1})) {
+    const Expr slope = leaf.op() == Op::state ? derivative(guard, leaf) : zero;
+    if (!slope.is(0) && slope.is_constant() && first_switch({&guard, 1}).empty()) {
+      return replace(expression, {{leaf, -replace(guard, {{leaf, zero}}) / slope}});
+    }
+  }
+  return expression;
+}
+
 std::string first_state_jump(const Problem& problem) {
   for (const Expr rate : problem.model.rates) {
     for (const Expr node : walk({&rate, 1})) {
@@ -66,7 +59,7 @@ std::string first_state_jump(const Problem& problem) {
         continue;
       }
       const auto branch = [&](double side) {
-        return on_surface(with_replaced(rate, node, node.graph().number(side)), node.operand(0));
+        return on_surface(replace(rate, {{node, node.graph().number(side)}}), node.operand(0));
       };
       if (op != Op::sign || !are_equal(branch(1), branch(-1), problem)) {
         return std::string(name_of(op));

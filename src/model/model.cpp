@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "input/text.hpp"
 #include "model/equations.hpp"
+#include "model/mechanics.hpp"
 
 namespace chaosweep {
 namespace {
@@ -27,7 +29,13 @@ std::span<const Key> model_keys() {
       {"file", "a model file, relative to the job"},
       {"title", "the model's name in figures"},
       {"description", "one line about it"},
-      {"equations", "one a line, such as x'' = -sin(x)"},
+      {"equations", "one a line, such as x'' = -sin(x) or x[n+1] = r*x*(1 - x)"},
+      {"lagrangian", "or a function of the coordinates and their velocities"},
+      {"hamiltonian", "or one of the coordinates and the momenta"},
+      {"coordinates", "their names"},
+      {"momenta", "their names, for a Hamiltonian"},
+      {"dissipation", "Rayleigh's function, for a Lagrangian"},
+      {"forces", "on the coordinates, such as { theta = \"A*cos(w*t)\" }"},
       {"angles", "the states that live on a circle"},
       {"period", "the period of the drive"},
       {"drive", "its amplitude; while that is 0 and not swept, the model is undriven"},
@@ -37,7 +45,8 @@ std::span<const Key> model_keys() {
   return keys;
 }
 
-Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
+Model::Model(Value& job, const std::vector<Entry>& swept)
+    : scope(swept, read_notation(job, swept)) {
   if (job.find("initial") == nullptr) {
     job.set("initial", {.data = {}, .where = job.where});
   }
@@ -47,44 +56,104 @@ Model::Model(Value& job, const std::vector<Entry>& swept) : scope(swept) {
       text_of(*table.find(key), table.name(key));
     }
   }
-  const Value text = table.require("equations");
-  const Value* parameters = job.find("parameters");
-  const bool has_dt = parameters != nullptr && parameters->as<Value::Table>() != nullptr &&
-                      parameters->find("dt") != nullptr;
-  const Equations equations(text, !has_dt && scope.swept_index("dt") < 0);
-  states = equations.states();
-  for (int i = 0; i < std::ssize(states); ++i) {
-    wheres.push_back(equations.where(i));
-    scope.define_state(states[i], i, wheres[i]);
-  }
-  define_names(job, swept);
-  rates = equations.solve(scope);
-
-  for (const Value& name : table.items("angles")) {
-    const int state = state_index(text_of(name, "an angle"), name.where, table.name("angles"));
-    if (angle_index(state) < 0) {
-      angles.push_back(state);
-    }
-  }
-  std::ranges::sort(angles);
+  read_equations(job, table, swept);
+  read_angles(table);
   read_initial(job);
   read_scales(job);
+  read_events(job);
   read_drive(table);
   read_requirements(table);
   read_constraints(table);
-  for (const Entry& entry : entries_of(job, "observables")) {
-    observables.push_back(
-        {entry.key, unwrapped(scope.look_up(entry.key, {entry.key, entry.value.where}))});
-  }
+  read_observables(job);
   read_theory(job);
-  bodies = read_bodies(job.find("bodies"), [&](const Value& value) {
+  bodies = read_bodies(job.find("bodies"), scope, [&](const Value& value) {
     return unwrapped(scope.expression(value, "a body's coordinate"));
   });
+  scope.check_lines();
+}
+
+void Model::read_equations(Value& job, const Reader& table, const std::vector<Entry>& swept) {
+  const Mechanics mechanics(table, scope.notation());
+  const bool is_mechanical = !mechanics.unknowns().empty();
+  if (!is_mechanical) {
+    table.require("equations");
+  }
+  const Equations equations(table.find("equations"), scope.notation(), mechanics.unknowns());
+  for (const auto& [family, where] : equations.states()) {
+    scope.define_state(families.emplace_back(family), where);
+    for (int i = 0; i < family.size(); ++i) {
+      places_[states.emplace_back(family.element_name(i))] = family.first + i;
+      wheres.push_back(where);
+    }
+    if (mechanics.is_hamiltonian() && equations.states().size() == mechanics.unknowns().size()) {
+      is_momentum.resize(states.size(), families.size() % 2 == 0 ? 1 : 0);
+    }
+  }
+  define_names(job, swept);
+  equations.define_lines(scope);
+  const bool gives_energy = is_mechanical && !scope.has("energy");
+  if (gives_energy) {
+    scope.define("energy", {"energy", mechanics.where()}, "observable");
+  }
+  read_labels(job);
+  Equations::Solution solution = equations.solve(scope, [&] {
+    Mechanics::Derived derived =
+        is_mechanical ? mechanics.derive(scope, equations.unknowns()) : Mechanics::Derived();
+    if (gives_energy) {
+      scope.set_meaning("energy", derived.energy);
+    }
+    mechanics.add_forces(scope, equations.unknowns(), derived.residuals);
+    return derived.residuals;
+  });
+  rates = std::move(solution.rates);
+  pivots_ = std::move(solution.pivots);
+  if (gives_energy) {
+    observable_families.push_back({"energy"});
+  }
+  if (scope.notation().is_map()) {
+    next = rates;
+    for (int i = 0; i < std::ssize(rates); ++i) {
+      rates[i] = next[i] - scope.graph().leaf(Op::state, i);
+    }
+  }
+}
+
+void Model::read_angles(const Reader& table) {
+  std::set<int> named;
+  for (const Value& value : table.items("angles")) {
+    const std::string& name = text_of(value, "an angle");
+    const auto& lags = scope.notation().lags();
+    for (int lag = 0; lag <= (lags.contains(name) ? lags.at(name) : 0); ++lag) {
+      const std::vector<int> own =
+          state_indices(lagged_name(name, lag), value.where, table.name("angles"));
+      named.insert(own.begin(), own.end());
+    }
+    if (is_element_name(name)) {
+      refuse(value.where,
+             "all elements of an array are angles, or none; write " + quote(base_name(name)));
+    }
+  }
+  angles.assign(named.begin(), named.end());
+}
+
+void Model::read_observables(const Value& job) {
+  for (const Entry& entry : entries_of(job, "observables")) {
+    observable_families.push_back({base_name(entry.key), scope.indices_of(base_name(entry.key))});
+  }
+  for (Family& family : observable_families) {
+    const Value* table = job.find("observables");
+    const Source source{family.name, table != nullptr ? table->where : job.where};
+    family.first = static_cast<int>(observables.size());
+    scope.for_each(family.indices, source.where, [&](int i) {
+      observables.push_back(
+          {family.element_name(i), unwrapped(scope.look_up(family.name, source))});
+    });
+  }
 }
 
 void Model::define_names(Value& job, const std::vector<Entry>& swept) {
   for (const Entry& entry : swept) {
-    const bool start = entry.key == "t" || std::ranges::find(states, entry.key) != states.end();
+    const bool start = entry.key == "t" || is_state(entry.key);
     if (Value* defaults = job.find(start ? "initial" : "parameters")) {
       table_of(*defaults, start ? "[initial]" : "[parameters]");
       defaults->erase(entry.key);
@@ -99,6 +168,13 @@ void Model::define_names(Value& job, const std::vector<Entry>& swept) {
   for (const Entry& entry : entries_of(job, "observables")) {
     scope.define(entry.key, entry.value, "observable");
   }
+  for (const Entry& entry : entries_of(job, "indices")) {
+    scope.define(entry.key, entry.value, "index");
+    scope.expression(entry.value, entry.key);  // The parameters in it then count as used.
+  }
+}
+
+void Model::read_labels(const Value& job) {
   std::vector<std::string> known = scope.names();
   known.emplace_back("t");
   for (const Entry& entry : entries_of(job, "theory")) {
@@ -113,25 +189,52 @@ void Model::define_names(Value& job, const std::vector<Entry>& swept) {
   }
 }
 
+std::vector<Expr> Model::read_states(const Value& table, const std::string& name,
+                                     const std::string& what) {
+  std::vector<Expr> values(states.size());
+  // One element overrides its array.
+  for (const bool of_elements : {false, true}) {
+    for (const auto& [key, value] : table_of(table, name)) {
+      if (is_element_name(key) != of_elements || (key == "t" && name == "[initial]")) {
+        continue;
+      }
+      const int first = state_indices(key, value.where, name)[0];
+      const std::vector<Expr> own = scope.elements(
+          of_elements ? Indices() : scope.indices_of(base_name(key)), value, what + quote(key));
+      std::ranges::copy(own, values.begin() + first);
+    }
+  }
+  return values;
+}
+
 /// Initial values may name each other, so each is put in place of its name until none is left.
 void Model::read_initial(Value& job) {
   Value& table = *job.find("initial");
-  std::vector<std::string> names = states;
+  std::vector<std::string> names;
+  std::ranges::transform(families, std::back_inserter(names), &Family::name);
+  std::ranges::copy_if(states, std::back_inserter(names), is_element_name);
   names.emplace_back("t");
   check_keys(table, "[initial]", names, "state");
   Value ordered{.data = {}, .where = table.where};
-  std::vector<Expr> values;
   for (const std::string& name : names) {
-    if (scope.swept_index(name) >= 0) {
-      values.push_back(scope.graph().leaf(Op::parameter, scope.swept_index(name)));
-      continue;
-    }
     const Value* given = table.find(name);
-    const Value& value =
-        ordered.set(name, given != nullptr ? *given : Value{std::int64_t{0}, table.where});
-    values.push_back(scope.expression(value, "the initial value of " + quote(name)));
+    if (scope.swept_index(name) < 0 && (given != nullptr || !is_element_name(name))) {
+      ordered.entries().push_back(
+          {name, given != nullptr ? *given : Value{std::int64_t{0}, table.where}});
+    }
   }
   table = std::move(ordered);
+  std::vector<Expr> values = read_states(table, "[initial]", "the initial value of ");
+  values.push_back(table.find("t") != nullptr
+                       ? scope.expression(*table.find("t"), "the initial value of `t`")
+                       : Expr());
+  names = states;
+  names.emplace_back("t");
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const int swept = scope.swept_index(
+        values[i] || scope.swept_index(names[i]) >= 0 ? names[i] : base_name(names[i]));
+    values[i] = swept >= 0 ? scope.graph().leaf(Op::parameter, swept) : values[i];
+  }
   for (std::ptrdiff_t open = std::ssize(values) + 1; open > 0;) {
     values = rewrite(values, [&](Expr original, Expr rebuilt) {
       if (!is_state_or_time(original)) {
@@ -143,7 +246,7 @@ void Model::read_initial(Value& job) {
     const std::ptrdiff_t before = std::exchange(open, std::ranges::count_if(values, &Expr::varies));
     if (open == before) {
       const std::string& name = names[std::ranges::find_if(values, &Expr::varies) - values.begin()];
-      refuse(table.find(name)->where,
+      refuse(table.find(table.find(name) != nullptr ? name : base_name(name))->where,
              "circular definition: the initial value of " + quote(name) + " depends on itself");
     }
   }
@@ -153,21 +256,33 @@ void Model::read_initial(Value& job) {
 }
 
 void Model::read_scales(const Value& job) {
-  scales.resize(states.size());
-  for (const auto& [key, value] : entries_of(job, "scales")) {
-    const std::string name = "the scale of " + quote(key);
-    const Expr scale = at_start(scope.expression(value, name));
-    scales[state_index(key, value.where, "[scales]")] = scale;
+  const Value* table = job.find("scales");
+  scales = table != nullptr ? read_states(*table, "[scales]", "the scale of ")
+                            : std::vector<Expr>(states.size());
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    if (!scales[i]) {
+      continue;
+    }
+    const std::string name = "the scale of " + quote(states[i]);
+    const Where& where =
+        table->find(table->find(states[i]) != nullptr ? states[i] : base_name(states[i]))->where;
+    scales[i] = at_start(scales[i]);
     requirements.push_back(
-        {{scale, ">", scope.graph().number(0)}, name + " must be above 0", value.where});
+        {{scales[i], ">", scope.graph().number(0)}, name + " must be above 0", where});
     requirements.push_back(
-        {{scale, "<", scope.graph().number(1e300)}, name + " must be finite", value.where});
+        {{scales[i], "<", scope.graph().number(1e300)}, name + " must be finite", where});
   }
 }
 
 void Model::read_drive(const Reader& table) {
   const Value* given = table.find("period");
+  if (is_map() && given != nullptr) {
+    refuse(given->where, "a map has no `period`: its time counts iterations");
+  }
   if (given == nullptr) {
+    const auto kick =
+        std::ranges::find_if(resets, [](const Reset& reset) { return !!reset.every; });
+    period = is_map() ? scope.graph().number(1) : (kick != resets.end() ? kick->every : Expr());
     return;
   }
   const Expr length = scope.expression(*given, table.name("period"));
@@ -183,13 +298,7 @@ void Model::read_drive(const Reader& table) {
 }
 
 void Model::read_theory(const Value& job) {
-  Vocabulary words = scope.vocabulary();
-  words.allows_ellipk = true;
-  words.look_up = [&](const std::string& name, const Source& source) {
-    const auto earlier = std::ranges::find(theory, name, &NamedExpr::name);
-    return earlier != theory.end() && !scope.has(name) ? earlier->value
-                                                       : scope.look_up(name, source);
-  };
+  std::map<std::string, Expr> earlier;
   for (const auto& [key, given] : entries_of(job, "theory")) {
     const std::string name = quote(key) + " in [theory]";
     if (!is_name(key)) {
@@ -205,26 +314,41 @@ void Model::read_theory(const Value& job) {
       approximation =
           text_of(entry.get("approximation", text_value("")), entry.name("approximation"));
     }
-    const auto* text = formula.as<std::string>();
-    const Source source{text != nullptr ? std::string_view(*text) : "", formula.where};
-    const Expr value = text != nullptr ? parse_expression(scope.tokens(source), source, words)
-                                       : scope.expression(formula, name);
-    theory.push_back({key, at_start(value), approximation});
+    earlier[key] = at_start(scope.closed_form(formula, name, earlier));
+    theory.push_back({key, earlier.at(key), approximation});
   }
 }
 
 int Model::state_index(const std::string& name, const Where& where,
                        const std::string& context) const {
-  const auto found = std::ranges::find(states, name);
-  if (found == states.end()) {
+  if (!places_.contains(name)) {
     refuse(where, "unknown state " + quote(name) + " for " + context + suggestion(name, states));
   }
-  return static_cast<int>(found - states.begin());
+  return places_.at(name);
+}
+
+std::vector<int> Model::state_indices(const std::string& name, const Where& where,
+                                      const std::string& context) const {
+  const auto family = std::ranges::find(families, name, &Family::name);
+  if (family == families.end()) {
+    return {state_index(name, where, context)};
+  }
+  std::vector<int> all(family->size());
+  std::iota(all.begin(), all.end(), family->first);
+  return all;
+}
+
+bool Model::is_state(const std::string& name) const {
+  return places_.contains(name) || std::ranges::count(families, name, &Family::name) > 0;
+}
+
+bool Model::is_angle(const std::string& name) const {
+  return is_state(name) && angle_index(state_indices(name, {}, "")[0]) >= 0;
 }
 
 int Model::angle_index(int state) const {
-  const auto found = std::ranges::find(angles, state);
-  return found == angles.end() ? -1 : static_cast<int>(found - angles.begin());
+  const auto found = std::ranges::lower_bound(angles, state);
+  return found == angles.end() || *found != state ? -1 : static_cast<int>(found - angles.begin());
 }
 
 Expr Model::unwrapped(Expr expression) const {
@@ -240,10 +364,9 @@ Expr Model::at_start(Expr expression) const {
 }
 
 std::string Model::unit_of(const std::string& name) const {
-  const auto state = std::ranges::find(states, name);
-  const bool angle =
-      state != states.end() && angle_index(static_cast<int>(state - states.begin())) >= 0;
-  return units_.find(name) == nullptr && angle ? "rad" : text_in(units_, name);
+  return units_.find(base_name(name)) == nullptr && is_angle(name)
+             ? "rad"
+             : text_in(units_, base_name(name));
 }
 
 std::string Model::label_of(const std::string& name) const {

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "input/csv.hpp"
+#include "input/matrix.hpp"
 #include "input/reader.hpp"
 #include "input/text.hpp"
+#include "input/text_file.hpp"
 #include "input/toml.hpp"
 #include "model/model.hpp"
 
@@ -15,7 +18,7 @@ constexpr int max_include_depth = 8;
 void override_tables(Value& base, const Value& job) {
   for (const Entry& table : job.entries()) {
     Value* old = base.find(table.key);
-    if (old == nullptr || table.key == "bodies") {
+    if (old == nullptr || table.key == "bodies" || table.key == "events") {
       base.set(table.key, table.value);
       continue;
     }
@@ -28,21 +31,35 @@ void override_tables(Value& base, const Value& job) {
 }
 
 void respell_velocities(Value& document) {
-  for (const char* name : {"initial", "scales", "sweep"}) {
+  for (const char* name : {"initial", "scales", "sweep", "parameters"}) {
     Value* table = document.find(name);
     if (table == nullptr || table->as<Value::Table>() == nullptr) {
       continue;
     }
     for (Entry& entry : table->entries()) {
-      const std::string plain = state_spelling(entry.key);
+      const bool of_states = std::string_view(name) != "parameters" || entry.key.ends_with(']');
+      const std::string plain = of_states ? state_spelling(entry.key) : entry.key;
       entry.key = table->find(plain) == nullptr ? plain : entry.key;
     }
+  }
+}
+
+/// Puts the numbers of each { file = ... } in its place, so that the stored job needs no file.
+void read_arrays(Value& document, const std::filesystem::path& folder) {
+  for (Value* array : array_files(document)) {
+    check_keys(*array, "an array", {"file"});
+    const std::filesystem::path path =
+        named_file(*array->find("file"), folder, "the file of an array");
+    const Where where = array->where;
+    *array = parse_matrix(read_text(path, {max_csv_mib}), {excerpt(path.string()), 1});
+    array->where = where;
   }
 }
 
 /// The model that `document` builds on; an empty table if it has its own equations.
 Value take_base(Value& document, const std::filesystem::path& folder, int depth) {
   respell_velocities(document);
+  read_arrays(document, folder);
   Value* table = document.find("model");
   if (table == nullptr) {
     refuse(document.where, "there is no [model] table; `chaosweep models` lists the built-in ones");
@@ -50,8 +67,14 @@ Value take_base(Value& document, const std::filesystem::path& folder, int depth)
   const Reader model(*table, "[model]", model_keys());
   const Value* name = model.find("name");
   const Value* file = model.find("file");
-  if (std::ranges::count(std::array{name, file, model.find("equations")}, nullptr) != 2) {
-    refuse(model.where(), "[model] needs exactly one of `name`, `file` and `equations`");
+  const Value* own = nullptr;
+  for (const char* key : {"equations", "lagrangian", "hamiltonian"}) {
+    own = own != nullptr ? own : model.find(key);
+  }
+  if (std::ranges::count(std::array{name, file, own}, nullptr) != 2) {
+    refuse(model.where(),
+           "[model] needs exactly one of `name`, `file` and `equations`, or a `lagrangian` or "
+           "`hamiltonian` for the last");
   }
   if (name == nullptr && file == nullptr) {
     return {};
@@ -81,10 +104,31 @@ Value take_base(Value& document, const std::filesystem::path& folder, int depth)
 std::string state_spelling(const std::string& key) {
   for (const std::string_view prime : {"'", "′", "’"}) {
     if (key.ends_with(prime)) {
-      return key.substr(0, key.size() - prime.size()) + "_dot";
+      std::string plain = key.substr(0, key.size() - prime.size());
+      std::erase(plain, ' ');
+      const std::size_t bracket = std::min(plain.find('['), plain.size());
+      return plain.substr(0, bracket) + "_dot" + plain.substr(bracket);
     }
   }
-  return key;
+  std::string plain = key;
+  std::erase_if(plain, [&](char letter) { return letter == ' ' && key.ends_with(']'); });
+  return plain.ends_with("[n-1]") ? lagged_name(base_name(plain), 1) : plain;
+}
+
+std::vector<Value*> array_files(Value& document) {
+  std::vector<Value*> arrays;
+  for (Entry& table : document.entries()) {
+    if ((table.key != "parameters" && table.key != "initial" && table.key != "scales") ||
+        table.value.as<Value::Table>() == nullptr) {
+      continue;
+    }
+    for (Entry& entry : table.value.entries()) {
+      if (entry.value.as<Value::Table>() != nullptr && entry.value.find("file") != nullptr) {
+        arrays.push_back(&entry.value);
+      }
+    }
+  }
+  return arrays;
 }
 
 std::filesystem::path named_file(const Value& name, const std::filesystem::path& folder,
@@ -108,9 +152,9 @@ std::string_view builtin_model(const std::string& name, const Where& where) {
 }
 
 const std::vector<std::string>& model_tables() {
-  static const std::vector<std::string> tables{"model",       "parameters", "initial", "scales",
-                                               "observables", "theory",     "units",   "labels",
-                                               "bodies",      "integrator"};
+  static const std::vector<std::string> tables{"model",  "indices", "parameters",  "initial",
+                                               "scales", "events",  "observables", "theory",
+                                               "units",  "labels",  "bodies",      "integrator"};
   return tables;
 }
 

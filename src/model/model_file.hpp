@@ -16,8 +16,11 @@ std::span<const EmbeddedFile> builtin_models();
 /// The text of a built-in, or a refusal with the nearest name.
 std::string_view builtin_model(const std::string& name, const Where& where);
 
-/// x_dot for the key x', and any other as it is.
+/// x_dot for the key x', x_prev for x[n-1], and subscripts without spaces.
 std::string state_spelling(const std::string& key);
+
+/// The values in a document that are { file = ... }.
+std::vector<Value*> array_files(Value& document);
 
 /// The path of a file that a job names, which must exist. `what` is what messages call it.
 std::filesystem::path named_file(const Value& name, const std::filesystem::path& folder,

@@ -77,8 +77,8 @@ std::vector<int> states_in(Expr root) {
 /// The states that feed back on nothing, directly or through others of their kind.
 std::vector<char> passive_states(const Model& model) {
   std::vector<int> readers(model.states.size());
-  for (const Expr rate : model.rates) {
-    std::ranges::for_each(states_in(rate), [&](int state) { ++readers[state]; });
+  for (const Expr function : model.all_functions()) {
+    std::ranges::for_each(states_in(function), [&](int state) { ++readers[state]; });
   }
   std::vector<char> passive(readers.size());
   for (auto next = readers.begin(); (next = std::ranges::find(readers, 0)) != readers.end();) {
@@ -103,7 +103,9 @@ std::vector<int> joined_states(std::span<const Expr> rates, int states) {
     const std::vector<int> members = states_in(node);
     for (const int member : members) {
       const auto [low, high] = std::minmax({first[members[0]], first[member]});
-      std::ranges::replace(first, high, low);
+      if (low != high) {
+        std::ranges::replace(first, high, low);
+      }
     }
   }
   return first;
@@ -125,6 +127,7 @@ Neutral::Neutral(const Model& model, const Grid& grid)
       rates.push_back(model.rates[i]);
     }
   }
+  std::ranges::copy(model.event_functions(), std::back_inserter(rates));
   const auto frequencies_of = [&](Expr leaf) {
     Shift shift(rates, [&](Expr other) { return other == leaf; });
     std::erase_if(shift.periodic, [](Expr frequency) { return frequency.is(0); });

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "expression/derivative.hpp"
+#include "expression/logic.hpp"
 
 namespace chaosweep {
 namespace {
@@ -64,6 +65,7 @@ Exponential as_exponential(Op op, const Exponential& a, const Exponential& b) {
     case Op::square: return {a.factor * a.factor, 2 * a.exponent};
     case Op::sqrt: return {call(op, a.factor), 0.5 * a.exponent};
     case Op::pow: return {call(op, a.factor, b.value()), a.exponent * b.value()};
+    case Op::log1p: return {choose(-40 + a.exponent, call(Op::log, a.factor) + a.exponent, call(op, a.value())), zero};
     case Op::log: return {call(op, a.factor) + a.exponent, zero};
     default: return {call(op, a.value(), b.factor ? b.value() : Expr()), zero};
   }

@@ -2,27 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
+#include <numbers>
+#include <set>
 
 #include "expression/formula.hpp"
+#include "input/text.hpp"
 #include "model/random.hpp"
 
 namespace chaosweep {
 namespace {
-
-/// The nodes that grow with `leaf`, as opposed to those that only repeat with it.
-std::unordered_set<int> growing_nodes(const std::vector<Expr>& nodes, Expr leaf) {
-  std::unordered_set<int> growing{leaf.id()};
-  const auto grows = [&](Expr node) { return growing.contains(node.id()); };
-  for (const Expr node : nodes) {
-    const Op op = node.op();
-    const bool periodic = op == Op::sin || op == Op::cos || op == Op::tan || op == Op::mod;
-    if (!periodic && (grows(node.operand(0)) || grows(node.operand(1)))) {
-      growing.insert(node.id());
-    }
-  }
-  return growing;
-}
 
 /// `magnitude` bounds the terms that the values were summed from.
 bool differ(double a, double b, double magnitude) {
@@ -30,46 +18,109 @@ bool differ(double a, double b, double magnitude) {
   return std::isfinite(a) && std::isfinite(b) && std::abs(a - b) > rounding * magnitude;
 }
 
-int first_containing(const std::vector<Expr>& rates, Expr node) {
-  const auto holds = [&](Expr rate) { return std::ranges::count(walk({&rate, 1}), node) > 0; };
-  return static_cast<int>(std::ranges::find_if(rates, holds) - rates.begin());
+bool is_periodic(Op op) {
+  return op == Op::sin || op == Op::cos || op == Op::tan || op == Op::mod;
 }
 
 }  // namespace
 
-int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr shift) {
-  std::vector<Expr> probes = model.rates;
-  const int states = static_cast<int>(model.rates.size());
-  const std::vector<Expr> nodes = walk(model.rates);
-  const std::unordered_set<int> growing = growing_nodes(nodes, leaf);
-  const bool has_floor = std::ranges::any_of(
-      nodes, [&](Expr node) { return node.op() == Op::floor && growing.contains(node.id()); });
-  for (int i = 0; i < states; ++i) {
-    if (growing.contains(model.rates[i].id()) && !has_floor) {
-      return i;
+Periodicity::Periodicity(const Model& model, const Grid& grid)
+    : model_(model), grid_(grid), points_(grid.spanning_points()) {
+  for (int i = 0; i < std::ssize(model.states); ++i) {
+    add(model.is_map() ? model.next[i] : model.rates[i],
+        model.is_map() && model.angle_index(i) >= 0, "the equation of " + quote(model.states[i]));
+  }
+  for (const Reset& reset : model.resets) {
+    const std::string name = reset.name.empty() ? "an event" : "the event " + quote(reset.name);
+    add(reset.every ? 2 * std::numbers::pi * model.scope.graph().leaf(Op::time) / reset.every
+                    : reset.guard,
+        !!reset.every, name);
+    if (reset.condition) {
+      add(reset.condition, false, name);
     }
+    for (const auto& [state, value] : reset.values) {
+      add(value, model.angle_index(state.index()) >= 0, name);
+    }
+  }
+  for (const Expr node : walk(functions_)) {
+    for (int i = 0; i < arity(node.op()); ++i) {
+      readers_[node.operand(i)].push_back(node);
+    }
+  }
+}
+
+void Periodicity::add(Expr function, bool is_angle, const std::string& name) {
+  functions_.push_back(is_angle ? call(Op::sin, function) : function);
+  names_.push_back(name);
+}
+
+std::string Periodicity::owner_of(Expr node) const {
+  const auto holds = [&](Expr function) {
+    return std::ranges::count(walk({&function, 1}), node) > 0;
+  };
+  return node ? names_[std::ranges::find_if(functions_, holds) - functions_.begin()] : "";
+}
+
+std::string Periodicity::first_not_repeating(Expr leaf, Expr shift) const {
+  // The nodes that grow with the leaf, and the periodic functions that it first meets.
+  std::set<Expr> growing{leaf};
+  std::set<Expr> met;
+  for (std::vector<Expr> pending{leaf}; !pending.empty();) {
+    const auto own = readers_.find(pending.back());
+    pending.pop_back();
+    for (const Expr reader : own != readers_.end() ? own->second : std::vector<Expr>()) {
+      if (is_periodic(reader.op())) {
+        met.insert(reader);
+      } else if (growing.insert(reader).second) {
+        pending.push_back(reader);
+      }
+    }
+  }
+  const bool has_floor = std::ranges::count(growing, Op::floor, &Expr::op) > 0;
+  for (std::size_t i = 0; i < functions_.size() && !has_floor; ++i) {
+    if (growing.contains(functions_[i])) {
+      return names_[i];
+    }
+  }
+  // In a large network this spares the rest of the equations.
+  if (!has_floor && !first_changing({met.begin(), met.end()}, leaf, shift)) {
+    return "";
   }
   // Random trials rarely hit a narrow pulse, so the argument of each `sign` is compared too.
-  std::vector<Expr> switches;
-  for (const Expr node : nodes) {
-    if (node.op() == Op::sign && !growing.contains(node.id())) {
+  std::vector<Expr> probes = functions_;
+  std::vector<Expr> owners = functions_;
+  for (const Expr node : walk(functions_)) {
+    if (node.op() == Op::sign && !growing.contains(node)) {
       probes.push_back(call(Op::abs, node.operand(0)));
-      switches.push_back(node);
+      owners.push_back(node);
     }
   }
-  const Formula formula(probes);
+  const Expr changing = first_changing(probes, leaf, shift);
+  return changing ? owner_of(owners[std::ranges::find(probes, changing) - probes.begin()]) : "";
+}
+
+Expr Periodicity::first_changing(const std::vector<Expr>& nodes, Expr leaf, Expr shift) const {
+  const Formula formula(nodes);
   const Formula length(shift);
-  std::vector<double> parameters = model.scope.values();
-  std::vector<double> state(states);
+  std::vector<Expr> read = walk(nodes);
+  const bool swept =
+      std::ranges::count(read, Op::parameter, &Expr::op) > 0 || shift.op() != Op::number;
+  std::erase_if(read, [](Expr node) { return node.op() != Op::state; });
+  std::ranges::sort(read, {}, &Expr::index);
+  std::vector<double> parameters = model_.scope.values();
+  std::vector<double> state(model_.states.size());
   Random random(1);
-  const std::vector<std::int64_t> points = grid.spanning_points();
-  constexpr std::size_t least_trials = 64;
-  for (std::size_t trial = 0; trial < std::max(points.size(), least_trials); ++trial) {
-    grid.fill(points[trial % points.size()], parameters.data());
+  const std::size_t trials =
+      swept || read.size() < 16 ? std::max<std::size_t>(points_.size(), 64) : 8;
+  for (std::size_t trial = 0; trial < trials && !nodes.empty(); ++trial) {
+    if (swept) {
+      grid_.fill(points_[trial % points_.size()], parameters.data());
+    }
     const double step = length(Inputs<double>{parameters.data()})[0];
     const bool positive = random.below(2) == 0;
-    std::ranges::generate(state,
-                          [&] { return positive ? random.between(0, 1) : random.between(-3, 3); });
+    for (const Expr each : read) {
+      state[each.index()] = positive ? random.between(0, 1) : random.between(-3, 3);
+    }
     Inputs<double> inputs{parameters.data(), state.data(), 0};
     double& moved = leaf.op() == Op::time ? inputs.time : state[leaf.index()];
     inputs.time = random.between(0, 3);
@@ -79,18 +130,16 @@ int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr sh
     const std::vector<double> after = formula(inputs);
     moved += step * random.between(0.1, 0.4);
     const std::vector<double> elsewhere = formula(inputs);
-    for (std::size_t i = 0; i < probes.size(); ++i) {
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
       // A high harmonic magnifies the rounding of its argument.
       const double swing = 1e2 * std::abs(elsewhere[i] - after[i]);
       if (differ(before[i], after[i],
                  1 + std::abs(before[i]) + (std::isfinite(swing) ? swing : 0))) {
-        return i < model.rates.size()
-                   ? static_cast<int>(i)
-                   : first_containing(model.rates, switches[i - model.rates.size()]);
+        return nodes[i];
       }
     }
   }
-  return -1;
+  return {};
 }
 
 }  // namespace chaosweep

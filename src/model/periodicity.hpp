@@ -6,10 +6,29 @@
 
 namespace chaosweep {
 
-/// The first state whose rate changes when `leaf` grows by `shift`, somewhere on the grid, or -1.
-///
-/// The leaf must reach the rates through periodic functions only, which rules out a pulse that no
-/// trial would meet; then the rates are compared at seeded random states.
-int first_not_repeating(const Model& model, const Grid& grid, Expr leaf, Expr shift);
+class Periodicity {
+ public:
+  Periodicity(const Model& model, const Grid& grid);
+
+  /// The first equation or event that changes when `leaf` grows by `shift`, somewhere on the grid,
+  /// as a message calls it; or "". A value that is given to an angle may change by whole turns.
+  ///
+  /// The leaf must reach them through periodic functions only, which rules out a pulse that no
+  /// trial would meet; then they are compared at seeded random states.
+  std::string first_not_repeating(Expr leaf, Expr shift) const;
+
+ private:
+  void add(Expr function, bool is_angle, const std::string& name);
+  /// The first of some nodes that changes.
+  Expr first_changing(const std::vector<Expr>& nodes, Expr leaf, Expr shift) const;
+  std::string owner_of(Expr node) const;
+
+  const Model& model_;
+  const Grid& grid_;
+  std::vector<std::int64_t> points_;
+  std::vector<Expr> functions_;
+  std::vector<std::string> names_;
+  std::map<Expr, std::vector<Expr>> readers_;  ///< The nodes that have each as an operand.
+};
 
 }  // namespace chaosweep

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr std::size_t max_names = 1000;
+constexpr std::size_t max_names = max_states;
 constexpr auto point_keys = std::to_array<Key>({
     {"file", "a CSV file with a column for each name, relative to the job"},
     {"csv", "or the same, as text"},
@@ -74,6 +75,7 @@ Points::Points(Value& job, const std::filesystem::path& folder) {
   }
   if (table_.find("count") != nullptr) {
     read_random();
+    draw_each_element(job);
   } else {
     read_listed(folder);
   }
@@ -110,7 +112,7 @@ void Points::read_listed(const std::filesystem::path& folder) {
   table_.entries().clear();
   for (std::string& name : csv.names) {
     name = state_spelling(name);
-    if (!is_name(name)) {
+    if (!is_name(name) && !is_element_name(name)) {
       refuse(csv.header, "the heading " + quote(name) +
                              " must be the bare name of a parameter or state, with no unit; or "
                              "leave the column out by listing the others in `columns`");
@@ -144,6 +146,19 @@ void Points::read_random() {
   count_ = table.count("count", 0, 1, max_points);
   seed_ = table.count("seed", 0, 0, std::numeric_limits<std::int64_t>::max());
   table_.entries().insert(table_.entries().end(), names_.begin(), names_.end());
+}
+
+void Points::draw_each_element(const Value& job) {
+  if (job.find("indices") == nullptr) {
+    return;
+  }
+  const Notation notation = read_notation(job, swept_names(job));
+  for (const Entry& range : std::exchange(names_, {})) {
+    const Family family{range.key, notation.indices_of(range.key)};
+    for (int i = 0; i < family.size() && names_.size() <= max_names; ++i) {
+      names_.push_back({family.element_name(i), range.value});
+    }
+  }
 }
 
 Coordinate Points::listed(std::size_t column) const {

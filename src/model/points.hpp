@@ -34,6 +34,8 @@ class Points {
  private:
   void read_listed(const std::filesystem::path& folder);
   void read_random();
+  /// Replaces the name of an array by those of its elements.
+  void draw_each_element(const Value& job);
   Coordinate listed(std::size_t column) const;
   Coordinate random(const Entry& range, Model& model) const;
 

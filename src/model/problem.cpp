@@ -23,6 +23,19 @@ std::vector<Expr> constant_parts(std::span<const Expr> roots) {
   return parts;
 }
 
+/// The largest size of each state in the first iterations of a map.
+std::vector<double> map_peaks(const Model& model, InitialCondition at) {
+  const Formula next(model.next);
+  std::vector<double> peaks(at.state.size());
+  for (int n = 0; n < 100; ++n) {
+    std::ranges::transform(peaks, at.state, peaks.begin(),
+                           [](double peak, double x) { return std::max(peak, std::abs(x)); });
+    next.evaluate(Inputs<double>{at.parameters.data(), at.state.data(), at.time + n},
+                  at.state.data());
+  }
+  return peaks;
+}
+
 }  // namespace
 
 Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& points)
@@ -37,12 +50,17 @@ Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& poin
     for (const Expr part : constant_parts({&model.rates[i], 1})) {
       require_finite(part, "a coefficient in the equation of " + quote(name), model.wheres[i]);
     }
+    const Value* given = initial.find(base_name(name));
     require_finite(model.initial[i], "the initial value of " + quote(name),
-                   initial.find(name) != nullptr ? initial.find(name)->where : initial.where);
+                   given != nullptr ? given->where : initial.where);
+  }
+  for (const Expr part : constant_parts(model.event_functions())) {
+    require_finite(part, "a coefficient in [[events]]", job.find("events")->where);
   }
   require_finite(model.start_time, "the start time", initial.where);
   check_periodicity(*job.find("model"));
   compile_initial();
+  require_somewhere();
   check_constraints(*this);
   neutral = Neutral(model, grid);
   probe_.emplace(model, neutral);
@@ -50,13 +68,13 @@ Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& poin
 
 void Problem::check_periodicity(const Value& table) {
   Graph& graph = model.scope.graph();
+  const Periodicity periodicity(model, grid);
   for (const int angle : model.angles) {
-    const int state = first_not_repeating(model, grid, graph.leaf(Op::state, angle),
-                                          graph.number(2 * std::numbers::pi));
-    if (state >= 0) {
+    const std::string culprit = periodicity.first_not_repeating(graph.leaf(Op::state, angle),
+                                                                graph.number(2 * std::numbers::pi));
+    if (!culprit.empty()) {
       refuse(table.find("angles")->where,
-             quote(model.states[angle]) + " cannot be an angle: the equation of " +
-                 quote(model.states[state]) +
+             quote(model.states[angle]) + " cannot be an angle: " + culprit +
                  " does not repeat when it grows by 2 pi; take it out of `angles`");
     }
   }
@@ -67,18 +85,25 @@ void Problem::check_periodicity(const Value& table) {
                                       : "the model has no drive `period` in [model]";
     return;
   }
-  require_finite(model.period, "`period`", period->where);
-  require({{model.period, ">", graph.number(0)}, "`period` must be above 0", period->where});
-  const int state = first_not_repeating(model, grid, graph.leaf(Op::time), model.period);
-  driven_ = state < 0;
-  if (!driven_) {
-    why_undriven_ = "the equation of " + quote(model.states[state]) +
-                    " does not repeat with period = " + excerpt(print_value(*period));
+  const Where& where = period != nullptr ? period->where : table.where;
+  require_finite(model.period, "`period`", where);
+  require({{model.period, ">", graph.number(0)}, "`period` must be above 0", where});
+  const std::string culprit = periodicity.first_not_repeating(graph.leaf(Op::time), model.period);
+  repeats_ = culprit.empty();
+  driven_ = repeats_ || model.is_map();
+  if (model.is_map()) {
+    why_undriven_ = culprit + " changes from one iteration to the next; make its phase a state";
+  } else if (!driven_) {
+    why_undriven_ = culprit + " does not repeat with " +
+                    (period != nullptr ? "period = " + excerpt(print_value(*period))
+                                       : "the first kick; give `period` in [model]");
   }
 }
 
 bool Problem::depends_on_time() const {
-  return std::ranges::any_of(model.rates, [](Expr rate) { return rate.uses(Op::time); });
+  return std::ranges::any_of(model.all_functions(),
+                             [](Expr function) { return function.uses(Op::time); }) ||
+         std::ranges::any_of(model.resets, [](const Reset& reset) { return !!reset.every; });
 }
 
 void Problem::refuse_undriven(const Where& where, const std::string& need) const {
@@ -94,13 +119,29 @@ void Problem::require(const Requirement& requirement) {
   }
 }
 
+void Problem::require_somewhere() const {
+  std::vector<double> parameters = model.scope.values();
+  for (const Requirement& requirement : model.requirements) {
+    const Formula margin(requirement.comparison.margin());
+    if (requirement.holds_somewhere &&
+        std::ranges::none_of(grid.spanning_points(), [&](std::int64_t point) {
+          grid.fill(point, parameters.data());
+          return requirement.comparison.holds(margin.value({parameters.data()}));
+        })) {
+      refuse(requirement.where, requirement.complaint);
+    }
+  }
+}
+
 void Problem::require_finite(Expr expression, const std::string& name, const Where& where) {
   if (model.scope.depends_on_sweep(expression)) {
     finite_.push_back(expression);
   }
   for (const Expr part : walk({&expression, 1})) {
     const bool whole = part == expression || part.op() == Op::number;
-    const std::optional<Entry> named = model.scope.definition_of(part);
+    const std::optional<Entry> named = part.op() == Op::number && std::isfinite(part.value())
+                                           ? std::nullopt
+                                           : model.scope.definition_of(part);
     if ((whole || named) && !model.scope.depends_on_sweep(part) &&
         !std::isfinite(model.scope.value_of(part))) {
       if (named) {
@@ -125,6 +166,7 @@ void Problem::compile_initial() {
 void Problem::initial_condition(std::int64_t point, InitialCondition& initial) const {
   initial.parameters = model.scope.values();
   initial.given_state.clear();
+  initial.origin = Origin::job;
   grid.fill(point, initial.parameters.data());
   std::vector<double>& values = initial.state;
   values.resize(initial_.size());
@@ -162,7 +204,7 @@ std::vector<Interval> Problem::parameter_ranges() const {
 }
 
 bool Problem::sets_only_initial_state(const Dimension& dimension) const {
-  std::vector<Expr> equations = model.rates;
+  std::vector<Expr> equations = model.all_functions();
   equations.push_back(model.start_time);
   if (driven_) {
     equations.push_back(model.period);
@@ -194,20 +236,48 @@ Quantity Problem::positive(const Value& value, const std::string& name, bool all
   return quantity;
 }
 
-SweptDuration Problem::duration(const Value& value, const std::string& name, bool allow_zero) {
+SweptDuration Problem::length(const Value& value, const std::string& name, Lengths allowed,
+                              TimeUnit unit) {
+  const Expr written = finite(value, name).expression;
+  Graph& graph = model.scope.graph();
+  if (model.is_map()) {
+    require({{written, "=", call(Op::floor, written)},
+             name + " counts the iterations of a map, so it must be a whole number",
+             value.where});
+  }
+  if (allowed != Lengths::either_direction ||
+      Formula(written)(Inputs<Interval>{parameter_ranges().data()})[0].low >= 0) {
+    return {positive(value, name, allowed == Lengths::positive_or_zero), unit};
+  }
+  if (model.is_map() || !model.resets.empty()) {
+    require({{written, ">", graph.number(0)},
+             name + " is negative, but " + (model.is_map() ? "a map" : "a reset in [[events]]") +
+                 " cannot be run backwards: it need not have an inverse",
+             value.where});
+    return {positive(value, name), unit};
+  }
+  const Expr size = call(Op::abs, written);
+  const Expr direction = call(Op::sign, written);
+  require({{size, ">", graph.number(0)}, name + " must not be 0", value.where});
+  compile_initial();
+  return {{size, Formula(size)}, unit, {}, Quantity{direction, Formula(direction)}};
+}
+
+SweptDuration Problem::duration(const Value& value, const std::string& name, Lengths allowed) {
   const std::string_view text =
       value.as<std::string>() != nullptr ? trim(*value.as<std::string>()) : "";
-  for (const std::string_view unit : {" periods", " period"}) {
+  for (const std::string_view unit : {" periods", " period", " iterations"}) {
     const std::string_view amount =
         trim(text.substr(0, text.size() - std::min(unit.size(), text.size())));
-    if (text.ends_with(unit) && amount.find_last_of("+-*/^") != amount.size() - 1) {
+    if (text.ends_with(unit) && (unit != " iterations" || model.is_map()) &&
+        amount.find_last_of("+-*/^") != amount.size() - 1) {
       if (!driven_) {
         refuse_undriven(value.where, name + " counts in periods");
       }
-      return {positive({std::string(amount), value.where}, name, allow_zero), TimeUnit::periods};
+      return length({std::string(amount), value.where}, name, allowed, TimeUnit::periods);
     }
   }
-  return {positive(value, name, allow_zero), TimeUnit::time};
+  return length(value, name, allowed, TimeUnit::time);
 }
 
 TimeScale Problem::time_scale_of(const InitialCondition& initial) const {
@@ -220,6 +290,9 @@ TimeScale Problem::time_scale_of(const InitialCondition& initial) const {
 }
 
 Value Problem::default_duration(int time, Span span, const std::string& name) {
+  if (model.is_map()) {
+    return whole_value(time);
+  }
   if (!sampled_time_scales_) {
     std::vector<std::int64_t> points = grid.sample(7, 1);
     if (std::ssize(points) < grid.size()) {
@@ -276,7 +349,9 @@ Value Problem::default_distance(double distance, std::span<const int> states,
   for (const std::int64_t point : grid.sample(7, 1)) {
     const InitialCondition initial = initial_condition(point);
     const std::vector<double> peaks =
-        probe_->peaks({initial.parameters.data(), initial.state.data(), initial.time});
+        model.is_map()
+            ? map_peaks(model, initial)
+            : probe_->peaks({initial.parameters.data(), initial.state.data(), initial.time});
     for (const int i : initial.valid ? states : std::span<const int>()) {
       const bool angle = model.angle_index(i) >= 0;
       first = std::max(first, angle ? 1 : std::abs(initial.state[i]));
@@ -295,11 +370,11 @@ Value Problem::default_distance(double distance, std::span<const int> states,
   return scaled == 1 ? whole_value(1) : Value{scaled};
 }
 
-SweptDuration Problem::duration(const Value& value, const std::string& name, bool allow_zero,
+SweptDuration Problem::duration(const Value& value, const std::string& name, Lengths allowed,
                                 int time, Span span) {
   const auto* text = value.as<std::string>();
   if (text == nullptr || *text != "auto" || model.scope.has("auto") || span == Span::record) {
-    return duration(value, name, allow_zero);
+    return duration(value, name, allowed);
   }
   scales_each_point_ = true;
   return {positive(whole_value(time), name, true), TimeUnit::time, span};

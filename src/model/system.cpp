@@ -3,23 +3,85 @@
 #include <algorithm>
 
 #include "expression/magnitude.hpp"
+#include "model/mean_field.hpp"
 #include "model/overflow.hpp"
 
 namespace chaosweep {
 
 System::System(const Problem& problem)
-    : rates(without_nested_fractions(problem.model.rates)),
+    : rates(with_mean_fields(without_nested_fractions(problem.model.is_map() ? problem.model.next
+                                                                             : problem.model.rates),
+                             problem.model.angles)),
       angles(problem.model.angles),
       scales(problem.model.scales),
       measured(graph().number(0)),
       parameters(problem.parameter_ranges()),
-      driven(problem.driven()) {
+      is_momentum(problem.model.is_momentum),
+      period(problem.model.period),
+      is_map(problem.model.is_map()),
+      driven(problem.driven()),
+      timed_events(driven && !problem.repeats()) {
   for (int i = 0; i < states(); ++i) {
     initial_states.push_back(graph().leaf(Op::state, i));
     if (problem.model.angle_index(i) < 0) {
       bounded.push_back(i);
     }
   }
+  for (const Reset& reset : problem.model.resets) {
+    const int condition = reset.condition ? add_condition(reset.condition) : -1;
+    Event& event = events.emplace_back(Event{reset.every ? graph().leaf(Op::time) : reset.guard,
+                                             add_discrete(graph().number(1)), Outcome::restart,
+                                             reset.direction, condition});
+    event.cause = Event::Cause::reset;
+    event.every = reset.every;
+    for (const auto& [state, value] : reset.values) {
+      event.assignments.push_back({state, value});
+    }
+  }
+}
+
+System System::moved_to(Graph& copy) const {
+  System moved = *this;
+  const auto move = [&](auto&... expressions) {
+    ((expressions = expressions ? Expr(&copy, expressions.id()) : Expr()), ...);
+  };
+  const auto move_assignments = [&](std::vector<Assignment>& assignments) {
+    for (auto& [target, value] : assignments) {
+      move(target, value);
+    }
+  };
+  for (std::vector<Expr>* list : {&moved.rates, &moved.plain_rates, &moved.initial_states,
+                                  &moved.scales, &moved.forcing_tests, &moved.discrete}) {
+    std::ranges::for_each(*list, move);
+  }
+  for (Event& event : moved.events) {
+    move(event.guard, event.side, event.every, event.mark, event.moving, event.offset);
+    move_assignments(event.assignments);
+  }
+  move_assignments(moved.post_step);
+  move(moved.longest_step, moved.measured, moved.barred, moved.direction, moved.period);
+  // These have served to make the events and `post_step`.
+  moved.holds.clear();
+  moved.tangents = {.count = tangents.count};
+  return moved;
+}
+
+bool System::has_resets() const {
+  return std::ranges::count(events, Event::Cause::reset, &Event::cause) > 0;
+}
+
+System reversed(System system) {
+  if (!system.direction) {
+    return system;
+  }
+  const Expr time = system.graph().leaf(Op::time);
+  const std::map<Expr, Expr> own_time{{time, system.direction * time}};
+  system.set_functions(replace(system.functions(), own_time));
+  system.discrete = replace(system.discrete, own_time);
+  for (Expr& rate : system.rates) {
+    rate = system.direction * rate;
+  }
+  return system;
 }
 
 int System::variable_of(Expr leaf) const {
@@ -57,10 +119,10 @@ int System::add_condition(Expr function) {
   return static_cast<int>(events.size()) - 1;
 }
 
-Event& System::add_surface(Expr guard, int direction, Expr condition) {
+Event& System::add_surface(Expr guard, int sense, Expr condition) {
   const int number = condition ? add_condition(condition) : -1;
   return events.emplace_back(
-      Event{guard, add_discrete(call(Op::sign, guard)), Outcome::record, direction, number});
+      Event{guard, add_discrete(call(Op::sign, guard)), Outcome::record, sense, number});
 }
 
 void System::add_exit(Expr guard) {
@@ -92,16 +154,30 @@ std::vector<Expr> System::rate_sizes() const {
   return magnitudes(own);
 }
 
-std::vector<Expr> System::guard_sizes() const {
-  const std::vector<Expr> all = functions();
+namespace {
+
+std::vector<Expr> sizes_in(const System& system, std::span<const Expr> functions) {
+  const std::vector<Expr>& scales = system.scales;
   const auto of_leaf = [&](Expr leaf) {
     if (leaf.op() == Op::state && scales[leaf.index()]) {
       return call(Op::max, absolute(leaf), scales[leaf.index()]);
     }
-    const bool angle = leaf.op() == Op::state && std::ranges::count(angles, leaf.index()) > 0;
-    return angle ? graph().number(1) : absolute(leaf);
+    const bool angle =
+        leaf.op() == Op::state && std::ranges::binary_search(system.angles, leaf.index());
+    return angle ? leaf.graph().number(1) : absolute(leaf);
   };
-  return magnitudes(std::span(all).subspan(states()), of_leaf, Sines::bounded);
+  return magnitudes(functions, of_leaf, Sines::bounded);
+}
+
+}  // namespace
+
+std::vector<Expr> System::guard_sizes() const {
+  const std::vector<Expr> all = functions();
+  return sizes_in(*this, std::span(all).subspan(states()));
+}
+
+Expr System::size_of(Expr function) const {
+  return sizes_in(*this, {&function, 1})[0];
 }
 
 void System::avoid_overflow() {

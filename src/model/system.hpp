@@ -30,6 +30,42 @@ struct Event {
   std::vector<Assignment> assignments = {};
   int label = -1;
   bool ignores_jitter = false;
+
+  /// What makes a `restart` more than a kink.
+  enum class Cause : std::uint8_t { kink, sign, jump, reset };
+  Cause cause = Cause::kink;
+  Expr every = {};          ///< For a kick. `with_resets` makes its guard.
+  bool is_section = false;  ///< Each firing of this reset is a stop, as a crossing of a surface is.
+  /// A discrete variable that the assignments set: 1 or -1 if the firing is such a stop, and else
+  /// 0.
+  Expr mark = {};
+  /// For a surface whose guard is the rate of `moving` plus `offset`. A jump in that quantity then
+  /// counts as its motion.
+  Expr moving = {};
+  Expr offset = {};
+};
+
+/// A mode in which the orbit is kept on a surface: sliding, or contact.
+struct Hold {
+  /// Moving a state by -function * direction brings the function to 0.
+  struct Constraint {
+    Expr function;
+    std::map<Expr, Expr> direction;  ///< The components that are not 0, by their states.
+  };
+
+  Expr active;  ///< A discrete variable, 1 or 0.
+  std::vector<Constraint> constraints;
+  int event;  ///< That of the surface.
+};
+
+/// The tangent vectors among a system's states. See model/tangents.hpp.
+struct Tangents {
+  int count = 0;
+  std::vector<Expr> constraints = {};
+  std::vector<Expr> scales = {};
+  int first_growth = 0;           ///< Among the discrete variables.
+  bool meets_jumps = false;       ///< The orbit is reset, or its rates jump with its state.
+  std::vector<Expr> delays = {};  ///< For each vector: by how much it delays the latest event.
 };
 
 /// An orbit's variables are its states, the turns of each angle, and its discrete variables, in
@@ -37,8 +73,13 @@ struct Event {
 struct System {
   explicit System(const Problem& problem);
 
+  /// The same system in a copy of its graph.
+  System moved_to(Graph& copy) const;
+
   Graph& graph() const { return rates[0].graph(); }
   int states() const { return static_cast<int>(rates.size()); }
+  /// Those that are no tangents.
+  int own_states() const { return states() / (tangents.count + 1); }
   int first_discrete() const { return states() + static_cast<int>(angles.size()); }
   int variables() const { return first_discrete() + static_cast<int>(discrete.size()); }
   /// The place among the variables of a state, turns or discrete leaf.
@@ -54,12 +95,16 @@ struct System {
   Expr add_state(Expr initial, Expr scale = {});
   /// `initial` is a function of the initial states and turns.
   Expr add_discrete(Expr initial);
+  /// An expression with each discrete variable at its initial value.
+  Expr at_launch(Expr expression) const { return substitute(expression, Op::discrete, discrete); }
+  /// For initial values: the orbit's `Origin`, as a number.
+  Expr origin() const { return graph().leaf(Op::unknown); }
   Expr event_argument(kernel::EventArgument argument) const;
   /// Returns its number, for an event's `condition`.
   int add_condition(Expr function);
-  /// Orbits stop where `guard` changes sign in `direction` while `condition`, if any, is positive.
+  /// Orbits stop where `guard` changes sign in this `sense` while `condition`, if any, is positive.
   /// A system has one surface at most.
-  Event& add_surface(Expr guard, int direction = 1, Expr condition = {});
+  Event& add_surface(Expr guard, int sense = 1, Expr condition = {});
   /// An orbit's segment ends where `guard` becomes positive.
   void add_exit(Expr guard);
 
@@ -70,6 +115,8 @@ struct System {
   std::vector<Expr> rate_sizes() const;
   /// The magnitudes that the errors of the guards are relative to.
   std::vector<Expr> guard_sizes() const;
+  /// The magnitude that the rounding in any function is relative to.
+  Expr size_of(Expr function) const;
   /// Replaces the rates and the first guards.
   void set_functions(std::span<const Expr> replacements);
   /// Puts the functions in the form of `without_overflow`.
@@ -78,7 +125,9 @@ struct System {
   /// Whether all functions repeat with the period, and so need not know the count of periods.
   bool is_time_periodic() const { return driven && !timed_events; }
 
-  std::vector<Expr> rates;
+  bool has_resets() const;
+
+  std::vector<Expr> rates;  ///< For a map: the next iterate.
   /// The rates before `avoid_overflow`, whose branches would inflate their magnitudes.
   std::vector<Expr> plain_rates;
   /// Each state's initial value, from the model's own states and the parameters.
@@ -99,9 +148,21 @@ struct System {
   std::vector<Assignment> post_step;  ///< Made after every step.
   std::vector<Interval> parameters;   ///< The range of each over the grid.
 
+  std::vector<Hold> holds;
+  /// Positive beyond a wall or a threshold, where no orbit can stay. Null if there is none.
+  Expr barred;
+  Tangents tangents;
+  std::vector<char> is_momentum;  ///< As in `Model`.
+  /// 1 or -1 for each orbit, if time may run backwards. See `reversed`.
+  Expr direction;
+  Expr period;
+  bool is_map;
   bool driven;
   bool timed_events = false;  ///< An exit or the surface depends on the full time, not the phase.
 };
+
+/// The system in the time `direction` * t, which always rises.
+System reversed(System system);
 
 /// Assignments for the host to make, in any number type.
 class AssignmentFormula {

@@ -1,9 +1,12 @@
 #include "model/tangents.hpp"
 
-#include <cassert>
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "expression/derivative.hpp"
+#include "expression/logic.hpp"
+#include "model/holds.hpp"
 #include "model/random.hpp"
 
 namespace chaosweep {
@@ -11,74 +14,226 @@ namespace {
 
 using Exprs = std::vector<Expr>;
 
-Expr dot(const Exprs& a, const Exprs& b) {
-  Expr sum = a[0] * b[0];
-  for (std::size_t i = 1; i < a.size(); ++i) {
-    sum = sum + a[i] * b[i];
-  }
-  return sum;
+bool may_collapse(const System& system) {
+  return system.is_map || system.tangents.meets_jumps;
 }
 
-/// One step of modified Gram-Schmidt. Extends the basis, and returns the norm of the new component.
-Expr extend(std::vector<Exprs>& basis, Exprs vector) {
-  for (const Exprs& unit : basis) {
-    const Expr along = dot(vector, unit);
-    for (std::size_t i = 0; i < vector.size(); ++i) {
-      vector[i] = vector[i] - along * unit[i];
+/// A vector's growth so far is fraction * 2^exponent, which cannot overflow. The third discrete
+/// variable, if it may collapse, counts how often it has.
+int growth_of(const System& system, int vector) {
+  return system.tangents.first_growth + (may_collapse(system) ? 3 : 2) * vector;
+}
+
+Exprs vector_of(const System& system, int vector) {
+  Exprs components;
+  for (int i = 0; i < system.own_states(); ++i) {
+    components.push_back(system.graph().leaf(Op::state, (vector + 1) * system.own_states() + i));
+  }
+  return components;
+}
+
+Exprs changes_along(std::span<const Expr> functions, const Exprs& vector) {
+  return differentiate(
+      functions, [&](Expr leaf) { return leaf.op() == Op::state ? vector[leaf.index()] : Expr(); });
+}
+
+void derive_rates(System& system) {
+  const Exprs own(system.rates.begin(), system.rates.begin() + system.own_states());
+  for (int v = 0; v < system.tangents.count; ++v) {
+    std::ranges::copy(changes_along(own, vector_of(system, v)),
+                      system.rates.begin() + (v + 1) * std::ssize(own));
+  }
+}
+
+/// A neighbour meets the event later by tau = -(grad g . v) / g'. For the reset R and the fields f-
+/// and f+ on its two sides, v becomes R' v + (R' f- + dR/dt - f+) tau.
+void add_saltation(System& system, Event& event) {
+  Graph& graph = system.graph();
+  const Exprs own(system.rates.begin(), system.rates.begin() + system.own_states());
+  std::map<Expr, Expr> assigned;
+  for (const auto& [target, value] : event.assignments) {
+    assigned[target] = value;
+  }
+  Exprs states;
+  for (int i = 0; i < std::ssize(own); ++i) {
+    states.push_back(replace(graph.leaf(Op::state, i), assigned));
+  }
+  const Exprs after = replace(own, assigned);
+  const Expr rate = time_derivative(event.guard, own);
+  for (int v = 0; v < system.tangents.count; ++v) {
+    const Exprs vector = vector_of(system, v);
+    Expr delay = call(Op::when, rate * rate, -derivative_along(event.guard, vector) / rate);
+    if (!delay.is(0) ||
+        (event.guard.uses(Op::discrete) && event.cause != Event::Cause::jump && !event.every)) {
+      // An event that another one sets off is delayed as that one is.
+      delay = choose(system.event_argument(kernel::jumped), system.tangents.delays[v], delay);
+    }
+    event.assignments.push_back({system.tangents.delays[v], delay});
+    const Exprs mapped = changes_along(states, vector);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (const Expr value = mapped[i] + (time_derivative(states[i], own) - after[i]) * delay;
+          value != vector[i]) {
+        event.assignments.push_back({vector[i], value});
+      }
     }
   }
-  const Expr length = call(Op::sqrt, dot(vector, vector));
-  for (Expr& component : vector) {
-    component = component * (1 / length);
+}
+
+/// Takes out of a vector what leads off the surfaces that hold the orbit.
+Exprs held(const System& system, Exprs vector) {
+  for (const Hold& hold : system.holds) {
+    for (const auto& [function, direction] : hold.constraints) {
+      const Expr miss = derivative_along(function, vector);
+      for (const auto& [state, component] : direction) {
+        vector[state.index()] =
+            vector[state.index()] - call(Op::when, hold.active, miss * component);
+      }
+    }
   }
-  basis.push_back(std::move(vector));
-  return length;
+  return vector;
+}
+
+/// Modified Gram-Schmidt. Components after the first `size` are carried along, and have no length.
+class Basis {
+ public:
+  explicit Basis(std::size_t size) : size_(size) {}
+
+  Expr dot(const Exprs& a, const Exprs& b) const {
+    Expr sum = a[0] * b[0];
+    for (std::size_t i = 1; i < size_; ++i) {
+      sum = sum + a[i] * b[i];
+    }
+    return sum;
+  }
+
+  Exprs new_part(Exprs vector) const {
+    for (const Exprs& unit : units_) {
+      const Expr along = dot(vector, unit);
+      for (std::size_t i = 0; i < std::min(vector.size(), unit.size()); ++i) {
+        vector[i] = vector[i] - along * unit[i];
+      }
+    }
+    return vector;
+  }
+
+  /// Takes a `new_part`, and returns its length.
+  Expr extend(Exprs vector) {
+    const Expr length = call(Op::sqrt, dot(vector, vector));
+    for (Expr& component : vector) {
+      component = component * (1 / length);
+    }
+    units_.push_back(std::move(vector));
+    return length;
+  }
+
+  const Exprs& last() const { return units_.back(); }
+
+ private:
+  std::size_t size_;
+  std::vector<Exprs> units_;
+};
+
+/// Vectors in general position: an axis may span an invariant subspace that hides an exponent.
+double general_component(int vector, int state, Random& random) {
+  return (state == vector ? 1 : 0) + random.between(0.2, 0.7);
+}
+
+/// 1 if what is new in a vector is only rounding error. A flow's vector had the length 1 a step
+/// ago, and cannot shrink so far in one.
+Expr has_collapsed(const System& system, Expr whole_square, Expr new_square, double rounding) {
+  const double part = system.is_map ? 16 * rounding : std::min(1e5 * rounding, 1e-4);
+  const double least = system.is_map ? (rounding > 1e-10 ? 1e-36 : 1e-300) : part * part;
+  return call(Op::when, (least + part * part * whole_square) - new_square,
+              system.graph().number(1));
 }
 
 }  // namespace
 
 System with_tangents(System system, int count, std::span<const Expr> constraints,
-                     std::span<const Expr> scales) {
-  assert(system.discrete.empty());
+                     std::span<const Expr> scales, bool meets_jumps) {
   Graph& graph = system.graph();
-  const Exprs rates = system.rates;
-  const int states = system.states();
-  std::vector<Exprs> basis;
-  for (const Expr constraint : constraints) {
-    Exprs gradient;
-    for (int i = 0; i < states; ++i) {
-      gradient.push_back(scales[i] * derivative(constraint, graph.leaf(Op::state, i)));
-    }
-    extend(basis, gradient);
-  }
-  // Vectors in general position: an axis may span an invariant subspace that hides an exponent.
+  system.tangents = {count,
+                     {constraints.begin(), constraints.end()},
+                     {scales.begin(), scales.end()},
+                     static_cast<int>(system.discrete.size()),
+                     meets_jumps};
   Random random(1);
   for (int v = 0; v < count; ++v) {
-    Exprs tangent;
-    Exprs scaled;
-    for (int i = 0; i < states; ++i) {
-      tangent.push_back(
-          system.add_state(((i == v ? 1 : 0) + random.between(0.2, 0.7)) * scales[i], scales[i]));
-      scaled.push_back(tangent[i] * (1 / scales[i]));
+    for (int i = 0; i < std::ssize(scales); ++i) {
+      system.add_state(general_component(v, i, random) * scales[i], scales[i]);
     }
-    const Exprs changes = differentiate(
-        rates, [&](Expr leaf) { return leaf.op() == Op::state ? tangent[leaf.index()] : Expr(); });
-    // The growth so far is fraction * 2^exponent, which cannot overflow.
-    const Expr fraction = system.add_discrete(graph.number(1));
-    const Expr exponent = system.add_discrete(graph.number(0));
-    const Expr growth = fraction * extend(basis, scaled);
-    system.post_step.push_back({fraction, call(Op::binary_fraction, growth)});
-    system.post_step.push_back({exponent, exponent + call(Op::binary_exponent, growth)});
-    for (int i = 0; i < states; ++i) {
-      system.rates[tangent[i].index()] = changes[i];
-      system.post_step.push_back({tangent[i], scales[i] * basis.back()[i]});
+    while (std::ssize(system.discrete) < growth_of(system, v + 1)) {
+      system.add_discrete(
+          graph.number(std::ssize(system.discrete) == growth_of(system, v) ? 1 : 0));
+    }
+  }
+  derive_rates(system);
+  return system;
+}
+
+System with_orthonormal_tangents(System system, double rounding) {
+  Graph& graph = system.graph();
+  Tangents& tangents = system.tangents;
+  const Exprs& scales = tangents.scales;
+  if (tangents.count > 0 && !system.holds.empty()) {
+    derive_rates(system);
+  }
+  for (int v = 0; v < tangents.count && tangents.meets_jumps; ++v) {
+    tangents.delays.push_back(system.add_discrete(graph.number(0)));
+  }
+  for (Event& event : system.events) {
+    if (!tangents.delays.empty() && event.cause != Event::Cause::kink) {
+      add_saltation(system, event);
+    }
+  }
+  Basis basis(scales.size());
+  for (const Expr constraint : tangents.constraints) {
+    Exprs gradient;
+    for (int i = 0; i < std::ssize(scales); ++i) {
+      gradient.push_back(scales[i] * derivative(constraint, graph.leaf(Op::state, i)));
+    }
+    basis.extend(basis.new_part(gradient));
+  }
+  Random random(2);
+  for (int v = 0; v < tangents.count; ++v) {
+    Exprs targets = vector_of(system, v);
+    Exprs scaled = held(system, targets);
+    Exprs fresh;
+    for (int i = 0; i < std::ssize(scales); ++i) {
+      scaled[i] = scaled[i] * (1 / scales[i]);
+      fresh.push_back(graph.number(general_component(v, i, random)));
+    }
+    if (!tangents.delays.empty()) {
+      scaled.push_back(targets.emplace_back(tangents.delays[v]));
+      fresh.push_back(graph.number(0));
+    }
+    Exprs part = basis.new_part(scaled);
+    const auto discrete = [&](int k) { return graph.leaf(Op::discrete, growth_of(system, v) + k); };
+    if (may_collapse(system)) {
+      const Expr collapsed =
+          has_collapsed(system, basis.dot(scaled, scaled), basis.dot(part, part), rounding);
+      std::ranges::transform(basis.new_part(fresh), part, part.begin(),
+                             [&](Expr a, Expr b) { return choose(collapsed, a, b); });
+      // The count wraps while a float still holds it.
+      const Expr count = discrete(2) + collapsed;
+      system.post_step.push_back({discrete(2), call(Op::when, 0x1p23 - count, count)});
+    }
+    const Expr growth = discrete(0) * basis.extend(part);
+    system.post_step.push_back({discrete(0), call(Op::binary_fraction, growth)});
+    system.post_step.push_back({discrete(1), discrete(1) + call(Op::binary_exponent, growth)});
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      system.post_step.push_back(
+          {targets[i], i < scales.size() ? scales[i] * basis.last()[i] : basis.last()[i]});
     }
   }
   return system;
 }
 
 double log_growth(const System& system, int vector, const double* before, const double* after) {
-  const int fraction = system.first_discrete() + 2 * vector;
+  const int fraction = system.first_discrete() + growth_of(system, vector);
+  if (may_collapse(system) && after[fraction + 2] != before[fraction + 2]) {
+    return -HUGE_VAL;
+  }
   return compute(Op::log, after[fraction] / before[fraction]) +
          std::numbers::ln2 * (after[fraction + 1] - before[fraction + 1]);
 }

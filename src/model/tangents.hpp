@@ -1,17 +1,27 @@
 // Tangent equations, for Lyapunov exponents (Benettin et al., Meccanica 15, 1980).
 #pragma once
 
+#include <span>
+
 #include "model/system.hpp"
 
 namespace chaosweep {
 
-/// Adds `count` tangent vectors. After every step they are made orthonormal, and orthogonal to the
-/// gradients of `constraints`, so no direction can be lost however strongly it contracts.
-/// Lengths count each state in units of its scale, which must be constant along an orbit.
+/// Adds `count` tangent vectors. Lengths count each state in units of its scale, which must be
+/// constant along an orbit. `meets_jumps` is as in `Tangents`.
 System with_tangents(System system, int count, std::span<const Expr> constraints,
-                     std::span<const Expr> scales);
+                     std::span<const Expr> scales, bool meets_jumps);
 
-/// The logarithm of the growth of one vector between two times, given the variables at each.
+/// To be called once the system has all its events. It does nothing if there are no tangents.
+///
+/// At each jump the vectors are multiplied by its saltation matrix (Muller, Chaos, Solitons and
+/// Fractals 5, 1995). After every step they are made orthonormal, and orthogonal to the gradients
+/// of the constraints, so no direction can be lost however strongly it contracts. One that a map, a
+/// reset or a hold takes to 0 is replaced by a new one.
+System with_orthonormal_tangents(System system, double rounding);
+
+/// The logarithm of the growth of one vector between two times, given the variables at each. It is
+/// minus infinity if the vector has collapsed meanwhile.
 double log_growth(const System& system, int vector, const double* before, const double* after);
 
 }  // namespace chaosweep

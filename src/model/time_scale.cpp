@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "expression/magnitude.hpp"
+#include "model/mean_field.hpp"
 #include "model/overflow.hpp"
 
 namespace chaosweep {
@@ -19,12 +20,14 @@ constexpr double probe_tolerance = 1e-4;
 /// far.
 class RoughOrbit {
  public:
-  RoughOrbit(const Formula& rates, const Formula& rate_sizes, const Inputs<double>& start)
+  RoughOrbit(const Formula& rates, const Formula& rate_sizes, std::span<const RoughReset> resets,
+             const Inputs<double>& start)
       : state(start.states, start.states + rates.size()),
         peaks(state.size()),
         noise(state.size()),
         rates_(rates),
         rate_sizes_(rate_sizes),
+        resets_(resets),
         start_(start),
         slope_(rates(start)) {}
 
@@ -45,6 +48,13 @@ class RoughOrbit {
       const double size = std::max({peaks[i], std::abs(end[i]), 1e-3 * step_ * terms[i]});
       error += std::abs(end[i] - lower[i]) / (peaks[i] > 0 ? probe_tolerance * size : HUGE_VAL);
     }
+    const RoughReset* reset = error <= 1 ? first_reset(end) : nullptr;
+    // A step is shortened until it ends soon after the event.
+    if (reset != nullptr && step_ > 1e-3 * (time - last_reset_) && step_ > 1e-9 * time &&
+        time > 0) {
+      step_ /= 4;
+      return false;
+    }
     const bool accepted = error <= 1;
     if (accepted) {
       time += step_;
@@ -53,6 +63,9 @@ class RoughOrbit {
       });
       state = end;
       slope_ = last;
+    }
+    if (reset != nullptr) {
+      apply(*reset);
     }
     const double factor = std::isnan(error) ? 0 : 0.8 * compute(Op::pow, error, -1.0 / 3);
     // The first steps only grow to the size that the error allows.
@@ -80,6 +93,29 @@ class RoughOrbit {
     return point;
   }
 
+  const RoughReset* first_reset(const Vector& end) const {
+    for (const RoughReset& reset : resets_) {
+      const double before =
+          reset.values(Inputs<double>{start_.parameters, state.data(), start_.time + time})[0];
+      const Vector after =
+          reset.values(Inputs<double>{start_.parameters, end.data(), start_.time + time + step_});
+      if (before * after[0] < 0 && after[0] * reset.direction >= 0 && after[1] > 0) {
+        return &reset;
+      }
+    }
+    return nullptr;
+  }
+
+  void apply(const RoughReset& reset) {
+    const Vector values =
+        reset.values(Inputs<double>{start_.parameters, state.data(), start_.time + time});
+    for (std::size_t i = 0; i < reset.states.size(); ++i) {
+      state[reset.states[i]] = values[2 + i];
+    }
+    slope_ = slope_at(0, state);
+    last_reset_ = time;
+  }
+
   Vector slope_at(double fraction, const Vector& point) const {
     return rates_(
         Inputs<double>{start_.parameters, point.data(), start_.time + time + fraction * step_});
@@ -87,10 +123,16 @@ class RoughOrbit {
 
   const Formula& rates_;
   const Formula& rate_sizes_;
+  std::span<const RoughReset> resets_;
+  double last_reset_ = 0;
   Inputs<double> start_;
   Vector slope_;
   double step_ = 0x1p-100;
 };
+
+std::vector<Expr> field_of(const Model& model) {
+  return with_mean_fields(without_nested_fractions(model.rates), model.angles);
+}
 
 /// The history of one state.
 struct Swings {
@@ -134,8 +176,8 @@ double TimeScale::factor(Span span, double duration) const {
 }
 
 TimeScaleProbe::TimeScaleProbe(const Model& model, const Neutral& neutral)
-    : rates_(without_overflow(without_nested_fractions(model.rates))),
-      rate_sizes_(magnitudes(model.rates)),
+    : rates_(without_overflow(field_of(model))),
+      rate_sizes_(magnitudes(with_mean_fields(model.rates, model.angles))),
       angles_(model.angles),
       timed_(std::ranges::any_of(model.rates, [](Expr rate) { return rate.uses(Op::time); })) {
   for (int i = 0; i < std::ssize(model.states); ++i) {
@@ -143,10 +185,22 @@ TimeScaleProbe::TimeScaleProbe(const Model& model, const Neutral& neutral)
       watched_.push_back(i);
     }
   }
+  for (const Reset& reset : model.resets) {
+    if (reset.guard) {
+      std::vector<Expr> values{reset.guard,
+                               reset.condition ? reset.condition : reset.guard.graph().number(1)};
+      std::vector<int> states;
+      for (const auto& [state, value] : reset.values) {
+        states.push_back(state.index());
+        values.push_back(value);
+      }
+      resets_.push_back({Formula(values), std::move(states), reset.direction});
+    }
+  }
 }
 
 std::vector<double> TimeScaleProbe::peaks(const Inputs<double>& inputs) const {
-  RoughOrbit orbit(rates_, rate_sizes_, inputs);
+  RoughOrbit orbit(rates_, rate_sizes_, resets_, inputs);
   for (int step = 0; step < most_probe_steps && orbit.time < 1e60; ++step) {
     orbit.try_step();
   }
@@ -154,7 +208,7 @@ std::vector<double> TimeScaleProbe::peaks(const Inputs<double>& inputs) const {
 }
 
 TimeScale TimeScaleProbe::measure(const Inputs<double>& inputs) const {
-  RoughOrbit orbit(rates_, rate_sizes_, inputs);
+  RoughOrbit orbit(rates_, rate_sizes_, resets_, inputs);
   std::vector<Swings> swings(orbit.state.begin(), orbit.state.end());
   double cycles = 0;
   double counted_at = 0;

@@ -26,6 +26,13 @@ struct TimeScale {
   bool oscillates = false;
 };
 
+/// An event, as the rough orbit needs it.
+struct RoughReset {
+  Formula values;  ///< Its guard, its condition, and the new value of each of these states.
+  std::vector<int> states;
+  int direction;
+};
+
 class TimeScaleProbe {
  public:
   TimeScaleProbe(const Model& model, const Neutral& neutral);
@@ -37,6 +44,7 @@ class TimeScaleProbe {
  private:
   Formula rates_;
   Formula rate_sizes_;
+  std::vector<RoughReset> resets_;
   std::vector<int> watched_;  ///< The states that do not drift.
   std::vector<int> angles_;
   bool timed_;

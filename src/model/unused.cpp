@@ -9,6 +9,7 @@ namespace chaosweep {
 
 void drop_unused(Value& job, const Scope& scope, const std::vector<std::string>& added,
                  const std::vector<Entry>& swept) {
+  scope.check_lists();
   const std::vector<std::string> used = scope.used_names();
   for (const Entry& entry : swept) {
     if (entry.key != "t" && !scope.used(entry.key)) {

@@ -21,7 +21,7 @@ inline constexpr int journal_format = 1;
 
 /// Raise this with every change that alters any bit of a result, so that tiles computed before and
 /// after the change are never merged.
-inline constexpr int numerics_version = 4;
+inline constexpr int numerics_version = 5;
 
 inline constexpr int most_shards = 1'000'000;
 

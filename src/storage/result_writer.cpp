@@ -242,6 +242,9 @@ void ResultWriter::add(const Problem& problem, const Layout& layout) {
   for (const Attribute& attribute : layout.attributes) {
     add(attribute);
   }
+  for (const Table& table : layout.indices) {
+    add(table);
+  }
   state_->guarded([&] {
     for (const Dimension& dimension : problem.grid.dimensions()) {
       if (!dimension.is_axis() && dimension.words.empty()) {
@@ -251,8 +254,12 @@ void ResultWriter::add(const Problem& problem, const Layout& layout) {
                                            {{dimension.name, dimension.size}}),
                              [](std::int64_t i) { return static_cast<double>(i); });
       }
-      for (const Coordinate& coordinate : dimension.coordinates) {
-        state_->add_computed(coordinate_variable(problem, dimension, coordinate), coordinate.value);
+      for (const Family& family : coordinate_families(problem, dimension)) {
+        state_->add_computed(
+            coordinate_variable(problem, dimension, family),
+            [&, size = family.size()](std::int64_t i) {
+              return dimension.coordinates[family.first + i % size].value(i / size);
+            });
       }
     }
   });

@@ -15,15 +15,17 @@
 namespace chaosweep {
 namespace {
 
-class Expressions : public ::testing::Test {
+class Expressions : public ::testing::Test, public Vocabulary {
+ public:
+  Graph& graph() const override { return graph_; }
+  Expr look_up(const std::string& /*name*/, const Source& /*source*/) override { return x(); }
+  Expr prime(Expr value, const Source& /*source*/) override { return value; }
+  bool allows_ellipk() const override { return true; }
+
  protected:
   Expr parse(const std::string& text) {
     const Source source{text, {"test"}};
-    const Vocabulary words{
-        graph_, [&](const std::string& /*name*/, const Source& /*source*/) { return x(); },
-        [](Expr value, const Source& /*source*/) { return value; },
-        [](Expr power) { return power; }, true};
-    return parse_expression(tokenize(source, true), source, words);
+    return parse_expression(tokenize(source, true), source, *this);
   }
 
   Expr x() { return graph_.leaf(Op::state); }
@@ -35,8 +37,10 @@ class Expressions : public ::testing::Test {
 
   /// A seeded expression that uses every function.
   static std::string invent(Random& random, int depth) {
-    const std::vector<std::string> unary{"sin",  "cos",  "tan", "asin", "acos", "atan", "sinh",
-                                         "cosh", "tanh", "exp", "log",  "sqrt", "abs",  "-"};
+    const std::vector<std::string> unary{"sin",   "cos",  "tan",    "asin",  "acos",  "atan",
+                                         "sinh",  "cosh", "tanh",   "exp",   "log",   "sqrt",
+                                         "abs",   "-",    "expm1",  "log1p", "asinh", "acosh",
+                                         "atanh", "erf",  "exprel", "sinc",  "sec",   "cbrt"};
     const std::vector<std::string> binary{"atan2", "min", "max", "pow"};
     const std::int64_t kind = depth == 0 ? random.below(2) : 2 + random.below(4);
     if (kind < 2) {
@@ -52,7 +56,7 @@ class Expressions : public ::testing::Test {
   }
 
  private:
-  Graph graph_;
+  mutable Graph graph_;
 };
 
 TEST_F(Expressions, MeanWhatTheyDoOnPaper) {
@@ -77,7 +81,27 @@ TEST_F(Expressions, MeanWhatTheyDoOnPaper) {
            {"−2·x² × π", -18 * pi},
            {"x⁻¹", -1.0 / 3},
            {"ln(2.*2) ./ arctan(1);", std::log(4) / (pi / 4)},
-           {".5e1 # five", 5}}) {
+           {".5e1 # five", 5},
+           {"(x < 0) + 2*(x <= -3) + 4*(x > -3) + 8*(x >= -3) + 16*(x == -3) + 32*(x != -3)", 27},
+           {"-4 < x < -2", 1},
+           {"-2 < x < 4", 0},
+           {"not x > 0 and x < 0", 1},
+           {"x < 0 or x > 0 and x > 1", 1},
+           {"(x && 0) + 2*(x || 0)", 2},
+           {"if(x > 0, sqrt(x), 7)", 7},
+           {"if(x)then(2)else(3)", 2},
+           {"heav(x) + 2*heaviside(x + 3)", 2},
+           {"ceil(x/2)", -1},
+           {"cbrt(9*x)", -3},
+           {"hypot(x, 4)", 5},
+           {"log2(8) + log10(100)", 5},
+           {"cot(x)*sec(x)/csc(x)", 1},
+           {"sech(x)", 1 / std::cosh(3)},
+           {"acosh(-x)", std::acosh(3)},
+           {"atanh(1/x)", std::atanh(-1.0 / 3)},
+           {"exprel(x + 3) + sinc(x + 3)", 2},
+           {"exprel(x/400)", std::expm1(-0.0075) / -0.0075},
+           {"sinc(x/400)", std::sin(0.0075) / 0.0075}}) {
     EXPECT_NEAR(at(parse(text), -3.0), value, 1e-14) << text;
   }
 }
@@ -127,7 +151,7 @@ TEST_F(Expressions, ThatAreDamagedParseOrAreRefusedBriefly) {
       parse(text);
     } catch (const InputError& error) {
       ++refused;
-      EXPECT_LT(std::string(error.what()).size(), 450U);
+      EXPECT_LT(std::string(error.what()).size(), 450U) << error.what();
     }
   }
   EXPECT_GT(refused, 2500);

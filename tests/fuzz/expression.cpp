@@ -13,22 +13,31 @@ std::string spelled_plainly(const std::vector<Token>& tokens) {
   std::string text;
   for (const Token& token : tokens) {
     text += token.kind == Token::Kind::number ? fmt::format("{}", token.value) : token.text;
+    text += token.subscript.empty() ? "" : "[" + spelled_plainly(token.subscript) + "]";
     text += std::string(token.primes, '\'') + " ";
   }
   return text;
 }
 
+class AnyName final : public Vocabulary {
+ public:
+  Graph& graph() const override { return graph_; }
+  Expr look_up(const std::string& name, const Source& /*source*/) override {
+    return graph_.leaf(Op::state) + graph_.number(name == "x" ? 0 : std::ssize(name));
+  }
+  Expr prime(Expr value, const Source& /*source*/) override {
+    return value * graph_.leaf(Op::state);
+  }
+
+ private:
+  mutable Graph graph_;
+};
+
 }  // namespace
 
 bool expression(std::string_view input) {
-  Graph graph;
-  const Expr x = graph.leaf(Op::state);
-  const Vocabulary words{graph,
-                         [&](const std::string& name, const Source& /*source*/) {
-                           return name == "x" ? x : x + graph.number(std::ssize(name));
-                         },
-                         [&](Expr value, const Source& /*source*/) { return value * x; },
-                         [](Expr power) { return power; }};
+  AnyName words;
+  const Expr x = words.graph().leaf(Op::state);
   const auto parse = [&](const std::vector<Token>& tokens, const Source& source) {
     return input.find_first_of("<>=") == std::string_view::npos
                ? parse_expression(tokens, source, words)

@@ -25,7 +25,7 @@ def equations(text, **keys):
     return f'[model]\nequations = """\n{text}\n"""\n{lines}'
 
 
-def table(name, **keys):
+def table(name, /, **keys):
     return f"\n[{name}]\n" + "".join(f"{key} = {value!r}\n" for key, value in keys.items())
 
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "analysis/basins/search.hpp"
 #include "dynamics/mean.hpp"
@@ -51,6 +52,61 @@ std::vector<SectionOrbit> run_for(const SearchContext& context, std::vector<Sect
     iterator.advance(segment_returns);
   }
   return std::move(iterator.orbits);
+}
+
+/// The logarithm of the factor by which volumes grow in one return's time, from differences at some
+/// points of the orbit.
+std::vector<double> volume_changes(const SearchContext& context, const SectionOrbit& candidate) {
+  constexpr int count = 128;
+  const StateSpace& space = context.space();
+  const int size = space.states();
+  const Scales scales = scales_of(context.field(), candidate);
+  const double step = std::max(1e-7, 0.1 * std::sqrt(context.accuracy()));
+  InitialCondition initial = context.orbit_from(candidate, candidate.points.back()).initial;
+  // An undriven orbit is sampled between its returns, which may lie at its jumps.
+  const Duration time = initial.clock.driven() ? initial.clock.ticks(1)
+                                               : Duration{0.618 * return_time(candidate.points)};
+  Orbits path = context.map.integrator.launch({&initial, 1});
+  path.plan(even_samples(time, time, count));
+  context.map.integrator.run(path);
+  Orbits neighbours;
+  for (int k = 0; k < path.recorded(0) * 2 * size; ++k) {
+    initial.move_to(path.sample(0, k / (2 * size)).variables());
+    initial.state[k / 2 % size] += (k % 2 == 0 ? step : -step) * scales[k / 2 % size];
+    context.map.integrator.flow.launch(neighbours, initial,
+                                       candidate.limits_for(initial.clock.time(time)), 0);
+  }
+  neighbours.plan(one_sample(time));
+  context.map.integrator.run(neighbours);
+  std::vector<double> changes;
+  Matrix jacobian;
+  for (std::size_t k = 0;
+       k < neighbours.size() && neighbours.recorded(k) + neighbours.recorded(k + 1) == 2; k += 2) {
+    for (int i = 0; i < size; ++i) {
+      jacobian.push_back(space.difference(i, neighbours.sample(k, 0).variables(),
+                                          neighbours.sample(k + 1, 0).variables(), scales.data()) /
+                         (2 * step));
+    }
+    if (std::ssize(jacobian) == std::int64_t{size} * size) {
+      changes.push_back(compute(
+          Op::log, std::max(std::abs(determinant(std::exchange(jacobian, {}), size)), 1e-3)));
+    }
+  }
+  return changes;
+}
+
+/// A map or a reset need not have an inverse, so volumes may even grow on an attractor. They must
+/// only not be preserved: by a map at most points, and by a flow on average.
+bool changes_volumes(const SearchContext& context, const SectionOrbit& candidate) {
+  constexpr double noise = 1e-4;
+  const std::vector<double> changes = volume_changes(context, candidate);
+  if (context.map.section.system().is_map) {
+    return 2 * std::ranges::count_if(changes,
+                                     [](double change) { return std::abs(change) > noise; }) >
+           std::ssize(changes);
+  }
+  const Estimate estimate = estimate_mean(changes);
+  return std::abs(estimate.mean) > 3 * estimate.error + noise;
 }
 
 /// Whether the mean divergence along the orbit is below 0 by over 4 standard errors. In
@@ -105,7 +161,8 @@ Estimate largest_exponent(const SearchContext& context, const std::vector<Sectio
          i += 2) {
       std::vector<double>& first = pairs[i].state;
       std::vector<double>& second = pairs[i + 1].state;
-      std::copy_n(orbits.sample(i, 0).variables(), first.size(), first.begin());
+      pairs[i].move_to(orbits.sample(i, 0).variables());
+      pairs[i + 1].origin = Origin::orbit;
       const double* parted = orbits.sample(i + 1, 0).variables();
       const double growth =
           std::max(space.distance(first.data(), parted, scales.data()) / gap, 1e-12);
@@ -205,7 +262,8 @@ bool ends_in(const StateSpace& space, const Attractor& attractor, const SectionO
 std::optional<Attractor> find_aperiodic(const SearchContext& context, const SectionOrbit& candidate,
                                         std::vector<Attractor>& leaked) {
   if (candidate.state == SectionOrbit::State::failed || candidate.points.size() < least_points ||
-      !contracts(context, candidate)) {
+      !(context.field().has_jumps() ? changes_volumes(context, candidate)
+                                    : contracts(context, candidate))) {
     return std::nullopt;
   }
   const Scales scales = scales_of(context.field(), candidate);

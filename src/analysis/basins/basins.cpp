@@ -80,7 +80,7 @@ class Basins final : public Analysis {
   }
 
   Recording recording(const InitialCondition& initial) const override {
-    return Recording::of(options_.duration.at(initial));
+    return recording_of(options_.duration.at(initial));
   }
 
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {

@@ -48,6 +48,7 @@ class Probes {
     for (std::size_t p = 0; p < directions_.size(); ++p) {
       InitialCondition& initial = all.emplace_back(
           context_.orbit_from(found_by_, attractor_.point(space_, place_of(p))).initial);
+      initial.origin = attractor_.kind == Attractor::Kind::rest ? Origin::orbit : Origin::section;
       context_.map.section.select_surface(attractor_.surface, initial);
       for (int i = 0; i < space_.states(); ++i) {
         const double side = attractor_.sides.empty() ? 0 : attractor_.sides[i];

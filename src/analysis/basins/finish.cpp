@@ -99,24 +99,42 @@ Table BasinFinisher::table(const std::string& name, Type type, const std::string
   return result;
 }
 
-Table BasinFinisher::point_table(int state, const Extent& samples) const {
+Table BasinFinisher::point_table(const Family& family, const Extent& samples) const {
   std::vector<Extent> extents = slices_.extents();
   extents.insert(extents.end(), {{"attractor", count_}, samples});
-  const std::string& name = problem_.model.states[state];
-  Table result{model_variable(problem_.model, name, "attractor_" + name, name + " on the attractor",
-                              extents),
-               {}};
+  const std::string& name = family.name;
+  Table result{
+      model_variable(problem_.model, name, "attractor_" + name, name + " on the attractor", extents)
+          .over(family),
+      {}};
   result.numbers.assign(result.variable.width(), std::nan(""));
   for (std::size_t slice = 0; slice < basins_.size(); ++slice) {
     for (const Basin& basin : basins_[slice]) {
       const std::size_t count = std::min<std::size_t>(basin.attractor.size(space_), samples.size);
       for (std::size_t i = 0; basin.number >= 0 && i < count; ++i) {
-        result.numbers[(slice * count_ + basin.number) * samples.size + i] =
-            basin.attractor.point(space_, i)[state];
+        std::copy_n(
+            basin.attractor.point(space_, i) + family.first, family.size(),
+            &result.numbers[((slice * count_ + basin.number) * samples.size + i) * family.size()]);
       }
     }
   }
   return result;
+}
+
+Table BasinFinisher::winding_table(const Family& family) const {
+  Table whole;
+  for (int i = 0; i < family.size(); ++i) {
+    const int angle = problem_.model.angle_index(family.first + i);
+    const Table own =
+        table("winding_" + family.name, Type::real, "turns of " + family.name + " per return",
+              std::nan(""), [angle](const Basin& basin) { return basin.attractor.winding[angle]; });
+    whole.variable = own.variable.over(family);
+    whole.numbers.resize(own.numbers.size() * family.size());
+    for (std::size_t entry = 0; entry < own.numbers.size(); ++entry) {
+      whole.numbers[entry * family.size() + i] = own.numbers[entry];
+    }
+  }
+  return whole;
 }
 
 std::vector<Table> BasinFinisher::tables() {
@@ -150,13 +168,11 @@ std::vector<Table> BasinFinisher::tables() {
             }),
       table("fraction", Type::real, "share of the slice's points", 0,
             [&](const Basin& basin) { return static_cast<double>(basin.points) / points; })};
-  for (std::size_t a = 0; a < model.angles.size(); ++a) {
-    const std::string& name = model.states[model.angles[a]];
-    tables.push_back(table("winding_" + name, Type::real, "turns of " + name + " per return", none,
-                           [a](const Basin& basin) { return basin.attractor.winding[a]; }));
+  for (const Family& family : angle_families(model)) {
+    tables.push_back(winding_table(family));
   }
-  for (int state = 0; state < space_.states(); ++state) {
-    tables.push_back(point_table(state, samples));
+  for (const Family& family : model.families) {
+    tables.push_back(point_table(family, samples));
   }
   if (measures_) {
     std::ranges::move(measures_->tables(), std::back_inserter(tables));
@@ -168,10 +184,10 @@ std::vector<std::string> BasinFinisher::names(const Model& model) {
   std::vector<std::string> names{"attractor",        "attractor_sample",   "attractor_kind",
                                  "attractor_period", "attractor_lyapunov", "attractor_fraction",
                                  "basin_entropy",    "boundary_entropy",   "uncertainty_exponent"};
-  for (int state = 0; state < std::ssize(model.states); ++state) {
-    names.push_back("attractor_" + model.states[state]);
-    if (model.angle_index(state) >= 0) {
-      names.push_back("attractor_winding_" + model.states[state]);
+  for (const Family& family : model.families) {
+    names.push_back("attractor_" + family.name);
+    if (model.is_angle(family.name)) {
+      names.push_back("attractor_winding_" + family.name);
     }
   }
   return names;

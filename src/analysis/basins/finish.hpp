@@ -29,7 +29,8 @@ class BasinFinisher final : public Finisher {
   Basin& basin_of(std::int64_t tile, std::int64_t point, int label);
   Table table(const std::string& name, Type type, const std::string& long_name, double absent,
               const std::function<double(const Basin&)>& value) const;
-  Table point_table(int state, const Extent& samples) const;
+  Table point_table(const Family& family, const Extent& samples) const;
+  Table winding_table(const Family& family) const;
 
   const Problem& problem_;
   const StateSpace& space_;

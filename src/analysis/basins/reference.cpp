@@ -178,8 +178,11 @@ std::vector<Attractor> stored_attractors(const Model& model, const StoredTables&
     attractor.period = static_cast<int>(tables.at("attractor_period").at(entry));
     attractor.lyapunov = tables.at("attractor_lyapunov").at(entry);
     for (std::size_t i = entry * samples; i < (entry + 1) * samples; ++i) {
-      for (const std::string& state : model.states) {
-        attractor.points.push_back(tables.at("attractor_" + state).at(i));
+      for (const Family& family : model.families) {
+        for (int element = 0; element < family.size(); ++element) {
+          attractor.points.push_back(
+              tables.at("attractor_" + family.name).at(i * family.size() + element));
+        }
       }
     }
     std::erase_if(attractor.points, [](double value) { return std::isnan(value); });

@@ -17,10 +17,10 @@ struct SearchContext {
   double accuracy() const { return map.accuracy(); }
   /// An orbit that has yet to be given its initial condition.
   SectionOrbit blank_orbit() const { return {{}, map.integrator.limits(), SectionPoints(space())}; }
-  /// An orbit with the parameters, surface and limits of `like`, from another point.
+  /// An orbit with the parameters, surface and limits of `like`, from a section point.
   SectionOrbit orbit_from(const SectionOrbit& like, const double* point) const {
     SectionOrbit orbit(like.initial, like.limits, SectionPoints(space()));
-    orbit.initial.state.assign(point, point + space().states());
+    orbit.initial.move_to(point, Origin::section);
     orbit.surface = like.surface;
     orbit.grid_scales = like.grid_scales;
     orbit.steps_per_time = like.steps_per_time;

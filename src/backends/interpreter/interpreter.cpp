@@ -44,10 +44,12 @@ class InterpretedModel {
         periodic(program.periodic),
         cuts_steps(program.cuts_steps),
         continuous_steps(program.continuous_steps),
+        separable(program.separable),
         program_(program) {}
 
   int angle(int i) const { return program_.angles[i]; }
-  bool is_angle(int i) const { return std::ranges::count(program_.angles, i) > 0; }
+  bool is_angle(int i) const { return std::ranges::binary_search(program_.angles, i); }
+  int own_depth(int i) const { return program_.own_depths[i]; }
   bool is_bounded(int i) const { return std::ranges::binary_search(program_.bounded, i); }
   int scale_constant(int i) const { return program_.scale_constants[i]; }
   int grouped_state(int i) const { return program_.grouped_states[i]; }
@@ -69,6 +71,15 @@ class InterpretedModel {
   }
   void rate_sizes(const P* x, const P& t, const P* c, P* out) const {
     run(program_.rate_sizes, {x, &t, c, nullptr, out});
+  }
+  void term_sizes(const P* x, const P& t, const P* c, P* out) const {
+    run(program_.term_sizes, {x, &t, c, nullptr, out});
+  }
+  void factorise(const P* x, const P& t, const P* c, const P* w, P* out) const {
+    run(program_.factorise, {x, &t, c, w, out});
+  }
+  void solve(const P* x, const P& t, const P* c, const P* w, P* out) const {
+    run(program_.solve, {x, &t, c, w, out});
   }
   void event_sizes(const P* x, const P& t, const P* c, P* out) const {
     run(program_.event_sizes, {x, &t, c, nullptr, out});
@@ -135,6 +146,7 @@ class InterpretedModel {
   bool periodic;
   bool cuts_steps;
   bool continuous_steps;
+  bool separable;
 
  private:
   struct Frame {
@@ -237,7 +249,7 @@ Drive driver_for(const Method& method) {
 #define CHAOSWEEP_ROW(label, type, ...) {label, kernel::drive<Real, kernel::type>},
   const std::map<std::string_view, Drive> drivers{CHAOSWEEP_KERNEL_METHODS(CHAOSWEEP_ROW)};
 #undef CHAOSWEEP_ROW
-  return drivers.at(method.name);
+  return method == map_method ? kernel::drive<Real, kernel::Iterate> : drivers.at(method.name);
 }
 
 class InterpretedFlow final : public Flow {

@@ -7,10 +7,12 @@
 
 #include <boost/math/tools/toms748_solve.hpp>
 
+#include "backends/odeint/radau.hpp"
 #include "expression/magnitude.hpp"
 #include "kernels/limits.hpp"
 #include "kernels/samples.hpp"
 #include "kernels/schedule.hpp"
+#include "kernels/stiffness.hpp"
 #include "kernels/troughs.hpp"
 
 namespace chaosweep {
@@ -35,7 +37,7 @@ class ScalarOrbit {
         constants_(call.constants + call.first * model.lowered.constants.size()),
         parameters_(constants_, constants_ + system_.parameters.size()),
         variables_(stored_, stored_ + system_.variables()),
-        stepper_(make_stepper(model.lowered.settings, T())),
+        stepper_(new_stepper()),
         fixed_(model.lowered.settings.method.fixed_step),
         phase_(orbit_.phase),
         scales_(system_.states() + system_.events.size(), 1),
@@ -53,13 +55,18 @@ class ScalarOrbit {
         }
         continue;
       }
-      step(due.periods == orbit_.periods ? due.phase : orbit_.period);
+      if (system_.is_map) {
+        iterate(due);
+      } else {
+        step(due.periods == orbit_.periods ? due.phase : orbit_.period);
+      }
       ++taken;
       const bool due_for_review = steps_to_review(orbit_) == 1;
       ++orbit_.steps;
       if (!orbit_.finished && due_for_review) {
         review(orbit_, static_cast<double>(elapsed()), call_.peaks + call_.first * system_.states(),
                system_.states(), [&](int i) { return bounded_size(i); });
+        review_stiffness();
       }
       call_.useful_steps = call_.lane_steps = taken;
     }
@@ -73,6 +80,76 @@ class ScalarOrbit {
     int event = -1;
     T side = 0;
   };
+
+  bool is_implicit() const { return orbit_.stiffness.explicit_step > 0; }
+
+  std::unique_ptr<ScalarStepper<T>> new_stepper() const {
+    return is_implicit() ? make_radau<T>(call_.tolerance)
+                         : make_stepper(model_.lowered.settings, T());
+  }
+
+  /// A vanished state is followed no further by the implicit method.
+  bool has_vanished(int state) const {
+    const auto group = std::ranges::find(system_.groups, std::vector{state});
+    return group != system_.groups.end() &&
+           variables_[system_.first_depth + (group - system_.groups.begin())] >=
+               kernel::vanished_depth<double>;
+  }
+
+  void review_stiffness() {
+    // Radau's method is of order 9, so its steps move the states further than the kernel's do.
+    constexpr double motion = 0.01;
+    const auto now = static_cast<double>(elapsed());
+    if (model_.lowered.settings.method.family != Method::Family::reference || system_.is_map) {
+      return;
+    }
+    bool changed = is_implicit() && turn_explicit_unless_faster(orbit_, now);
+    if (may_turn_implicit(orbit_)) {
+      const Inputs<T> here = inputs(variables_.data(), time());
+      const Vector rates = model_.rates(here);
+      const Vector terms = model_.term_sizes(here);
+      const Vector given = model_.scales(here);
+      kernel::StiffnessTest test(orbit_.next_step, std::max(call_.tolerance, 1e-13), motion);
+      for (int i = 0; i < system_.states(); ++i) {
+        test.add(static_cast<double>(std::abs(variables_[i]) + given[i]),
+                 has_vanished(i) ? 0 : static_cast<double>(rates[i]),
+                 static_cast<double>(terms[i]));
+      }
+      if (test.looks_stiff()) {
+        // Its steps cost about this many explicit ones.
+        turn_implicit(orbit_, now, 4 * orbit_.next_step);
+        changed = true;
+      }
+    }
+    if (changed) {
+      stepper_ = new_stepper();
+      scales_fit_ = false;
+    }
+  }
+
+  /// A stop between two iterates is taken at the nearer one.
+  void iterate(const kernel::SplitTime& due) {
+    const Vector guards = model_.events(inputs(variables_.data(), time()));
+    for (int e = 0; e < events() && orbit_.segment.watch == kernel::Watch::exits; ++e) {
+      if (guards[e] > 0) {
+        record(system_.events[e].label);
+        orbit_.finished = true;
+        return;
+      }
+    }
+    if (due.periods == orbit_.periods && due.phase < 0.5) {
+      pass_deadline(orbit_);
+      return record(kernel::mark_time);
+    }
+    const Vector next = model_.rates(inputs(variables_.data(), time()));
+    std::copy_n(next.begin(), system_.states(), variables_.begin());
+    phase_ = orbit_.period;
+    finish_step();
+    if (!orbit_.finished && !std::all_of(next.begin(), next.begin() + system_.states(),
+                                         [](T value) { return std::isfinite(value); })) {
+      give_up(orbit_, Status::not_finite);
+    }
+  }
 
   T elapsed() const { return orbit_.periods * T(orbit_.period) + phase_; }
   T time() const { return orbit_.start_time + elapsed(); }
@@ -139,6 +216,9 @@ class ScalarOrbit {
     }
     Vector first(start_.size());
     evaluate(start_, first, time());
+    if (is_implicit()) {
+      return fit_implicit_scales();
+    }
     Vector second = first;
     Vector ahead = start_;
     // A state that starts from 0 as a high power of time takes several of Picard's iterations to
@@ -172,6 +252,22 @@ class ScalarOrbit {
         scales_[i] = std::scalbn(T(1), std::ilogb(size));
         stepper_->forget();
       }
+    }
+  }
+
+  /// The rates of a stiff orbit are mostly the errors of its states, and say nothing of their
+  /// sizes.
+  void fit_implicit_scales() {
+    const Inputs<T> here = inputs(start_.data(), time());
+    const Vector sizes = model_.sizes(here);
+    const Vector given = model_.scales(here);
+    const T noise = 1e-3 * orbit_.stiffness.explicit_step;
+    for (std::size_t i = 0; i < start_.size(); ++i) {
+      const bool state = i < given.size();
+      T size = std::max({std::abs(start_[i]), state ? given[i] + noise * sizes[i] : sizes[i],
+                         T(kernel::Format<double>::tiny)});
+      size = state && has_vanished(static_cast<int>(i)) ? 1 : size;
+      scales_[i] = std::scalbn(T(1), std::ilogb(size));
     }
   }
 
@@ -317,7 +413,8 @@ class ScalarOrbit {
         root.side = crosses ? root.side : 0;
         root.time = crosses ? solve(e, side, value, end, at_end) : 0;
       }
-      if (root.side != 0 && (root.time < first.time || first.event < 0)) {
+      if (root.side != 0 && (root.time < first.time || first.event < 0 ||
+                             (root.time == 0 && event.outcome == Outcome::restart))) {
         first = root;
       }
     }
@@ -340,7 +437,9 @@ class ScalarOrbit {
     Inputs<T> here = inputs(variables_.data(), time());
     const Vector values = model_.events(here);
     const Outcome outcome = fires(root, values, wanted) ? event.outcome : Outcome::none;
-    orbit_.chatter = root.time > 64 * T(negligible) * wanted ? 0 : orbit_.chatter + 1;
+    const T time_scale = std::min(wanted, elapsed());
+    const T progress = 64 * T(negligible) * time_scale;
+    orbit_.chatter = root.time > progress ? 0 : orbit_.chatter + 1;
     if (orbit_.chatter > kernel::chatter_limit || outcome == Outcome::fail) {
       give_up(orbit_, outcome == Outcome::fail ? Status::not_finite : Status::step_limit,
               kernel::Failure::boundary);
@@ -351,15 +450,37 @@ class ScalarOrbit {
       std::array<T, kernel::event_arguments> arguments{};
       arguments[kernel::new_side] = root.side;
       arguments[kernel::overshoot] = -values[root.event];
+      const T noise = 1024 * kernel::Format<double>::epsilon *
+                      model_.sizes(here)[system_.states() + root.event];
+      arguments[kernel::jumped] =
+          root.time == 0 && std::abs(values[root.event]) >
+                                progress * std::abs(values[events() + root.event]) + noise
+              ? 1
+              : 0;
+      arguments[kernel::span] = time_scale;
       here.unknowns = arguments.data();
-      model_.assignments[root.event].apply(here, variables_.data());
+      assign(root.event, here);
     } else {
       side_of(event) = root.side;
     }
     if (outcome == Outcome::record && records_crossings(orbit_)) {
-      record(root.side > 0 ? kernel::mark_rise : kernel::mark_fall);
-      orbit_.last_stop = static_cast<double>(elapsed()) / unit_time(orbit_);
+      record_crossing(root.side);
     }
+  }
+
+  void record_crossing(T side) {
+    record(side > 0 ? kernel::mark_rise : kernel::mark_fall);
+    orbit_.last_stop = static_cast<double>(elapsed()) / unit_time(orbit_);
+  }
+
+  void assign(int event, const Inputs<T>& here) {
+    Vector after = variables_;
+    model_.assignments[event].apply(here, after.data());
+    const Expr mark = system_.events[event].mark;
+    if (mark && after[system_.variable_of(mark)] != 0 && records_crossings(orbit_)) {
+      record_crossing(after[system_.variable_of(mark)]);
+    }
+    variables_ = std::move(after);
   }
 
   void record(int mark) {
@@ -422,6 +543,7 @@ ScalarModel::ScalarModel(const LoweredSystem& source)
   std::ranges::copy(system.guard_sizes(), std::back_inserter(outputs));
   std::ranges::copy(magnitudes(source.guard_rates), std::back_inserter(outputs));
   sizes = Formula(outputs);
+  term_sizes = Formula(magnitudes(system.plain_rates.empty() ? system.rates : system.plain_rates));
   outputs.clear();
   for (int i = 0; i < system.states(); ++i) {
     const bool angle = std::ranges::count(system.angles, i) > 0;

@@ -16,9 +16,10 @@ struct ScalarModel {
   const LoweredSystem& lowered;
   Formula rates;  ///< Of the states, and then of the guards.
   Formula guard_rates;
-  Formula events;  ///< The guards, and then their time derivatives.
-  Formula sizes;   ///< `System::rate_sizes`, `guard_sizes`, and those of the guards' rates.
-  Formula scales;  ///< The least scale of each state; 0 if it has none.
+  Formula events;      ///< The guards, and then their time derivatives.
+  Formula sizes;       ///< `System::rate_sizes`, `guard_sizes`, and those of the guards' rates.
+  Formula term_sizes;  ///< The magnitudes of all rates.
+  Formula scales;      ///< The least scale of each state; 0 if it has none.
   Formula forcing_tests;
   Formula longest_step;
   Formula measured;
