@@ -53,11 +53,22 @@ def lorenz_96(size: int) -> str:
     return job(lines, f"lyapunov = {BRIEF}")
 
 
+def network(size: int, equation: str) -> str:
+    indices = f'indices = {{ i = {size}, j = {size} }}\ninitial.x = "sin(i)"\n'
+    return job([equation], indices + "trajectory = { duration = 1e-3, samples = 2 }")
+
+
 def main() -> None:
     jobs = {
         "Hodgkin-Huxley, all exponents": job(HODGKIN_HUXLEY, f"lyapunov = {BRIEF}"),
         "quadruple pendulum, all exponents": multiple_pendulum(4),
         **{f"ring of {size} pendulums": ring(size) for size in (2, 20, 200)},
+        "ring of 1000, indexed": network(
+            1000,
+            "x[i]'' = -0.5*x[i]' - sin(x[i]) + cos(t) + 0.3*(sin(x[i+1] - x[i]) + sin(x[i-1] - x[i]))",
+        ),
+        "100 coupled all to all by sines": network(100, "x[i]' = i + sum(j, sin(x[j] - x[i]))"),
+        "100 coupled all to all by tanh": network(100, "x[i]' = i + sum(j, tanh(x[j] - x[i]))"),
         **{f"Lorenz-96, {size} states, all exponents": lorenz_96(size) for size in (4, 40, 64)},
     }
     for name, text in jobs.items():

@@ -165,6 +165,7 @@ def main() -> None:
         "settling": print_settling,
         "commands": print_commands,
         "compiles": partial(run_script, "compiles"),
+        "models": partial(run_script, "models"),
         "scale": partial(run_script, "scale"),
         "explorer": partial(run_script, "explorer"),
     }

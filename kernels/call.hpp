@@ -128,6 +128,7 @@ struct Orbit {
   double consumed = -1;
   double last_stop = 0;     ///< In the segment's unit. The wait for a crossing starts here.
   double window_start = 0;  ///< The time when the present window of `stall_window` steps began.
+  double last_switch = 0;   ///< When an event last cut a step.
   long long steps = 0;
   long long max_steps = 0;
   Segment segment;

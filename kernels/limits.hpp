@@ -21,6 +21,14 @@ inline void give_up(Orbit& orbit, Status status, Failure failure = Failure::arit
   orbit.finished = true;
 }
 
+/// Counts an event that cut a step to `length`, at `time`. Returns whether too many in a row have
+/// come within `instant` of each other.
+inline bool chatters(Orbit& orbit, double time, double length, double instant) {
+  orbit.chatter = length > instant || time - orbit.last_switch > instant ? 0 : orbit.chatter + 1;
+  orbit.last_switch = time;
+  return orbit.chatter > chatter_limit;
+}
+
 /// Whether an orbit runs away: over at least six spans, its steps have kept shrinking, a
 /// hundredfold in all, while its states set new records. An orbit that will reach its end within a
 /// few times those steps is left to do so.

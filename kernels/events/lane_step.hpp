@@ -230,8 +230,8 @@ class LaneStep {
     // Where the orbit is a polynomial, the wanted step says nothing of its time scale.
     const auto age = static_cast<Real>(periods_ * orbit_.period) + end_;
     const Real time_scale = age < wanted ? age : wanted;
-    orbit_.chatter = length_ > time_scale * progress ? 0 : orbit_.chatter + 1;
-    if (event.outcome == Outcome::fail || orbit_.chatter > chatter_limit) {
+    if (event.outcome == Outcome::fail ||
+        chatters(orbit_, periods_ * orbit_.period + end_, length_, time_scale * progress)) {
       give_up(orbit_, event.outcome == Outcome::fail ? Status::not_finite : Status::step_limit,
               Failure::boundary);
       return false;

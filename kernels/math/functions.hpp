@@ -122,8 +122,10 @@ CHAOSWEEP_INLINE SineCosine<P> sine_cosine(const P& x) {
 template <class P>
 CHAOSWEEP_INLINE P take_turns(P& angle) {
   using Real = typename P::Real;
-  const P turns =
-      fma(angle, P::of(Real(0.5) / pi_high<Real>), P::of(rounder<Real>)) - rounder<Real>;
+  // Rounded down, so that pi stays pi. Or it would swap with -pi each time, even when a switch
+  // cuts a step to no length, and rounding could then undo the switch for ever.
+  constexpr Real per_turn = Real(0.5) / pi_high<Real> * (1 - Format<Real>::epsilon);
+  const P turns = fma(angle, P::of(per_turn), P::of(rounder<Real>)) - rounder<Real>;
   angle = fma(turns, P::of(-2 * pi_low<Real>), fma(turns, P::of(-2 * pi_high<Real>), angle));
   return turns;
 }

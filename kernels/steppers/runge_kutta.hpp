@@ -28,7 +28,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   void restart() { evaluate(lanes_.now.variables.data(), lanes_.time(lanes_.now), 0); }
 
-  void try_step(LaneSet /*live*/) {
+  CHAOSWEEP_APART void try_step(LaneSet /*live*/) {
     P wanted;
     model_.longest_step(lanes_.now.variables.data(), lanes_.time(lanes_.now),
                         lanes_.constants.data(), &lanes_.next_step, &wanted);
@@ -44,7 +44,7 @@ class RungeKutta : public DenseOutput<Model, Tableau::degree> {
 
   /// Returns the lanes whose step is accepted. A step that left a function's domain has a NaN
   /// error, and is retried shorter like any other.
-  LaneSet test_error(LaneSet /*live*/) {
+  CHAOSWEEP_APART LaneSet test_error(LaneSet /*live*/) {
     evaluate(lanes_.trial.variables.data(), lanes_.time(lanes_.trial), last);
     lanes_.weigh_errors(
         noise_share_, [&](int i) { return slope(last)[i]; }, weights_.data());

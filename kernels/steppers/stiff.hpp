@@ -76,7 +76,7 @@ class Rosenbrock : public DenseOutput<Model, 4> {
   void prepare_dense_output() {}
   Real rate(int state, int lane) const { return first_rates_[state].get(lane); }
 
-  void try_step(LaneSet /*live*/) {
+  CHAOSWEEP_APART void try_step(LaneSet /*live*/) {
     const P* x = lanes_.now.variables.data();
     const P time = lanes_.time(lanes_.now);
     P wanted;
@@ -101,7 +101,7 @@ class Rosenbrock : public DenseOutput<Model, 4> {
 
   /// A stiff state is right at a step's end however long the step is. So the error in its middle is
   /// tested too, where W turns the dense output's defect into that error.
-  LaneSet test_error(LaneSet /*live*/) {
+  CHAOSWEEP_APART LaneSet test_error(LaneSet /*live*/) {
     P* const defect = stage(0);
     CHAOSWEEP_UNROLL_STATES
     for (int i = 0, n = model_.states; i < n; ++i) {

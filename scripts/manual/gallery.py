@@ -50,6 +50,18 @@ GROUPS = {
         "normal-modes": "--variable theta1 --variable theta2",
         "conical": "--panel 1 --panel 2",
         "spherical-rosette": "--panel 7",
+        "triple-pendulum": "--cmap turbo",
+        "pendulum-chain": "--variable theta",
+        "impact-pendulum": "",
+    },
+    "Maps, friction, networks and circuits": {
+        "logistic": "",
+        "henon": "",
+        "kicked-rotor": "",
+        "stick-slip": "--panel 1 --panel 2",
+        "kuramoto": "--variable order",
+        "hindmarsh-rose": "--variable x --variable z",
+        "chua": "--panel 4",
     },
 }
 

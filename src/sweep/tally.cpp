@@ -37,13 +37,13 @@ std::string Tally::advice(Status status) const {
            "it";
   }
   if (status == Status::step_limit) {
-    const std::string jump = first_state_jump(problem);
-    const std::string stiff =
-        "the equations may be stiff: remove their fastest time scale, or raise `max_steps` in "
-        "[integrator]";
-    return "step limit: " + (jump.empty() ? stiff
-                                          : "the orbit may be sliding along the jump of `" + jump +
-                                                "`: smooth it, for example with tanh. Or " + stiff);
+    const bool switches = !problem.model.resets.empty() || !first_state_jump(problem).empty();
+    return std::string("step limit: ") +
+           (switches ? "an event or a jump may fire for ever at one instant, or " : "") +
+           (job_.settings.method == automatic_method || job_.settings.method.implicit
+                ? "the orbit is long for its fastest time scale; raise"
+                : "the equations may be stiff; use the method \"auto\", or raise") +
+           " `max_steps` in [integrator]";
   }
   return status == Status::section_not_reached
              ? "section not reached: the orbit may have come to rest, or be slower than `wait`; "

@@ -11,10 +11,11 @@ namespace chaosweep::properties {
 namespace {
 
 /// Arbitrary input must not read the machine's files.
-bool names_a_file(const Value& document) {
-  return std::ranges::any_of(document.entries(), [](const Entry& table) {
-    return table.value.as<Value::Table>() != nullptr && table.value.find("file") != nullptr;
-  });
+bool names_a_file(const Value& value) {
+  return value.as<Value::Table>() != nullptr &&
+         std::ranges::any_of(value.entries(), [](const Entry& entry) {
+           return entry.key == "file" || names_a_file(entry.value);
+         });
 }
 
 bool same_start(const CheckedJob& a, const CheckedJob& b, std::int64_t point) {

@@ -20,6 +20,9 @@ FUNCTIONS = """
 x' = v - 0.1*tan(asin(0.5*tanh(x))) + 0.1*acos(0.5*cos(t)) - 0.1*sinh(v)/cosh(v)
 v' = 0.3*sign(cos(t)) - atan(x)*(1 + x^2)^0.3 - 0.2*v*exp(-v^2) + 0.1*log(2 + v^2)
 """
+NETWORK = """
+x[i]' = k*sum(j, erf(x[j] - x[i])) - asinh(x[i+1]) + if(t < 0.5, exprel(-x[i]), log1p(x[i]^2))
+"""
 
 
 def method(name, **keys):
@@ -59,6 +62,30 @@ JOBS = {
     + axis("rho", 10, 28, 2)
     + method("taylor", tolerance=1e-6)
     + table("bifurcation", transient=4, samples=2, max_period=0, follow="up"),
+    "map": builtin("henon")
+    + "[sweep]\n"
+    + axis("a", 1, 1.4, 2100)
+    + table("lyapunov", transient=20, duration=100),
+    "impacts and contact": builtin("impact-pendulum")
+    + "[sweep]\n"
+    + axis("r", 0.1, 0.9, 2100)
+    + method("taylor", tolerance=1e-7)
+    + table("lyapunov", transient=0, duration="4 periods"),
+    "sliding": builtin("stick-slip")
+    + "[sweep]\n"
+    + axis("v", 0.1, 0.5, 2100)
+    + method("dopri5", tolerance=1e-6)
+    + table("trajectory", duration=8, samples=3),
+    "stiff": builtin("van-der-pol")
+    + "[sweep]\n"
+    + axis("mu", 500, 1000, 2100)
+    + method("stiff", tolerance=1e-4)
+    + table("trajectory", duration=100, samples=3),
+    "network": equations(NETWORK)
+    + "[indices]\ni = 4\nj = 4\n[initial]\nx = '0.3*i'\n[sweep]\n"
+    + axis("k", 0, 1, 2100)
+    + method("dopri5", tolerance=1e-5)
+    + table("trajectory", duration=1, samples=2),
 }
 
 

@@ -82,7 +82,7 @@ def test_an_impacting_cycle_has_its_point_and_its_exponents(run_job, solve, cli)
     assert point == pytest.approx([-4.57597402, 4.24264069], abs=2e-8)
     assert result.lyapunov.values == pytest.approx(np.log(0.8) / np.pi, 1e-6)
     assert result.cycle_time == pytest.approx(np.pi, 1e-9)
-    cli("verify", run_job(job))
+    cli("verify", run_job(IMPACTING + "[bifurcation]"))
 
 
 def test_exponents_across_impacts_are_those_of_the_return_map(solve):

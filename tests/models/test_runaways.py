@@ -71,13 +71,15 @@ def test_bound_gives_an_orbit_up(solve, analysis):
 
 
 @pytest.mark.parametrize(
-    ("model", "cause"),
+    ("model", "method", "cause"),
     [
-        ("x' = -1e9*(x - cos(t))", "stiff"),
-        ("x' = 0.5*sin(t) - sign(x - 0.1)", "sliding"),
-        ("x' = exp(800*t)", "overflows"),
+        ("x' = -1e9*(x - cos(t))", "taylor", "stiff"),
+        ("x'' = 1 - 1e16*x", "auto", "fastest time scale"),
+        ("x' = 0.5 - floor(x)", "auto", "for ever"),
+        ("x' = exp(800*t)", "auto", "overflows"),
     ],
 )
-def test_a_failure_names_its_likely_cause(cli, tmp_path, model, cause):
-    (tmp_path / "job.toml").write_text(equations(model) + until(100) + BUDGET)
+def test_a_failure_names_its_likely_cause(cli, tmp_path, model, method, cause):
+    job = equations(model) + until(100) + BUDGET + f'method = "{method}"\n'
+    (tmp_path / "job.toml").write_text(job)
     assert cause in cli("run", "job.toml").stderr

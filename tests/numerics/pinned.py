@@ -121,6 +121,17 @@ CASES = {
         interpreted=True,
     ),
     **{
+        name: Case(f'model.name = "{name}"\n{tables}', interpreted=True)
+        for name, tables in {
+            "henon": "sweep.a = [1, 1.4]\nbifurcation.samples = 8\nlyapunov = {}",
+            "impact-pendulum": "sweep.r = [0.2, 0.8]\nlyapunov = { transient = 0, duration = 40 }",
+            "stick-slip": "trajectory = { duration = 20, samples = 9 }",
+            "kuramoto": "trajectory = { duration = 2, samples = 3 }",
+            "triple-pendulum": "trajectory = { duration = 1, samples = 3 }",
+            "van-der-pol": "sweep.mu = [1000]\ntrajectory = { duration = 2000, samples = 9 }",
+        }.items()
+    },
+    **{
         f"{method}-failures": Case(
             with_method(
                 method,

@@ -110,7 +110,7 @@ def test_compare_measures_each_method_and_recommends_one_that_delivers(cli, solv
     (tmp_path / "job.toml").write_text(job)
     report = cli("compare", "job.toml", "--points", 4, "--error", 1e-6).stdout
     contest = xr.load_dataset(tmp_path / "job-compare.h5")
-    assert contest.sizes["method"] == 10
+    assert contest.sizes["method"] == 11
     assert all(method in report for method in contest.method.values)
     assert (contest.cost.min("setting") > 0).all()
     assert (contest.error.min("setting") < contest.error.isel(setting=0) / 100).all()

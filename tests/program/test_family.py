@@ -215,7 +215,7 @@ def test_a_closed_form_is_nan_outside_its_domain(solve, model, name, values, the
 
 def test_models_lists_every_built_in(cli):
     listed = [line.split()[0] for line in cli("models").stdout.splitlines() if line.strip()]
-    assert len(BUILT_INS) == 16
+    assert len(BUILT_INS) == 26
     assert set(BUILT_INS) <= set(listed)
 
 

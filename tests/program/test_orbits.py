@@ -109,10 +109,11 @@ def test_quadratic_drag_is_the_same_however_it_is_written(solve, speed):
 
 
 @pytest.mark.parametrize("method", ["auto", "dop853", "odeint-dopri5"])
-def test_sliding_along_a_switch_ends_at_the_step_limit(solve, method):
+def test_dry_friction_stops_a_swing(solve, method):
     job = equations("x'' = -x - 0.3*sign(x')") + table("initial", x=1)
     result = solve(job + table("integrator", method=method) + table("trajectory", samples=101))
-    assert result.status == 2
+    assert result.status == 0
+    assert list(end(result, "x", "x_dot")) == approx([-0.2, 0], abs=1e-9)
     assert result.trajectory_x[2] == approx(0.3 + 0.7 * math.cos(2))
 
 
@@ -123,7 +124,7 @@ def test_sign_is_zero_for_an_orbit_that_stays_on_its_switch(solve):
 
 def test_a_stiff_orbit_gives_up_and_spares_its_neighbour(solve):
     job = equations("x' = -k*(x - cos(t))") + table("sweep", k=[1, 1e12])
-    result = solve(job + until(100))
+    result = solve(job + until(100) + table("integrator", method="taylor"))
     assert list(result.status) == [0, 2]
     assert end(result, "x")[0][0] == approx((math.cos(100) + math.sin(100)) / 2)
 
@@ -143,3 +144,16 @@ def test_start_time_sets_the_phase_of_the_drive(solve):
     job = equations("x' = cos(t)", period="2*pi") + table("sweep", t=[0, 1, 1000])
     expected = [math.sin(start + 2) - math.sin(start) for start in (0, 1, 1000)]
     assert end(solve(job + until(2)), "x")[0] == approx(expected, abs=1e-9)
+
+
+def test_a_switch_is_passed_while_another_angle_stands_at_pi(solve):
+    job = builtin("triple-pendulum") + table("initial", theta3=0)
+    job += table("sweep", theta1=[-2.322046743957673, 1.817710799568676], theta2=["pi", 3.14159265])
+    result = solve(job + table("escape", when="abs(theta3) > pi", duration=10))
+    assert result.escape_time[:, 0].values == approx(result.escape_time[:, 1].values, 1e-5)
+
+
+@pytest.mark.parametrize("method", ["auto", "odeint-dopri5"])
+def test_a_jump_at_the_start_of_each_period_is_no_chatter(solve, method):
+    job = equations("x' = mod(t, 1)", period=1) + table("integrator", method=method)
+    assert end(solve(job + until("300 periods")), "x")[0] == approx(150)

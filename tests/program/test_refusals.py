@@ -85,7 +85,20 @@ def test_an_unknown_name_is_refused_with_the_nearest_known_one(refusal, text, cu
     (equations("x' = Sin(x)") + RUN, "Sin", "Letter case"),
     (equations("x' = -X") + RUN, "-X", "Letter case"),
     (equations("x' = k(t)") + table("parameters", k=1) + RUN, "k(t)", "k*("),
-    (equations("x' = x(t - 1)") + RUN, "x(t", "unknown function"),
+    (equations("x' = x(t - 1)") + RUN, "x(t", "delay"),
+    (equations("x' = tanhh(x)") + RUN, "tanhh", "`tanh`"),
+    (equations("x' = quux(x)") + RUN, "quux", "tanh"),
+    (equations("f(u) = g(u)\ng(u) = f(u) + 1\nx' = f(x)") + RUN, "g(u) =", "itself"),
+    (equations("f(u, v) = u*v\nx' = f(x)") + RUN, "f(x)", "2 arguments"),
+    (equations("x[n+1] = x[n]\ny' = 1") + RUN, "y'", "map"),
+    (table("model", lagrangian="(x' + y')^2", coordinates=["x", "y"]) + RUN, "lagr", "singular"),
+    (
+        equations("x[i]' = sum(j, A[i, j])")
+        + "[indices]\ni = 2\nj = 2\n[parameters]\nA = [[1, 2, 3], [4, 5, 6]]\n"
+        + RUN,
+        "A =",
+        "3",
+    ),
     (pendulum() + "q = 0,5\n" + RUN, "0,5", "decimal point"),
     (pendulum() + "q = “1/2”\n" + RUN, "1/2", "curly quotes"),
     (pendulum() + table("trajectory", samples="2.000"), "2.000", "whole"),
@@ -95,7 +108,7 @@ def test_an_unknown_name_is_refused_with_the_nearest_known_one(refusal, text, cu
     (equations("x' = ellipk(x)") + RUN, "ellipk", "[theory]"),
     (equations("x' = 1\nx' = 2") + RUN, "x' = 2", "`x"),
     (pendulum() + table("trajectory", samples=2.5), "2.5", "whole"),
-    (pendulum() + table("trajectory", duration=-1), "-1", "duration"),
+    (pendulum() + table("trajectory", duration=0), "= 0", "duration"),
     (pendulum(q=[1, 2]) + RUN, "q =", "`q`"),
 )
 def test_a_slip_of_the_pen_is_refused_with_its_line(refusal, text, culprit, cause):
@@ -192,7 +205,11 @@ def test_a_contradicted_period_leaves_a_job_on_plain_time(solve):
     (pendulum() + table("sweep", F_d=[1, 2]) + "[basins]", "[basins]", "period map"),
     (pendulum() + table("bifurcation", follow="up"), "follow", "axis"),
     (pendulum() + table("bifurcation", samples=5, keep=6), "keep", "5"),
-    (equations("x'' = -sign(x)") + "[lyapunov]", "[lyapunov]", "jump"),
+    (
+        equations("x'' = -sign(x)") + "[lyapunov]\n" + table("integrator", method="rk4", step=0.1),
+        "rk4",
+        "jump",
+    ),
     (pendulum() + table("lyapunov", exponents=3), "exponents", "2"),
     (builtin("spherical-pendulum") + table("oscillation", of="phi"), "of =", "jumps"),
     (builtin("ideal-pendulum", omega0=2) + RUN, "omega0", "nothing uses"),
@@ -249,12 +266,12 @@ LIMITS = {
     "200": equations("x' = " + "(" * 300 + "x" + ")" * 300) + RUN,
     "nest": pendulum() + "q = " + "[" * 5000 + "]" * 5000 + RUN,
     "2^40": sweep(axis("F_d", 0, 1, 2**21) + axis("q", 0, 1, 2**20)),
-    "512 states": equations("\n".join(f"x{i}'' = 1" for i in range(257))) + RUN,
+    "4096 states": equations("\n".join(f"x{i}'' = 1" for i in range(2049))) + RUN,
     "24 axes": sweep("\n".join(f"p{i} = [1]" for i in range(25))),
     "10000000": pendulum() + table("trajectory", samples=10**7 + 1),
-    "1000 names": pendulum()
+    "4096 names": pendulum()
     + RUN
-    + table("points", count=1, **{f"p{i}": [0, 1] for i in range(1001)}),
+    + table("points", count=1, **{f"p{i}": [0, 1] for i in range(4097)}),
     "10000 operations": equations("x' = sin(x)")
     + table("observables", a="(" * 20 + "exp(x)" + (")" + "'" * 8) * 20)
     + RUN,

@@ -439,8 +439,9 @@ class ScalarOrbit {
     const Outcome outcome = fires(root, values, wanted) ? event.outcome : Outcome::none;
     const T time_scale = std::min(wanted, elapsed());
     const T progress = 64 * T(negligible) * time_scale;
-    orbit_.chatter = root.time > progress ? 0 : orbit_.chatter + 1;
-    if (orbit_.chatter > kernel::chatter_limit || outcome == Outcome::fail) {
+    if (outcome == Outcome::fail ||
+        chatters(orbit_, static_cast<double>(elapsed()), static_cast<double>(root.time),
+                 static_cast<double>(progress))) {
       give_up(orbit_, outcome == Outcome::fail ? Status::not_finite : Status::step_limit,
               kernel::Failure::boundary);
     } else if (outcome == Outcome::exit) {

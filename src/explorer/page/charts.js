@@ -13,6 +13,7 @@ import { titleOf, withUnit } from "./text.js";
 
 /** The length of history that each chart shows, in seconds of playback at the usual speed. */
 const SERIES_SECONDS = 12;
+const MAP_SERIES_SECONDS = 2;
 const PORTRAIT_SECONDS = 30;
 const ENERGIES = /energy|kinetic|potential/;
 
@@ -116,8 +117,8 @@ export class Charts {
     const { quantities, pace } = tape.layout;
     const chosen = select("series-of").value;
     const columns = chosen === "" ? this.positions : [Number(chosen)];
-    const span = SERIES_SECONDS * pace;
-    const samples = tape.recent(span, 3);
+    const span = (model.map ? MAP_SERIES_SECONDS : SERIES_SECONDS) * pace;
+    const samples = tape.recent(span, model.map ? 1 : 3);
     const from = Math.max(tape.clock - span, tape.samples[0].clock);
     const [low, high] = bounds(
       [...samples, ...tape.samples.slice(tape.index, tape.index + 100)],
@@ -130,7 +131,7 @@ export class Charts {
       {
         from,
         to: from + 1.02 * span,
-        title: titleOf({ name: "t", label: "", unit: model.timeUnit }),
+        title: titleOf({ name: model.map ? "n" : "t", label: "", unit: model.timeUnit }),
       },
       {
         ...padded(low, high),
@@ -145,7 +146,8 @@ export class Charts {
           plot.colours.muted,
         );
         const points = samples.map(({ clock, orbit }) => plot.at(clock, orbit[column]));
-        plot.line(points, LINES[i], 1.6);
+        plot.line(points, LINES[i], model.map ? 0.4 : 1.6);
+        for (const point of model.map ? points : []) plot.dot(point, 2, LINES[i]);
         plot.dot(points[points.length - 1], 3, LINES[i]);
       });
     });
@@ -198,7 +200,7 @@ export class Charts {
           axes.some(
             ({ column, wraps }) => wraps && turns(values[column]) !== turns(rows[i - 1][column]),
           );
-        return jumps ? [null, place(values)] : [place(values)];
+        return jumps || model.map ? [null, place(values)] : [place(values)];
       });
     const now = samples[samples.length - 1];
     plot.inside(() => {
@@ -214,6 +216,7 @@ export class Charts {
       if (now.ghost) plot.dot(place(now.ghost), 3.5, plot.colours.muted);
       plot.dot(place(now.orbit), 4.5, LINES[0], plot.colours.card);
     });
-    showLegend("portrait-legend", period > 0 ? [{ colour: LINES[1], words: "strobe" }] : []);
+    const words = model.map ? "iterates" : "strobe";
+    showLegend("portrait-legend", period > 0 ? [{ colour: LINES[1], words }] : []);
   }
 }

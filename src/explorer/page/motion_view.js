@@ -145,6 +145,7 @@ export class MotionView {
         sample?.clock,
       );
       if (this.app.view.tab !== "motion") return;
+      tape.iterates = model.map;
       if (earlier) tape.inherit(earlier);
       this.playing = { ...scene, tape };
       clearProblem("motion");
@@ -240,7 +241,9 @@ export class MotionView {
       );
     this.charts.draw(tape, model);
     const decimals = Math.min(Math.max(2 - Math.round(Math.log10(tape.layout.pace)), 2), 20);
-    element("clock").textContent = `t = ${withUnit(tape.clock.toFixed(decimals), model.timeUnit)}`;
+    element("clock").textContent = model.map
+      ? `n = ${Math.floor(tape.clock)}`
+      : `t = ${withUnit(tape.clock.toFixed(decimals), model.timeUnit)}`;
     if (tape.isOver()) showProblem("motion", tape.ended);
     else if (running) this.redraw();
   }

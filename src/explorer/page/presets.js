@@ -49,6 +49,17 @@ const PRESETS = new Map(
         kind: "escape",
         ranges: { theta1: [-3, 3], theta2: [-3, 3], L2: [0.2, 2] },
       },
+      "triple-pendulum": {
+        kind: "escape",
+        ranges: { theta1: [-3, 3], theta2: [-3, 3], L3: [0.2, 2] },
+        options: { "escape.when": "abs(theta3) > pi", "escape.duration": "10" },
+      },
+      "pendulum-chain": {
+        kind: "escape",
+        ranges: { kappa: [0, 4], q: [0, 0.1] },
+        options: { "escape.when": "abs(theta[0]) > 0.2", "escape.duration": "50" },
+      },
+      "impact-pendulum": { kind: "diagram", ranges: { Omega: [2, 5.2], r: [0.5, 0.95] }, pace: 2 },
       "spherical-pendulum": {
         kind: "escape",
         ranges: { theta0: [0.05, 1.5], phi_dot0: [0, 20], A: [0.005, 0.15], Omega: [2.4, 3.6] },
@@ -96,6 +107,23 @@ const PRESETS = new Map(
         ranges: { y: [-0.45, 0.7], y_dot: [-0.52, 0.52], E: [0.08, 0.166] },
         options: { "lyapunov.duration": "1000" },
       },
+      "stick-slip": { kind: "diagram", ranges: { Omega: [0.5, 2.5], A: [0, 1] }, pace: 3 },
+      kuramoto: {
+        kind: "escape",
+        ranges: { K: [0.2, 2], width: [0.1, 1] },
+        options: { "escape.when": "order > 0.8", "escape.duration": "100" },
+      },
+      "hindmarsh-rose": {
+        kind: "diagram",
+        ranges: { I: [1.4, 3.6], b: [2.6, 3.2] },
+        shown: "z",
+        options: { "bifurcation.transient": "2000" },
+        pace: 40,
+      },
+      chua: { kind: "diagram", ranges: { alpha: [8, 10], beta: [13, 16], x: [-2, 2], y: [-1, 1] } },
+      logistic: { kind: "diagram", ranges: { r: [2.8, 4], x: [0, 1] } },
+      henon: { kind: "diagram", ranges: { a: [0.2, 1.4], b: [0, 0.3], x: [-2, 2], y: [-2, 2] } },
+      "kicked-rotor": { kind: "lyapunov", ranges: { x: [-3.1, 3.1], p: [-3.1, 3.1], K: [0, 5] } },
     }),
   ),
 );

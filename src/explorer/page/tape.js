@@ -51,6 +51,8 @@ export class Tape {
     this.loading = false;
     /** Why no more samples will come, if none will. */
     this.ended = "";
+    /** A map has no states between its samples. */
+    this.iterates = false;
   }
 
   /**
@@ -157,7 +159,8 @@ export class Tape {
    */
   now() {
     const [before, after = before] = this.samples.slice(this.index, this.index + 2);
-    const share = (this.clock - before.clock) / (after.clock - before.clock) || 0;
+    const passed = (this.clock - before.clock) / (after.clock - before.clock) || 0;
+    const share = this.iterates ? 0 : passed;
     /** @type {(a: Float64Array, b: Float64Array) => Float64Array} */
     const between = (a, b) => a.map((value, i) => value + share * (b[i] - value));
     const ghost = before.ghost && after.ghost && between(before.ghost, after.ghost);

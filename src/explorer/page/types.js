@@ -32,6 +32,7 @@
  * @property {string[]} unused Parameters that the model does not need.
  * @property {number} period Of the drive; 0 if there is none.
  * @property {string} timeUnit
+ * @property {boolean} map Its time counts iterations.
  * @property {Body[]} bodies
  * @property {boolean} swings It has a small-angle form.
  * @property {Tables} quick By analysis, settings that give a map in seconds.

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,8 @@ def _toml(key: str, value: object) -> str:
 
     Libraries that write TOML move tables behind lists, which would reorder the axes of a sweep.
     """
-    if key in ("model.file", "points.file") and isinstance(value, str | os.PathLike):
+    names_a_file = re.fullmatch(r"(model|points|(parameters|initial)\.\w+)\.file", key)
+    if names_a_file and isinstance(value, str | os.PathLike):
         return _text(str(Path(value).expanduser().absolute()))
     if isinstance(value, Mapping):
         pairs = (f"{_text(k)} = {_toml(f'{key}.{k}', v)}" for k, v in value.items())

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from chaosweep.errors import InputError, unknown
 from chaosweep.figures import (
     decoration,
+    elements,
     layout,
     mechanism,
     orbits,
@@ -40,7 +41,7 @@ def build_scene(figure: Figure, result: xr.Dataset, options: Options) -> tuple[l
         )
     if options.panels or options.letters:
         raise InputError("an animation has no --panel or --letters; pick traces with --variable")
-    one = selection.middle_slice(selection.select(result, options), [])
+    one = selection.middle_slice(selection.select(*elements.with_elements(result, options)), [])
     family = orbits.choose_family(one, options)
     data = family.members[0].data
     known = words(data, "states") + orbits.observables(data)

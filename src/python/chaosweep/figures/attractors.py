@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from chaosweep.figures import palette, text
+from chaosweep.figures.names import position_of
 from chaosweep.figures.palette import Category, Reals
 
 _REST, _CYCLE, _TORUS, _CHAOS = range(4)
@@ -63,7 +64,7 @@ def _kind_name(kind: int, period: int) -> str:
 
 def _position(data: xr.Dataset, where: tuple[int, int]) -> str:
     """Where a rest point is, since nothing else tells two of them apart."""
-    states = [name for name in str(data.attrs["states"]).split() if not name.endswith("_dot")]
+    states = [name for name in str(data.attrs["states"]).split() if position_of(name) == name]
     if len(states) > 3 or any(f"attractor_{name}" not in data for name in states):
         return ""
     first = data.isel(attractor_sample=0)

@@ -9,10 +9,11 @@ import xarray as xr
 from chaosweep.figures import measures, selection
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.diagram import draw_diagram
+from chaosweep.figures.names import position_of, velocity_of
 from chaosweep.figures.options import Options
 from chaosweep.figures.panels import Panel
 from chaosweep.figures.section import draw_section
-from chaosweep.result import table, words
+from chaosweep.result import job, table, words
 
 # Scattered points are sorted in memory: 160 MB of each state.
 _MOST_SORTED_VALUES = 20_000_000
@@ -79,17 +80,19 @@ def _scattered_parameter(data: xr.Dataset, options: Options) -> str | None:
 def _surface(data: xr.Dataset) -> tuple[str | None, str | None]:
     """The state that the section holds fixed, and the one whose extrema it takes."""
     states, angles = words(data, "states"), words(data, "angles")
-    where = table(data, "section").get("where")
+    section = table(data, "section")
+    events = (e for e in job(data).get("events", ()) if e.get("name", "") == section.get("event"))
+    where = next((event.get("when") for event in events), section.get("where"))
     if where is None:
         free = [name for name in states if name not in angles]
-        if data.attrs.get("driven") or not free:
+        if data.attrs.get("driven") or not free or "event" in section:
             return None, None
-        return f"{free[0]}_dot", free[0]
-    left = re.fullmatch(r"\s*(\w+)\s*('?)\s*=+.*", str(where))
+        return velocity_of(free[0]), free[0]
+    left = re.fullmatch(r"\s*(\w+(?:\[[\d,]+\])?)\s*('?)\s*=+.*", str(where))
     if left is None:
         return None, None
-    name = left[1] + "_dot" * len(left[2])
-    return name, name.removesuffix("_dot") if name.endswith("_dot") else None
+    name = velocity_of(left[1]) if left[2] else left[1]
+    return name, position_of(name) if position_of(name) != name else None
 
 
 def _diagram_state(data: xr.Dataset) -> str:
@@ -104,6 +107,6 @@ def _section_plane(data: xr.Dataset) -> list[str]:
     fixed, extremal = _surface(data)
     free = [name for name in words(data, "states") if name != fixed] or words(data, "states")
     for name in free:
-        if f"{name}_dot" in free:
-            return [name, f"{name}_dot"]
+        if velocity_of(name) in free:
+            return [name, velocity_of(name)]
     return [extremal] if extremal in free and extremal is not None else free[:2]

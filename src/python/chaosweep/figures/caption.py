@@ -28,7 +28,9 @@ def fixed_values(data: xr.Dataset) -> list[str]:
             pieces.append(text.assignment(data, name, value))
 
     initial = table(data, "initial")
-    values = {name: initial.get(name, 0) for name in words(data, "states") if name not in swept}
+    # The elements of an array are too many to state.
+    states = [] if words(data, "indices") else words(data, "states")
+    values = {name: initial.get(name, 0) for name in states if name not in swept}
     if "t" not in swept and constant(initial.get("t", 0)) != 0:
         values["t"] = initial["t"]
     stated = [

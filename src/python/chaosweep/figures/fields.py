@@ -53,9 +53,13 @@ def field_of(data: xr.Dataset, variable: str, *, on_map: bool = False) -> Field:
     if role is None and variable.endswith("_time"):
         role = "logarithmic"
     errors = (name for name, v in data.data_vars.items() if v.attrs.get("error_of") == variable)
+    field = real_field(data, variable, _title(data, variable), _SCALES.get(role, "linear"))
+    if role == "time":
+        field = _time_field(data, field)
+    elif role == "signed_rate":
+        field = _rate_field(field)
     return replace(
-        real_field(data, variable, _title(data, variable), _SCALES.get(role, "linear")),
-        categories=_never(data, variable) if role == "time" else {},
+        field,
         error=next(map(str, errors), None),
         theories=theories_of(data, variable),
     )
@@ -108,15 +112,36 @@ def _title(data: xr.Dataset, variable: str) -> str:
     return text.plain(title) + of
 
 
-def _never(data: xr.Dataset, variable: str) -> dict[int, Category]:
-    """The category of an infinite time. Its label states the duration that the job allowed."""
-    duration = table(data, data[variable].attrs.get("analysis", "")).get("duration")
+def _time_field(data: xr.Dataset, field: Field) -> Field:
+    """A time, of which a backward run has the size. An infinite one states the job's duration."""
+    duration = table(data, data[field.variable].attrs.get("analysis", "")).get("duration")
     if duration is None:
-        return {}
+        return field
+    if str(duration).lstrip().startswith("-"):
+        duration = str(duration).lstrip()[1:]
+        label = text.with_units(
+            f"{_title(data, field.variable)}, backward", text.units(data, field.variable)
+        )
+        field = replace(_of_values(field, abs), label=label)
     value = constant(duration)
-    unit = text.units(data, variable)
+    unit = text.units(data, field.variable)
     shown = text.plain(duration) if value is None else f"{text.numeral(value)} {unit}".strip()
-    return {palette.NEVER: Category(f"never within {shown}", palette.SPECIAL[palette.NEVER].colour)}
+    never = Category(f"never within {shown}", palette.SPECIAL[palette.NEVER].colour)
+    return replace(field, categories={palette.NEVER: never})
+
+
+def _rate_field(field: Field) -> Field:
+    """A rate, which is minus infinity along a direction that sliding or a reset collapses."""
+    collapsed = Category("−∞", palette.SPECIAL[palette.NEVER].colour)
+    infinite = _of_values(field, lambda rate: rate.where(rate != -np.inf, np.inf))
+    return replace(infinite, categories={palette.NEVER: collapsed})
+
+
+def _of_values(field: Field, function: Callable[[xr.DataArray], xr.DataArray]) -> Field:
+    def read(block: xr.Dataset) -> tuple[Codes, Reals]:
+        return field.read(block.assign({field.variable: function(block[field.variable])}))
+
+    return replace(field, read=read)
 
 
 def _label_field(data: xr.Dataset, variable: str) -> Field:

@@ -36,7 +36,7 @@ def lyapunov_panels(data: xr.Dataset, options: Options) -> list[Panel]:
     axes = selection.sweep_axes(data)
     if "exponent" not in data.dims or "direction" in data.dims:
         return exponent_panels(data, options)
-    if not axes and np.isfinite(data["lyapunov"].values).all():
+    if not axes and np.isfinite(data["lyapunov"].values[0]):
         draw = partial(_draw_spectrum, data=data, options=options)
         return [Panel(draw, 0.7, notes=slice_values(data))]
     panels = exponent_panels(data, options)
@@ -75,7 +75,7 @@ def _draw_spectrum(ax: Axes, data: xr.Dataset, options: Options) -> None:
     colours = [theme.line(int(value > 0)) for value in values]
     bars = ax.bar(
         places,
-        values,
+        np.where(np.isfinite(values), values, 0),
         0.5,
         yerr=errors,
         color=colours,
@@ -83,7 +83,7 @@ def _draw_spectrum(ax: Axes, data: xr.Dataset, options: Options) -> None:
         error_kw={"linewidth": 0.7},
     )
     labels = [
-        f"{text.numeral(value, 4)}\n± {text.numeral(error, 1)}"
+        f"{text.numeral(value, 4)}\n± {text.numeral(error, 1)}" if np.isfinite(value) else "−∞"
         for value, error in zip(values, errors, strict=True)
     ]
     ax.bar_label(bars, labels, padding=3, fontsize=decoration.font_size("legend.fontsize"))

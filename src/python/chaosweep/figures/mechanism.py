@@ -126,8 +126,9 @@ def _build_point(ax: Axes, data: xr.Dataset) -> list[Part]:
         path = portraits.space_path(data, prefix)
         if path is None:
             path = np.column_stack([data[f"{prefix}_{name}"].values for name in names])
-        ax.plot(*path.T, color=theme.ink(0.2), linewidth=0.4)
-        parts += [_trail(ax, path, colour), marker(ax, path, colour, 6)]
+        ax.plot(*path.T, color=theme.ink(0.2), **portraits.stroke(data, 0.4, len(path)))
+        parts += [] if data.attrs.get("map") else [_trail(ax, path, colour)]
+        parts.append(marker(ax, path, colour, 6))
         paths.append(path)
     if is_spatial(data):
         portraits.frame_space(ax, data, np.concatenate(paths))

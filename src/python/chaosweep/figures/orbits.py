@@ -15,6 +15,7 @@ from matplotlib.patches import Patch
 from chaosweep.figures import decoration, palette, selection, text, theme
 from chaosweep.figures.caption import slice_values
 from chaosweep.figures.curves import Member
+from chaosweep.figures.names import position_of
 from chaosweep.figures.options import Options
 from chaosweep.result import words
 
@@ -53,7 +54,7 @@ class Family:
 def positions(data: xr.Dataset) -> list[str]:
     """The states that are not the velocity of another."""
     states = words(data, "states")
-    return [name for name in states if not (name.endswith("_dot") and name[:-4] in states)]
+    return [name for name in states if position_of(name) not in {*states} - {name}]
 
 
 def velocities(data: xr.Dataset) -> list[str]:

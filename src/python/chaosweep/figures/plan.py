@@ -7,9 +7,18 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from chaosweep.errors import InputError, unknown
-from chaosweep.figures import bifurcation, compare, decoration, lyapunov, measures, selection
+from chaosweep.figures import (
+    bifurcation,
+    compare,
+    decoration,
+    elements,
+    lyapunov,
+    measures,
+    selection,
+)
 from chaosweep.figures.basins import basin_and_fraction_panels, basin_panels, fraction_panels
 from chaosweep.figures.measures import options_after
+from chaosweep.figures.names import split
 from chaosweep.figures.options import Options
 from chaosweep.figures.panels import Panel
 from chaosweep.figures.released import with_roles
@@ -36,7 +45,7 @@ _PLACES = {"bifurcation": -3, "lyapunov": -2, "basins": -1, "trajectory": 1}
 
 def plan(result: xr.Dataset, options: Options) -> list[Panel]:
     """The panels of the figure, the most important first, or those that the user picked."""
-    panels = _all_panels(with_roles(result), options)
+    panels = _all_panels(*elements.with_elements(with_roles(result), options))
     for number in options.panels:
         if not 1 <= number <= len(panels):
             raise InputError(f"there is no panel {number}; this figure has {len(panels)}")
@@ -98,6 +107,14 @@ def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
         for name in (str(name) for name in data.data_vars):
             if prefix and name.startswith(prefix) and data[name].size:
                 known[name] = known[name.removeprefix(prefix)] = name
+    for name in list(known):
+        # The name of an array stands for its first element, or for all in a trajectory's image.
+        array = split(name)[0]
+        whole = split(known[name])[0]
+        imaged = whole.removeprefix("trajectory_") in elements.rows(data) and whole.startswith(
+            "trajectory_"
+        )
+        known.setdefault(array, whole if imaged else known[name])
     for name in options.variables:
         if name not in known:
             raise unknown("variable", name, known)

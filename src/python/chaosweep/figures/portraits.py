@@ -11,6 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from chaosweep.figures import decoration, text, theme
 from chaosweep.figures.curves import Member
+from chaosweep.figures.elements import rows
+from chaosweep.figures.names import position_of
 from chaosweep.figures.orbits import positions, velocities
 from chaosweep.figures.palette import Reals
 
@@ -24,10 +26,18 @@ def line_width(values: Reals) -> float:
     return 0.9 if turns < 60 else 0.6 if turns < 200 else 0.4
 
 
+def stroke(data: xr.Dataset, width: float, count: int, *, joined: bool = False) -> dict[str, Any]:
+    """The style of an orbit of `count` samples: a line for a flow, and dots for a map."""
+    if not data.attrs.get("map"):
+        return {"linewidth": width}
+    size = float(np.clip(40 / math.sqrt(count), 0.7, 3))
+    return {"linewidth": 0.4 * joined, "marker": "o", "markersize": size, "markeredgewidth": 0}
+
+
 def phase_plane(data: xr.Dataset) -> list[str]:
     """The first position and its velocity, or else the first and last states."""
     if moving := velocities(data):
-        return [moving[0].removesuffix("_dot"), moving[0]]
+        return [position_of(moving[0]), moving[0]]
     names = positions(data)
     return [names[0], names[-1]] if len(names) > 1 else []
 
@@ -43,16 +53,18 @@ def draw_portrait(
     angles = [decoration.is_angle(first, f"trajectory_{name}") for name in names]
     curves = [[member.data[f"{prefix}_{name}"].values for name in names] for member in members]
     # An angle that rotates is wrapped to one turn. One that oscillates about pi is not.
-    folded = angles[0] and any(
-        np.fmax.reduce(x) - np.fmin.reduce(x) > 2 * math.pi for x, _ in curves
-    )
+    folded = angles[0] and any(_rotates(x) for x, _ in curves)
+    iterated = bool(first.attrs.get("map"))
+    if iterated and angles[1] and any(_rotates(y) for _, y in curves):
+        curves = [[x, wrapped(y)] for x, y in curves]
     for member, (x, y) in zip(members, curves, strict=True):
         width = line_width(y)
         start = (wrapped(x[:1]) if folded else x[:1]), y[:1]
         if folded:
-            x, y = _fold(x, y)
+            x, y = (wrapped(x), y) if iterated else _fold(x, y)
         many = len(x) * len(members) > MOST_VECTOR_POINTS
-        ax.plot(x, y, color=member.colour, linewidth=width, rasterized=many, gid=prefix)
+        style = stroke(first, width, len(x) * len(members))
+        ax.plot(x, y, color=member.colour, rasterized=many, gid=prefix, **style)
         ax.plot(
             *start, "o", color=member.colour, markersize=3, mec=theme.paper(), mew=0.4, zorder=3
         )
@@ -60,6 +72,10 @@ def draw_portrait(
     decoration.label_axis(ax, "y", text.axis_label(first, names[1]), angle=angles[1])
     if folded:
         ax.set_xlim(-math.pi, math.pi)
+
+
+def _rotates(angle: Reals) -> bool:
+    return bool(np.fmax.reduce(angle) - np.fmin.reduce(angle) > 2 * math.pi)
 
 
 def _fold(angle: Reals, other: Reals) -> tuple[Reals, Reals]:
@@ -78,7 +94,7 @@ def space_path(data: xr.Dataset, prefix: str = "trajectory") -> Reals | None:
     if data.sizes.get("axis") == 3:
         body = "body_position" if prefix == "trajectory" else "twin_body_position"
         return np.asarray(data[body].isel(body=-1).values)
-    if len(names := positions(data)) == 3 and not velocities(data):
+    if len(names := positions(data)) == 3 and not velocities(data) and not rows(data):
         return np.column_stack([data[f"{prefix}_{name}"].values for name in names])
     return None
 
@@ -120,7 +136,8 @@ def draw_path(ax: Axes, members: Sequence[Member], prefixes: Sequence[str]) -> N
             path = space_path(member.data, prefix)
             assert path is not None
             colour = theme.line(1) if index else member.colour
-            ax.plot(*path.T, color=colour, linewidth=0.8 * line_width(path[:, 0]), gid=prefix)
+            style = stroke(member.data, 0.8 * line_width(path[:, 0]), len(path))
+            ax.plot(*path.T, color=colour, gid=prefix, **style)
             points.append(path)
             if member.data.sizes.get("axis") == 3:
                 anchor = member.data["body_anchor"].isel(body=-1, time=-1).values

@@ -124,6 +124,9 @@ def crop(data: xr.Dataset, name: str, limits: Range | None) -> xr.Dataset:
     if limits is None:
         return data
     values = data[name].values
+    if values[0] > values[-1]:
+        backward = {name: slice(None, None, -1)}
+        return crop(data.isel(backward), name, limits).isel(backward)
     if limits[1] < values[0] or limits[0] > values[-1]:
         raise InputError(
             f"the range {limits[0]:g} to {limits[1]:g} misses {quote(name)}, "

@@ -12,6 +12,7 @@ from matplotlib.mathtext import MathTextParser
 from matplotlib.textpath import text_to_path
 
 from chaosweep.errors import InputError, quote, unknown
+from chaosweep.figures.names import split
 from chaosweep.figures.ticks import in_pi
 from chaosweep.result import table, words
 
@@ -32,6 +33,7 @@ def relabelled(data: xr.Dataset, labels: Mapping[str, str]) -> xr.Dataset:
     known = [
         "t",
         *words(data, "states"),
+        *words(data, "indices"),
         *(name for part in ("parameters", "observables", "sweep") for name in table(data, part)),
         *(str(name) for name, variable in data.variables.items() if "sets" in variable.attrs),
     ]
@@ -46,15 +48,21 @@ def relabelled(data: xr.Dataset, labels: Mapping[str, str]) -> xr.Dataset:
 def symbol(data: xr.Dataset, name: str) -> str:
     """How a parameter, state or observable is written: its TeX label, or else its name."""
     label = data.attrs.get(_OWN_LABELS, {}).get(name) or table(data, "labels").get(name)
+    array, subscript = split(name)
+    if subscript and not label:
+        formula = re.fullmatch(r"\$([^$]+)\$", whole := symbol(data, array))
+        return f"${{{formula[1]}}}_{{{subscript[1:-1]}}}$" if formula else whole + plain(subscript)
     label = label or _attribute(data, name, "label")
     if isinstance(label, str) and label and _parses(label):
         return label
-    return "$t$" if name == "t" else plain(name)
+    if name == "t":
+        return "$n$" if data.attrs.get("map") else "$t$"
+    return plain(name)
 
 
 def units(data: xr.Dataset, name: str) -> str:
     """The units of a variable or of a name in the model, with raised powers; may be empty."""
-    text = str(_attribute(data, name, "units") or table(data, "units").get(name, ""))
+    text = str(_attribute(data, name, "units") or table(data, "units").get(split(name)[0], ""))
     if text in _NO_UNITS:
         return ""
     return plain(re.sub(r"\^(-?\d+)(?![\d.])", lambda m: m[1].translate(_SUPERSCRIPTS), text))
@@ -71,7 +79,7 @@ def axis_label(data: xr.Dataset, name: str) -> str:
 
 def sweep_label(data: xr.Dataset, name: str) -> str:
     """The label of a swept name, which for a state means its initial value."""
-    is_state = name in str(data.attrs.get("states", "")).split()
+    is_state = split(name)[0] in (split(state)[0] for state in words(data, "states"))
     return ("initial " if is_state else "") + axis_label(data, name)
 
 

@@ -8,16 +8,18 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from chaosweep.figures import decoration, text, theme
+from chaosweep.figures import decoration, elements, text, theme
 from chaosweep.figures.curves import Member, widen_flat_range
 from chaosweep.figures.decoration import Entry
+from chaosweep.figures.names import split, velocity_of
 from chaosweep.figures.orbits import has_twin, observables, positions, velocities
 from chaosweep.figures.palette import Reals
-from chaosweep.figures.portraits import MOST_VECTOR_POINTS, line_width
+from chaosweep.figures.portraits import MOST_VECTOR_POINTS, line_width, stroke
 from chaosweep.result import table, words
 
 # A quantity that varies by less than this share of itself is conserved: its drift is what to see.
 _CONSERVED = 1e-6
+_MOST_JOINED_ITERATES = 200
 
 
 def draw_traces(ax: Axes, members: Sequence[Member], names: Sequence[str]) -> list[Entry]:
@@ -54,7 +56,7 @@ def draw_traces(ax: Axes, members: Sequence[Member], names: Sequence[str]) -> li
     ax.margins(y=0.08)
     if not drift:
         widen_flat_range(ax)
-    _label_time(ax, first)
+    label_time(ax, first)
     return entries
 
 
@@ -76,34 +78,35 @@ def draw_separation(ax: Axes, members: Sequence[Member]) -> list[Entry]:
     positive = False
     for member in members:
         data = member.data
-        gaps = [
-            data[f"twin_{s}"].values - data[f"trajectory_{s}"].values for s in words(data, "states")
-        ]
-        distance = np.linalg.norm(gaps, axis=0)
+        gaps = (
+            elements.whole(data, f"twin_{name}") - elements.whole(data, f"trajectory_{name}")
+            for name in dict.fromkeys(split(state)[0] for state in words(data, "states"))
+        )
+        columns = [gap.transpose("time", ...).values.reshape(gap.sizes["time"], -1) for gap in gaps]
+        distance = np.linalg.norm(np.hstack(columns), axis=1)
         positive |= bool((distance > 0).any())
         colour = member.colour if len(members) > 1 else theme.ink()
         _trace(ax, data, np.where(distance > 0, distance, np.nan), colour, "separation")
     decoration.label_axis(ax, "y", "separation", log=positive)
-    _label_time(ax, members[0].data)
+    label_time(ax, members[0].data)
     return []
 
 
 def _trace(ax: Axes, data: xr.Dataset, values: Reals, colour: str, name: str) -> Line2D:
     many = len(values) > MOST_VECTOR_POINTS
     width = max(line_width(values), 0.5)
-    (line,) = ax.plot(
-        data["time"].values, values, color=colour, lw=width, rasterized=many, gid=name
-    )
+    style = stroke(data, width, len(values), joined=len(values) <= _MOST_JOINED_ITERATES)
+    (line,) = ax.plot(data["time"].values, values, color=colour, rasterized=many, gid=name, **style)
     return line
 
 
-def _label_time(ax: Axes, data: xr.Dataset) -> None:
+def label_time(ax: Axes, data: xr.Dataset) -> None:
     times = data["time"].values
     decoration.label_axis(
         ax, "x", text.with_units(text.symbol(data, "t"), text.units(data, "time"))
     )
-    if times[0] < times[-1]:
-        ax.set_xlim(times[0], times[-1])
+    if times[0] != times[-1]:
+        ax.set_xlim(times.min(), times.max())
 
 
 def _is_conserved(data: xr.Dataset, name: str) -> bool:
@@ -126,8 +129,8 @@ def _draw_envelopes(ax: Axes, members: Sequence[Member], name: str) -> list[Entr
             continue
         period = float(data.get("theory_damped_period", math.nan))
         sizes = [start]
-        if math.isfinite(period) and f"trajectory_{name}_dot" in data:
-            speed = float(data[f"trajectory_{name}_dot"][0])
+        if math.isfinite(period) and f"trajectory_{velocity_of(name)}" in data:
+            speed = float(data[f"trajectory_{velocity_of(name)}"][0])
             size = math.hypot(start, (speed + rate * start) * period / (2 * math.pi))
             sizes = [size, -size]
         else:

@@ -8,11 +8,21 @@ from functools import partial
 import xarray as xr
 from matplotlib.axes import Axes
 
-from chaosweep.figures import decoration, orbits, portraits, text, theme, traces
+from chaosweep.figures import (
+    decoration,
+    elements,
+    orbits,
+    portraits,
+    selection,
+    text,
+    theme,
+    traces,
+)
 from chaosweep.figures.decoration import Entry
 from chaosweep.figures.options import Options
 from chaosweep.figures.orbits import Family
 from chaosweep.figures.panels import Panel
+from chaosweep.figures.space_time import draw_space_time
 from chaosweep.result import words
 
 _MOST_STRIPS = 6
@@ -23,8 +33,17 @@ def trajectory_panels(data: xr.Dataset, options: Options, names: Sequence[str] =
     """The usual panels, or the traces of the given states and observables alone."""
     family = orbits.choose_family(data, options)
     groups = [[name] for name in names] or trace_groups(data, len(family.members))
+    rows = elements.rows(data)
+    if len(family.members) == 1 and rows and not names:
+        groups = [[rows[0]], *groups[: _MOST_STRIPS - 1]]
+    if len(family.members) > 1 and set(names) & set(rows):
+        one = selection.middle_slice(data, [])
+        family = orbits.choose_family(one, options)
     draws: list[Callable[[Axes], list[Entry]]] = [
-        partial(traces.draw_traces, members=family.members, names=group) for group in groups
+        partial(draw_space_time, data=family.members[0].data, name=group[0], options=options)
+        if group[0] in rows
+        else partial(traces.draw_traces, members=family.members, names=group)
+        for group in groups
     ]
     if orbits.has_twin(data) and not names:
         draws.append(partial(traces.draw_separation, members=family.members))
@@ -54,14 +73,18 @@ def trace_groups(data: xr.Dataset, orbit_count: int) -> list[list[str]]:
     """The names in each strip. Colour tells orbits apart if there are several, else names."""
     places, speeds = orbits.positions(data), orbits.velocities(data)
     if orbit_count > 1 or orbits.has_twin(data):
-        return [[name] for name in (places[:3] + speeds[:1])[:3]]
+        # An observable says more of a whole network than a few of its elements do.
+        summary = orbits.observables(data)[:1] if elements.rows(data) else []
+        return [[name] for name in (summary + places[:3] + speeds[:1])[:3]]
     others = orbits.observables(data)
     energies = [n for n in others if n in ("kinetic", "potential") or n.startswith("energy")]
     groups: list[list[str]] = []
     for kind in (places, speeds):
         same_units = len({text.units(data, f"trajectory_{name}") for name in kind}) == 1
-        together = speeds and same_units and len(kind) <= _MOST_OVERLAID_NAMES
-        groups += [kind] if together else [[name] for name in kind]
+        together = (
+            (speeds or elements.rows(data)) and same_units and len(kind) <= _MOST_OVERLAID_NAMES
+        )
+        groups += [kind] if together and kind else [[name] for name in kind]
     groups += [energies] if energies else []
     return (groups + [[name] for name in others if name not in energies])[:_MOST_STRIPS]
 
@@ -89,7 +112,7 @@ def _portrait_panels(family: Family) -> list[Panel]:
             Panel(path, 0.9, notes=family.notes, three_d=True),
             Panel(lead, 0.8, None, family.notes),
         ]
-    if not plane:
+    if not plane or (elements.rows(first) and not orbits.velocities(first)):
         return []
     panels = [Panel(lead, 0.8, notes=family.notes)]
     if twins:
