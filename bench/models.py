@@ -69,65 +69,90 @@ def print_map() -> None:
     def diagram() -> Any:
         return henon.bifurcation_diagram(start, 0, few, transient + kept, 0.3, transient)
 
-    def exponents() -> Array:
-        return np.array([henon.lyapunov(start, averaged, [a, 0.3]) for a in few])
+    def orbits() -> Any:
+        return [henon.trajectory(start, transient + kept, [a, 0.3], transient) for a in few]
+
+    def exponents(method: str = "QR") -> Array:
+        return np.array([henon.lyapunov(start, averaged, [a, 0.3], method) for a in few])
 
     table = f"bifurcation = {{ transient = {transient}, samples = {kept}, max_period = 0 }}"
     diagram_cost, _ = ours(job + table, "section_x")
     table = f"lyapunov = {{ transient = 0, duration = {averaged} }}"
     exponent_cost, least = ours(job + table, "lyapunov")
     print("Henon map: ns per iteration, ours and pynamicalsys's")
-    for name, own, peer, count in (
-        ("diagram", diagram_cost, diagram, transient + kept),
-        ("both exponents", exponent_cost, exponents, averaged),
+    for name, own, ways, count in (
+        ("diagram", diagram_cost, [diagram, orbits], transient + kept),
+        ("both exponents", exponent_cost, [exponents, partial(exponents, "ER")], averaged),
     ):
-        mine, theirs = own / len(values) / count, fastest(peer, 4) / len(few) / count
+        mine = own / len(values) / count
+        theirs = min(fastest(way, 4) for way in ways) / len(few) / count
         print(f"{name:<16}{1e9 * mine:8.2f}{1e9 * theirs:8.1f}{theirs / mine:8.1f} times")
     gap = np.median(np.abs(least[::100, 0] - exponents()[:, 1]))
     print(f"median difference of the second exponents: {gap:.1e}", flush=True)
 
 
-def heyoka_valve(tolerance: float, batch: int) -> Any:
-    def bounce(solver: Any, _direction: int, lane: int) -> bool:
-        solver.state[1, lane] *= -0.8
+class Bounce:
+    """heyoka's callback, which it copies. It writes through a view, to spend little in Python."""
+
+    state: Array
+    calls = 0
+
+    def __call__(self, _solver: Any, _direction: int, lane: int) -> bool:
+        Bounce.state[1, lane] *= -0.8
+        Bounce.calls += 1
         return True
 
+
+def heyoka_valve(tolerance: float, batch: int) -> Any:
     x, v, p = hy.make_vars("x", "v", "p")
     system = [(x, v), (v, -1.25 * v - (x + 10) + p), (p, 20 * (hy.par[0] - x * hy.sqrt(p)))]
-    impact = hy.t_event_batch(x, callback=bounce, direction=hy.event_direction.negative)
+    impact = hy.t_event_batch(x, callback=Bounce(), direction=hy.event_direction.negative)
     options = {"tol": tolerance, "fast_math": True, "force_avx512": True, "t_events": [impact]}
     return hy.taylor_adaptive_batch(system, np.zeros((3, batch)), **options)
 
 
-def valve_ends(solver: Any, flows: Array, duration: float) -> tuple[Array, int]:
-    """The last states, and the steps that the batches took."""
-    ends, steps = [], 0
+def valve_ends(solver: Any, flows: Array, duration: float, callback: Any = None) -> Array:
+    Bounce.state, Bounce.calls = solver.state, 0
+    ends = []
     for block in flows.reshape(-1, solver.batch_size):
         solver.set_time(0.0)
         solver.reset_cooldowns()
         solver.state[:], solver.pars[0] = [[0.2], [0], [10]], block
-        solver.propagate_until(duration)
+        solver.propagate_until(duration, callback=callback)
         ends.append(solver.state.T.copy())
-        steps += max(result[3] for result in solver.propagate_res)
-    return np.vstack(ends), steps
+    return np.vstack(ends)
+
+
+def cost_of_callback() -> float:
+    """The seconds that Python adds to an impact, from making the same call after every step."""
+    solver, bounce = heyoka_valve(1e-10, 4), Bounce()
+
+    def each_step(_solver: Any) -> bool:
+        Bounce.state = spare
+        return bounce(None, 0, 0)
+
+    spare = np.zeros((3, 1))
+    run = partial(valve_ends, solver, np.full(64, 9.0), VALVE_DURATION)
+    return (-fastest(run, 5) + fastest(partial(run, each_step), 5)) / Bounce.calls
 
 
 def print_valve() -> None:
-    """heyoka's impacts would call Python. So it is charged for its steps alone, at what a step
-    costs where the valve never closes, which is less than it would take from C++."""
-    flows = np.linspace(0.2, 10, 2048)
-    some = flows.reshape(-1, 32)[::8].ravel()
-    answers, _ = valve_ends(heyoka_valve(1e-16, 8), flows, VALVE_PROBE)
+    """heyoka is not charged for calling Python at each impact, which it need not do from C++."""
+    flows = np.linspace(0.2, 10, 8192)
+    some = flows.reshape(-1, 32)[8::16].ravel()
+    answers = valve_ends(heyoka_valve(1e-16, 8), flows, VALVE_PROBE)
+    in_python = cost_of_callback()
 
     def error(ends: Array) -> float:
         return float(np.median(np.abs(ends - answers).max(axis=1)))
 
     def theirs(tolerance: float, batch: int) -> Point:
-        solver, open_flows = heyoka_valve(tolerance, batch), np.full(4 * batch, 8.0)
-        run_open = partial(valve_ends, solver, open_flows, VALVE_DURATION)
-        per_step = fastest(run_open, 3) / run_open()[1]
-        cost = per_step * valve_ends(solver, some, VALVE_DURATION)[1] / len(some)
-        return Point(error(valve_ends(solver, flows, VALVE_PROBE)[0]), cost)
+        solver = heyoka_valve(tolerance, batch)
+        seconds = fastest(partial(valve_ends, solver, some, VALVE_DURATION), 3)
+        cost = (seconds - Bounce.calls * in_python) / len(some)
+        # At some orders an orbit falls through the seat, which ends its whole batch early.
+        finished = np.isfinite(valve_ends(solver, some, VALVE_DURATION)).all()
+        return Point(error(valve_ends(solver, flows, VALVE_PROBE)) if finished else np.inf, cost)
 
     def mine(tolerance: float) -> Point:
         names = [f"trajectory_{state}" for state in ("x", "x_dot", "p")]
@@ -139,6 +164,7 @@ def print_valve() -> None:
 
     batch = min(BATCH_SIZES, key=lambda size: theirs(1e-10, size).cost)
     peer = [theirs(tolerance_of(order), batch) for order in range(5, 17)]
+    print(f"taken off for each impact: {1e9 * in_python:.0f} ns")
     own = [mine(10.0**-digits) for digits in (4, 6, 8, 10, 12, 13)]
     print_ratios(
         f"relief valve, against heyoka in batches of {batch}", own, peer, [1e-6, 1e-8, 1e-10]
@@ -216,12 +242,12 @@ def print_stiff_problem(problem: StiffProblem) -> None:
     job = f'model.equations = "{problem.equations}"\n' + sweep("k", problem.swept)
     job += "".join(f"initial.{name} = {value}\n" for name, value in problem.start.items())
     own, peer = [], []
-    for tolerance in (10.0**-digits for digits in range(3, 13)):
+    for tolerance in (10.0**-digits for digits in range(3, 11)):
         peer.append(Point(error(solve(tolerance)), fastest(partial(solve, tolerance), 3) / 32))
         names = [f"trajectory_{state}" for state in problem.start]
         seconds, ends = ours(job + end_after(problem.duration, tolerance), *names, repeats=2)
         own.append(Point(error(ends[::stride]), seconds / len(problem.swept)))
-    print_ratios(f"{problem.title}, against CVODE", own, peer, [1e-5, 1e-7, 1e-9])
+    print_ratios(f"{problem.title}, against CVODE", own, peer, [1e-4, 1e-5, 1e-6])
 
 
 def print_stiff() -> None:

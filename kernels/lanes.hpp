@@ -31,7 +31,11 @@ struct Lanes {
   using Real = typename P::Real;
 
   explicit Lanes(const Model& source)
-      : model(source), constants(source.constants), now(source), trial(source) {}
+      : model(source),
+        constants(source.constants),
+        now(source),
+        trial(source),
+        may_cross(source.events) {}
 
   /// The equations' time at phase 0. Periodic equations leave out the whole periods.
   CHAOSWEEP_INLINE P origin(const Position<Model>& at) const {
@@ -150,6 +154,8 @@ struct Lanes {
   Packs<Model, decltype(Model::constants)> constants;
   Position<Model> now;
   Position<Model> trial;
+  /// For each event, the lanes in whose trial step it may happen.
+  Buffer<LaneSet, decltype(Model::events)> may_cross;
   P start_time = {};
   P period = {};
   P next_step = {};  ///< The step to try, or for Taylor's method the longest to allow.

@@ -36,7 +36,7 @@ class EventFilter {
       } else if (event.outcome == Outcome::record) {
         watching &= follow_surface(e) | due;
       }
-      flagged |= watching == 0 ? 0 : may_cross(e, watching);
+      flagged |= lanes_.may_cross[e] = watching == 0 ? 0 : may_cross(e, watching);
     }
     return flagged;
   }
@@ -57,26 +57,42 @@ class EventFilter {
   }
 
   CHAOSWEEP_INLINE LaneSet may_cross(int e, LaneSet watching) {
-    const int degree = stepper_.event_degree();
-    const P side = lanes_.now.variables[model_.event(e).side];
-    P reach = P::of(0);
-    for (int k = degree; k > 0; --k) {
-      reach = reach + abs(stepper_.event(e, k));
+    using Part = typename P::Part;
+    LaneSet flagged = 0;
+    CHAOSWEEP_ROLL
+    for (int v = 0; v < P::lanes / Part::lanes; ++v) {
+      const LaneSet own = (watching >> v * Part::lanes) & ((LaneSet{1} << Part::lanes) - 1);
+      flagged |= (own == 0 ? 0 : may_cross_in<Part>(e, v, own)) << v * Part::lanes;
     }
-    const LaneSet near = watching & ~lanes_below(reach, side * stepper_.event(e, 0));
+    return flagged;
+  }
+
+  /// One vector's polynomial fits in the registers.
+  template <class Part>
+  CHAOSWEEP_INLINE LaneSet may_cross_in(int e, int vector, LaneSet watching) {
+    const int degree = stepper_.event_degree();
+    const Part side = Part::part_of(lanes_.now.variables[model_.event(e).side], vector);
+    Part hull[max_order + 1];
+    CHAOSWEEP_UNROLL
+    for (int k = 0; k <= degree; ++k) {
+      hull[k] = Part::part_of(stepper_.event(e, k), vector) * side;
+    }
+    Part reach = Part::of(0);
+    CHAOSWEEP_UNROLL
+    for (int k = degree; k > 0; --k) {
+      reach = reach + abs(hull[k]);
+    }
+    const LaneSet near = watching & ~lanes_below(reach, hull[0]);
     if (near == 0) {
       return 0;
     }
-    P hull[max_order + 1];
-    for (int k = 0; k <= degree; ++k) {
-      hull[k] = stepper_.event(e, k) * side;
-    }
     to_bernstein<Real>(hull, degree);
-    P least = hull[0];
+    Part least = hull[0];
+    CHAOSWEEP_UNROLL
     for (int k = 1; k <= degree; ++k) {
       least = min(least, hull[k]);
     }
-    return near & ~lanes_below(P::of(0), least);
+    return near & ~lanes_below(Part::of(0), least);
   }
 
   Lanes<Model>& lanes_;

@@ -73,15 +73,19 @@ class LaneStep {
   }
 
  private:
+  static const Method& any_stepper();
+  using Scanner = RootScanner<Real, decltype(any_stepper().event_degree())>;
+
   /// A time below this fraction of the wanted step counts as 0.
   static constexpr Real negligible = Format<Real>::root_epsilon;
   /// An event that comes within this fraction of the time scale after another is at its instant.
   static constexpr Real progress = 64 * negligible;
   static constexpr Real never = Format<Real>::huge;
 
-  void begin(RootScanner<Real>& scanner, int e) const {
+  void begin(Scanner& scanner, int e) const {
     scanner.degree = stepper_.event_degree();
-    for (int k = 0; k <= stepper_.event_degree(); ++k) {
+    CHAOSWEEP_UNROLL
+    for (int k = 0, n = scanner.degree; k <= n; ++k) {
       scanner.coefficients[k] = stepper_.event(e, k).get(lane_);
     }
     scanner.begin(lanes_.now.variables[model_.event(e).side].get(lane_), slack_);
@@ -89,15 +93,16 @@ class LaneStep {
 
   /// Finds the first root that ends the step or the segment.
   void find_first_cut() {
-    Real first = RootScanner<Real>::none;
+    Real first = Scanner::none;
     CHAOSWEEP_UNROLL_ON_GPU
     for (int e = 0; e < model_.events; ++e) {
       const Outcome outcome = model_.event(e).outcome;
       if (outcome == Outcome::record || outcome == Outcome::none ||
+          (lanes_.may_cross[e] & lane_bit(lane_)) == 0 ||
           (outcome == Outcome::exit && orbit_.segment.watch != Watch::exits)) {
         continue;
       }
-      RootScanner<Real> scanner;
+      Scanner scanner;
       begin(scanner, e);
       const Real root = scanner.next();
       // After a jump the switches go first, since the other guards may depend on their branches.
@@ -143,7 +148,7 @@ class LaneStep {
   }
 
   /// The time into the step of the next crossing of the kind wanted.
-  Real time_to_crossing(RootScanner<Real>& scanner) {
+  Real time_to_crossing(Scanner& scanner) {
     for (Real root = scanner.next(); root <= cut_; root = scanner.next()) {
       side_ = scanner.side();
       if (root * step_ > orbit_.consumed && fires(model_.surface, root, side_)) {
@@ -182,7 +187,7 @@ class LaneStep {
   }
 
   bool record_stops(bool scan) {
-    RootScanner<Real> scanner;
+    Scanner scanner;
     Real crossing = never;
     scan = scan && model_.surface >= 0;
     if (scan) {

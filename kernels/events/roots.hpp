@@ -26,24 +26,28 @@ inline constexpr InverseBinomials<Real> inverse_binomials;
 /// Turns monomial coefficients into Bernstein coefficients, for a pack or a real.
 template <class Real, class T>
 CHAOSWEEP_INLINE void to_bernstein(T* a, int degree) {
+  CHAOSWEEP_UNROLL
   for (int k = 1; k < degree; ++k) {
     a[k] = a[k] * inverse_binomials<Real>.of[degree][k];
   }
+  CHAOSWEEP_UNROLL
   for (int pass = 1; pass <= degree; ++pass) {
+    CHAOSWEEP_UNROLL
     for (int k = degree; k >= pass; --k) {
       a[k] = a[k] + a[k - 1];
     }
   }
 }
 
-/// Yields the changes of sign of one lane's polynomial, in order.
-template <class Real>
+/// Yields the changes of sign of one lane's polynomial, in order. With a `Fixed` degree it works in
+/// registers.
+template <class Real, class Degree = int>
 class RootScanner {
  public:
   static constexpr Real none = 2;
 
   Real coefficients[max_order + 1] = {};
-  int degree = 0;
+  Degree degree = {};
 
   /// `side` is the sign that the function had so far; 0 if it has been zero. Just after a root the
   /// value at 0 is rounding error, so a wrong sign that the slope undoes within `slack` is ignored.
@@ -80,7 +84,7 @@ class RootScanner {
       low_ = high;
       width_ *= 2;
       if (changes % 2 == 1) {
-        const Real root = refine(low, high, hull[0], hull[degree]);
+        const Real root = refine(low, high, hull);
         side_ = -side_;
         return root;
       }
@@ -92,6 +96,7 @@ class RootScanner {
   Real value_at(Real x, Real& slope) const {
     Real value = coefficients[degree];
     slope = 0;
+    CHAOSWEEP_UNROLL
     for (int k = degree - 1; k >= 0; --k) {
       slope = fma(slope, x, value);
       value = fma(value, x, coefficients[k]);
@@ -100,8 +105,9 @@ class RootScanner {
   }
 
   /// The Bernstein coefficients on [low_, high].
-  void enclose(Real high, Real* hull) const {
-    for (int k = 0; k <= degree; ++k) {
+  CHAOSWEEP_INLINE void enclose(Real high, Real* hull) const {
+    CHAOSWEEP_UNROLL
+    for (int k = 0, n = degree; k <= n; ++k) {
       hull[k] = coefficients[k];
     }
     for (int pass = 0; low_ > 0 && pass < degree; ++pass) {
@@ -110,7 +116,7 @@ class RootScanner {
       }
     }
     Real power = 1;
-    for (int k = 1; k <= degree; ++k) {
+    for (int k = 1; high - low_ < 1 && k <= degree; ++k) {
       power *= high - low_;
       hull[k] *= power;
     }
@@ -147,10 +153,16 @@ class RootScanner {
     return changes;
   }
 
-  /// Newton's method from the chord's root, with bisection whenever it leaves the bracket.
-  Real refine(Real low, Real high, Real at_low, Real at_high) const {
+  /// Newton's method from the control polygon's root, with bisection whenever it leaves the
+  /// bracket.
+  Real refine(Real low, Real high, const Real* hull) const {
     constexpr int most_iterations = 80;
-    Real x = low + (high - low) * (at_low / (at_low - at_high));
+    int k = degree - 1;
+    while (k > 0 && !(side_ * hull[k] > 0)) {
+      --k;
+    }
+    const Real corner = static_cast<Real>(k) + hull[k] / (hull[k] - hull[k + 1]);
+    Real x = low + (high - low) * corner / static_cast<Real>(degree);
     for (int i = 0; i < most_iterations; ++i) {
       if (!(x > low && x < high)) {
         x = (low + high) / 2;

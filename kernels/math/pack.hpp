@@ -18,6 +18,7 @@ struct Vectors {
   using Word = typename Format<T>::Bits;
   using Words = typename Native<Word, Width>::Type;
   using Self = Vectors;
+  using Part = Vectors<T, Width, 0>;  ///< One of its vectors.
   static constexpr int lanes = Width * sizeof...(I);
   static_assert(lanes <= 64, "a LaneSet holds 64 lanes");
 

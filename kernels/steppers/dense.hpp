@@ -29,7 +29,7 @@ class DenseOutput {
     return sum;
   }
 
-  static constexpr int event_degree() { return nodes - 1; }
+  static constexpr auto event_degree() { return Fixed<nodes - 1>{}; }
   const P& event(int e, int k) const { return events_[e * nodes + k]; }
   const P& event_size(int e) const { return sizes_[e]; }
 

@@ -41,7 +41,7 @@ concept Stepper = requires(S stepper, LaneSet lanes, int index, Real time) {
   stepper.prepare_dense_output();
   { stepper.state_at(index, index, time, time) } -> SameAs<Real>;
   // Each event's guard as a polynomial in the fraction of the step: coefficient k of event e.
-  { stepper.event_degree() } -> SameAs<int>;
+  { +stepper.event_degree() } -> SameAs<int>;
   { stepper.event(index, index) } -> SameAs<const P&>;
   // The magnitude of an event's guard (expression/magnitude.hpp), at one end of the step.
   { stepper.event_size(index) } -> SameAs<const P&>;

@@ -119,7 +119,13 @@ class Taylor {
   Real rate(int state, int lane) const { return work_[model_.state_slot(state) + 1].get(lane); }
 
   const P& event_size(int e) const { return work_[model_.event_size_slot(e)]; }
-  int event_degree() const { return model_.order + 2; }
+  auto event_degree() const {
+    if constexpr (__is_class(decltype(Model::states))) {
+      return Fixed<Model::order + 2>{};
+    } else {
+      return model_.order + 2;
+    }
+  }
   CHAOSWEEP_INLINE const P& event(int e, int k) const { return events_[event_place(e) + k]; }
 
  private:
@@ -192,23 +198,32 @@ class Taylor {
   /// Makes the events' series polynomials in the step's fraction. For now the last two places take
   /// their value and slope at its end.
   CHAOSWEEP_APART void scale_events() {
-    P powers[max_order];
-    powers[0] = P::of(1);
-    for (int k = 1; k <= model_.order; ++k) {
-      // A constant orbit takes huge steps. The cap keeps 0 * infinity from giving NaN.
-      powers[k] = min(powers[k - 1] * lanes_.step, P::of(Format<Real>::huge));
-    }
-    for (int e = 0; e < model_.events; ++e) {
-      P* scaled = &events_[event_place(e)];
-      P value = P::of(0);
-      P slope = P::of(0);
-      for (int k = model_.order; k >= 0; --k) {
-        scaled[k] = work_[model_.event_slot(e) + k] * powers[k];
-        slope = slope + value;
-        value = value + scaled[k];
+    using Part = typename P::Part;
+    const int order = model_.order;
+    CHAOSWEEP_ROLL
+    for (int v = 0; v < P::lanes / Part::lanes; ++v) {
+      Part powers[max_order];
+      powers[0] = Part::of(1);
+      CHAOSWEEP_UNROLL
+      for (int k = 1; k <= order; ++k) {
+        // A constant orbit takes huge steps. The cap keeps 0 * infinity from giving NaN.
+        powers[k] =
+            min(powers[k - 1] * Part::part_of(lanes_.step, v), Part::of(Format<Real>::huge));
       }
-      scaled[model_.order + 1] = value;
-      scaled[model_.order + 2] = slope;
+      for (int e = 0; e < model_.events; ++e) {
+        P* scaled = &events_[event_place(e)];
+        Part value = Part::of(0);
+        Part slope = Part::of(0);
+        CHAOSWEEP_UNROLL
+        for (int k = order; k >= 0; --k) {
+          const Part term = Part::part_of(work_[model_.event_slot(e) + k], v) * powers[k];
+          term.put_into(scaled[k], v);
+          slope = slope + value;
+          value = value + term;
+        }
+        value.put_into(scaled[order + 1], v);
+        slope.put_into(scaled[order + 2], v);
+      }
     }
   }
 

@@ -388,3 +388,14 @@ def test_the_other_roles_get_their_words_and_scales(map_page, variable, values, 
     }"""
     described = {"name": "u", "long_name": "u", "analysis": "novel", "dimensions": []} | variable
     assert map_page.evaluate(colour, [described, values]) == [[*words, "no value"], scale, 3]
+
+
+def test_a_lagrangian_is_edited_and_a_map_counts_iterations(page, addresses):
+    page.goto(addresses["motion"])
+    labelled(page, "Model").select_option("triple-pendulum")
+    expect(labelled(page, "Equations")).to_have_value("kinetic - potential")
+    labelled(page, "Equations").fill("kinetic - potential - pull*theta1")
+    press(page, "Add pull as a parameter")
+    expect(labelled(page, "Value of pull")).to_have_value("1")
+    labelled(page, "Model").select_option("henon")
+    expect(page.locator("#clock")).to_have_text("n = 0")

@@ -88,7 +88,7 @@ def test_an_unknown_name_is_refused_with_the_nearest_known_one(refusal, text, cu
     (equations("x' = x(t - 1)") + RUN, "x(t", "delay"),
     (equations("x' = tanhh(x)") + RUN, "tanhh", "`tanh`"),
     (equations("x' = quux(x)") + RUN, "quux", "tanh"),
-    (equations("f(u) = g(u)\ng(u) = f(u) + 1\nx' = f(x)") + RUN, "g(u) =", "itself"),
+    (equations("f(u) = g(u)\ng(u) = f(u) + 1\nx' = f(x)") + RUN, "f(u) =", "recursive"),
     (equations("f(u, v) = u*v\nx' = f(x)") + RUN, "f(x)", "2 arguments"),
     (equations("x[n+1] = x[n]\ny' = 1") + RUN, "y'", "map"),
     (table("model", lagrangian="(x' + y')^2", coordinates=["x", "y"]) + RUN, "lagr", "singular"),

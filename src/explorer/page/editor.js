@@ -10,6 +10,14 @@ import { without } from "./view.js";
 /** @typedef {import("./types.js").Tables} Tables */
 
 const TYPING_PAUSE = 350;
+const FORMS = ["equations", "lagrangian", "hamiltonian"];
+const MECHANICS = ["coordinates", "momenta", "dissipation", "forces"];
+
+/**
+ * The key of [model] that holds its text.
+ * @param {Tables} tables
+ */
+const formOf = ({ model }) => FORMS.find((key) => key in model) ?? FORMS[0];
 
 /** @param {string} text Lines of `name = expression`. */
 function readDefinitions(text) {
@@ -19,6 +27,7 @@ function readDefinitions(text) {
       const [, name, value] = /^\s*([^=]+?)\s*=\s*(.+?)\s*$/.exec(line) ?? [];
       if (!name)
         throw new Error(`job.parameters: expected \`name = expression\`, not \`${line.trim()}\``);
+      if (value.startsWith("[")) return [name, JSON.parse(value)];
       return [name, Number.isFinite(Number(value)) ? Number(value) : value];
     }),
   );
@@ -62,7 +71,7 @@ export class Editor {
 
   /** @param {Model} model */
   show(model) {
-    const { equations, description = "", angles = [], period = "" } = model.tables.model;
+    const { description = "", angles = [], period = "" } = model.tables.model;
     element("description").textContent = description;
     if (this.base && (!this.settled || element("editor").contains(document.activeElement))) return;
     this.base = model;
@@ -70,9 +79,9 @@ export class Editor {
       model.tables.parameters,
       model.knobs.map((knob) => knob.name),
     );
-    this.equations.value = equations.trim();
+    this.equations.value = model.tables.model[formOf(model.tables)].trim();
     this.definitions.value = Object.entries(named)
-      .map((entry) => entry.join(" = "))
+      .map(([name, value]) => `${name} = ${Array.isArray(value) ? JSON.stringify(value) : value}`)
       .join("\n");
     this.definitions.rows = Math.min(Object.keys(named).length + 1, 8);
     this.angles.value = this.angles.defaultValue = [angles].flat().join(", ");
@@ -93,7 +102,13 @@ export class Editor {
       ...Object.fromEntries(numbers),
       ...readDefinitions(this.definitions.value),
     };
-    const used = namesBehind(this.equations.value, parameters);
+    const text = this.equations.value;
+    // A Lagrangian or a Hamiltonian is one expression, so an equals sign makes it equations.
+    const form = /[^<>=!]=[^=]/.test(text) ? FORMS[0] : formOf(base.tables);
+    const kept = Object.entries(base.tables.model).filter(
+      ([key]) => form !== FORMS[0] && MECHANICS.includes(key),
+    );
+    const used = namesBehind(`${text} ${JSON.stringify(kept)}`, parameters);
     const touched = (/** @type {HTMLInputElement} */ field) => field.value !== field.defaultValue;
     const angles = namesIn(this.angles.value).filter(
       (name) => touched(this.angles) || used.has(name),
@@ -103,7 +118,8 @@ export class Editor {
       used.has("t") &&
       namesIn(period).every((name) => used.has(name) || !Object.hasOwn(parameters, name));
     const model = {
-      equations: this.equations.value,
+      ...Object.fromEntries(kept),
+      [form]: text,
       ...(angles.length > 0 && { angles }),
       ...(period !== "" && (touched(this.period) || stillDrives) && { period }),
     };
@@ -111,7 +127,7 @@ export class Editor {
   }
 
   /**
-   * The edited model, with the original's initial values, bodies and observables if they apply.
+   * The edited model, with the original's initial values, events, bodies and observables if they apply.
    * The original's theory is never kept, since it may no longer be true.
    * @param {Model} base
    * @returns {Promise<[Tables, boolean]>}
@@ -119,7 +135,8 @@ export class Editor {
   async accepted(base) {
     const bare = this.bareTables(base);
     const theory = base.theory.map((entry) => entry.name);
-    const inherited = without(base.tables.model, ["title", "description", "angles", "period"]);
+    const replaced = ["title", "description", "angles", "period", ...FORMS, ...MECHANICS];
+    const inherited = without(base.tables.model, replaced);
     const full = {
       ...without(base.tables, ["theory"]),
       units: without(base.tables.units, theory),
@@ -129,7 +146,11 @@ export class Editor {
     };
     const describe = async (/** @type {Tables} */ job) =>
       /** @type {Model} */ ((await ask("model", { job })).header);
-    const model = await describe(full).catch(() => describe(bare));
+    const { indices, events } = base.tables;
+    const model = await describe(full)
+      .catch(() => describe({ ...bare, indices, events }))
+      .catch(() => describe({ ...bare, indices }))
+      .catch(() => describe(bare));
     const names = (/** @type {Model} */ each) => each.states.map((state) => state.name).join();
     const parameters = without(model.tables.parameters, model.unused);
     const units = without(model.tables.units, model.unused);

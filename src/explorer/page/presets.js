@@ -56,8 +56,8 @@ const PRESETS = new Map(
       },
       "pendulum-chain": {
         kind: "escape",
-        ranges: { kappa: [0, 4], q: [0, 0.1] },
-        options: { "escape.when": "abs(theta[0]) > 0.2", "escape.duration": "50" },
+        ranges: { "theta_dot[7]": [-8, 8], "theta_dot[8]": [-8, 8], kappa: [0, 4] },
+        options: { "escape.when": "abs(theta[7]) > 4", "escape.duration": "30" },
       },
       "impact-pendulum": { kind: "diagram", ranges: { Omega: [2, 5.2], r: [0.5, 0.95] }, pace: 2 },
       "spherical-pendulum": {
@@ -110,7 +110,7 @@ const PRESETS = new Map(
       "stick-slip": { kind: "diagram", ranges: { Omega: [0.5, 2.5], A: [0, 1] }, pace: 3 },
       kuramoto: {
         kind: "escape",
-        ranges: { K: [0.2, 2], width: [0.1, 1] },
+        ranges: { "theta[0]": [-3.1, 3.1], "theta[1]": [-3.1, 3.1], K: [0.2, 2], width: [0.1, 1] },
         options: { "escape.when": "order > 0.8", "escape.duration": "100" },
       },
       "hindmarsh-rose": {
