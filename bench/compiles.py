@@ -65,7 +65,8 @@ def main() -> None:
         **{f"ring of {size} pendulums": ring(size) for size in (2, 20, 200)},
         "ring of 1000, indexed": network(
             1000,
-            "x[i]'' = -0.5*x[i]' - sin(x[i]) + cos(t) + 0.3*(sin(x[i+1] - x[i]) + sin(x[i-1] - x[i]))",
+            "x[i]'' = -0.5*x[i]' - sin(x[i]) + cos(t) "
+            "+ 0.3*(sin(x[i+1] - x[i]) + sin(x[i-1] - x[i]))",
         ),
         "100 coupled all to all by sines": network(100, "x[i]' = i + sum(j, sin(x[j] - x[i]))"),
         "100 coupled all to all by tanh": network(100, "x[i]' = i + sum(j, tanh(x[j] - x[i]))"),

@@ -1,4 +1,4 @@
-"""SUNDIALS CVODE at its best on small stiff systems: BDF, with compiled rates and exact Jacobian."""
+"""SUNDIALS CVODE at its best on small stiff systems: BDF, with compiled rates and Jacobian."""
 
 import ctypes
 from collections.abc import Callable
@@ -64,12 +64,13 @@ class Solver:
         call("CVodeSetLinearSolver", self.memory, linear, matrix)
         call("CVodeSetJacFn", self.memory, POINTER(self.callbacks[1].address))
         call("CVodeSetUserData", self.memory, ctypes.pointer(self.swept))
+        call("CVodeSetErrFile", self.memory, POINTER())
         call("CVodeSetMaxNumSteps", self.memory, ctypes.c_long(-1))
 
     def ends(
         self, start: Array, swept: Array, duration: float, tolerance: float, scales: Array
     ) -> Array:
-        """The last state for each swept value. `scales` sets each state's absolute tolerance."""
+        """The last state for each swept value, or NaN. `scales` sets the absolute tolerances."""
         np.ctypeslib.as_array(VECTOR_DATA(self.absolute), scales.shape)[:] = tolerance * scales
         call("CVodeSVtolerances", self.memory, REAL(tolerance), self.absolute)
         restart = function("CVodeReInit", ctypes.c_int, POINTER, REAL, POINTER)

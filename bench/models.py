@@ -45,7 +45,8 @@ def sweep(name: str, values: Array) -> str:
 
 
 def end_after(duration: float, tolerance: float) -> str:
-    return f"trajectory = {{ duration = {duration}, samples = 2 }}\nintegrator.tolerance = {tolerance}\n"
+    table = f"trajectory = {{ duration = {duration}, samples = 2 }}\n"
+    return f"{table}integrator.tolerance = {tolerance}\n"
 
 
 def print_ratios(title: str, own: list[Point], peer: list[Point], errors: list[float]) -> None:
@@ -80,10 +81,11 @@ def print_map() -> None:
     table = f"lyapunov = {{ transient = 0, duration = {averaged} }}"
     exponent_cost, least = ours(job + table, "lyapunov")
     print("Henon map: ns per iteration, ours and pynamicalsys's")
-    for name, own, ways, count in (
+    cases: tuple[tuple[str, float, list[Callable[[], object]], int], ...] = (
         ("diagram", diagram_cost, [diagram, orbits], transient + kept),
         ("both exponents", exponent_cost, [exponents, partial(exponents, "ER")], averaged),
-    ):
+    )
+    for name, own, ways, count in cases:
         mine = own / len(values) / count
         theirs = min(fastest(way, 4) for way in ways) / len(few) / count
         print(f"{name:<16}{1e9 * mine:8.2f}{1e9 * theirs:8.1f}{theirs / mine:8.1f} times")
@@ -247,7 +249,7 @@ def print_stiff_problem(problem: StiffProblem) -> None:
         names = [f"trajectory_{state}" for state in problem.start]
         seconds, ends = ours(job + end_after(problem.duration, tolerance), *names, repeats=2)
         own.append(Point(error(ends[::stride]), seconds / len(problem.swept)))
-    print_ratios(f"{problem.title}, against CVODE", own, peer, [1e-4, 1e-5, 1e-6])
+    print_ratios(f"{problem.title}, against CVODE", own, peer, [1e-5, 1e-6])
 
 
 def print_stiff() -> None:

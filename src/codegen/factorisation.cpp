@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <ranges>
 #include <set>
 
 #include "expression/derivative.hpp"
@@ -26,11 +25,13 @@ std::vector<Gradient> jacobian_of(const System& system) {
   }
   std::vector<Expr> entries;
   for (const Gradient& row : rows) {
-    std::ranges::copy(std::views::values(row), std::back_inserter(entries));
+    for (const auto& [column, entry] : row) {
+      entries.push_back(entry);
+    }
   }
   entries = guarded ? without_overflow(entries) : entries;
   for (auto next = entries.begin(); Gradient & row : rows) {
-    for (Expr& entry : std::views::values(row)) {
+    for (auto& [column, entry] : row) {
       entry = guarded && next->varies() ? call(Op::when, 1 / absolute(*next), *next) : *next;
       ++next;
     }
@@ -90,7 +91,7 @@ std::optional<Factorisation> factorise(const System& system) {
     }
     rows[k][k] = inverse;
   }
-  for (const int k : std::views::reverse(order)) {
+  for (const int k : std::vector(order.rbegin(), order.rend())) {
     for (const auto& [j, entry] : rows[k]) {
       x[k] = j == k ? x[k] : x[k] - stored(entry) * x[j];
     }

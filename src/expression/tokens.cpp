@@ -5,6 +5,8 @@
 #include <charconv>
 #include <span>
 
+#include <fmt/format.h>
+
 #include "expression/letters.hpp"
 #include "input/text.hpp"
 

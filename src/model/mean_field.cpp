@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -112,7 +111,8 @@ Expr regrouped(Expr sum, const std::vector<int>& angles) {
   }
   Expr total = sum.graph().number(0);
   std::map<std::tuple<Op, double, Expr>, std::map<int, Expr>> groups;
-  for (auto& [term, coupling] : std::views::reverse(terms)) {
+  std::ranges::reverse(terms);
+  for (auto& [term, coupling] : terms) {
     if (!coupling || coupling->argument.factors.erase(own->first) == 0) {
       total = total + term;
       continue;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
-#include <ranges>
 #include <set>
 
 #include "expression/logic.hpp"
@@ -93,7 +92,7 @@ std::map<Expr, std::set<Expr>> branches_of(std::span<const Expr> functions) {
   const std::vector<Expr> nodes = walk(functions);
   std::set<Expr> always(functions.begin(), functions.end());
   std::map<Expr, std::set<Expr>> branches;
-  for (const Expr node : std::views::reverse(nodes)) {
+  for (const Expr node : std::vector(nodes.rbegin(), nodes.rend())) {
     for (int i = 0; i < arity(node.op()); ++i) {
       const Expr operand = node.operand(i);
       if (node.op() == Op::when && i == 1 && is_condition(node.operand(0))) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "input/text.hpp"
 #include "model/continuity.hpp"
 #include "model/switches.hpp"
@@ -28,13 +30,19 @@ void Tally::add(const TileRecord& record) {
 
 std::string Tally::advice(Status status) const {
   const Problem& problem = *job_.problem;
+  const bool has_spectrum = std::ranges::any_of(job_.analyses, [](const NamedAnalysis& analysis) {
+    return analysis->plan().system.tangents.count > 1;
+  });
+  const std::string spectrum =
+      has_spectrum ? ". If the model is stiff, leave out its fast directions with `exponents`" : "";
   if (status == Status::not_finite) {
     const std::string function = first_branch_point(job_.analyses[0]->plan().system);
     return "not finite or unbounded: the orbit grows without end, or a value overflows" +
            (function.empty() ? "" : " or leaves the domain of `" + function + "`") +
            (job_.settings.method.fixed_step ? "; try a shorter `step`" : "") +
            "; `chaosweep replay` shows which. If the growth does level off, give a `bound` above "
-           "it";
+           "it" +
+           spectrum;
   }
   if (status == Status::step_limit) {
     const bool switches = !problem.model.resets.empty() || !first_state_jump(problem).empty();
@@ -43,7 +51,7 @@ std::string Tally::advice(Status status) const {
            (job_.settings.method == automatic_method || job_.settings.method.implicit
                 ? "the orbit is long for its fastest time scale; raise"
                 : "the equations may be stiff; use the method \"auto\", or raise") +
-           " `max_steps` in [integrator]";
+           " `max_steps` in [integrator]" + spectrum;
   }
   return status == Status::section_not_reached
              ? "section not reached: the orbit may have come to rest, or be slower than `wait`; "

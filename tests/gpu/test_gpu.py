@@ -17,6 +17,7 @@ import chaosweep
 
 HERE = Path(__file__).parent
 DIAGRAM = JOBS["bifurcation"]
+SLOW = ("trajectory", "impacts and contact", "sliding", "stiff", "network")
 GPU = ("run", "job.toml", "--device", "cuda")
 
 
@@ -48,7 +49,9 @@ def diagram(run_job, program, double, tmp_path_factory):
 @pytest.mark.parametrize(
     "architecture", [90, pytest.param(80, marks=pytest.mark.thorough)], ids="sm_{}".format
 )
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.thorough] * (name in SLOW)) for name in JOBS]
+)
 def test_results_have_the_bits_of_the_cpu(gpu, job, run_job, tmp_path, name, architecture):
     job(JOBS[name])
     assert share_on_gpu(gpu(*GPU, ARCH=architecture, FOLDER=tmp_path).stderr) >= 50

@@ -31,6 +31,7 @@ def test_lorenz_96_has_its_spectrum(solve):
     assert result.kaplan_yorke == pytest.approx(27.1, abs=0.3)
 
 
+@pytest.mark.thorough
 def test_a_ring_of_oscillators_has_its_twisted_states(run_job, solve, cli):
     ring = equations(
         "theta[i]' = sin(theta[i+1] - theta[i]) + sin(theta[i-1] - theta[i])", angles=["theta"]
@@ -88,7 +89,8 @@ def test_a_network_with_a_lag_is_its_sums_written_out(cli, tmp_path, weights):
 
 
 def test_a_line_for_one_element_overrides_the_general_one(solve):
-    lines = "stretch[i] = x[i+1] - x[i]\nx[i]'' = stretch[i] - stretch[i-1]\nx[0]'' = 0\n2*x[N-1]'' = -stretch[N-2]"
+    lines = "stretch[i] = x[i+1] - x[i]\nx[i]'' = stretch[i] - stretch[i-1]\n"
+    lines += "x[0]'' = 0\n2*x[N-1]'' = -stretch[N-2]"
     job = (
         equations(lines)
         + table("indices", i="N")
@@ -103,7 +105,8 @@ def test_a_line_for_one_element_overrides_the_general_one(solve):
 
 
 def test_a_lattice_of_maps_has_two_indices(solve):
-    lines = "f(u) = 3.9*u*(1 - u)\nx[i, j][n+1] = 0.8*f(x[i, j][n]) + 0.1*f(x[i+1, j]) + 0.1*f(x[i, j-1])"
+    lines = "f(u) = 3.9*u*(1 - u)\n"
+    lines += "x[i, j][n+1] = 0.8*f(x[i, j][n]) + 0.1*f(x[i+1, j]) + 0.1*f(x[i, j-1])"
     job = equations(lines) + table("indices", i=3, j=2) + table("initial", x="0.1 + 0.2*i + 0.05*j")
     x = 0.1 + 0.2 * np.arange(3)[:, None] + 0.05 * np.arange(2)
     for _ in range(5):

@@ -87,3 +87,10 @@ def test_an_orbit_has_the_same_bits_whatever_its_neighbours_do(solve):
     alone = solve(model + table("sweep", mu=[300.0]))
     among = solve(model + table("sweep", mu=[1.0, 1000.0, 300.0, 30.0]))
     assert end(alone, "x")[0][0] == end(among, "x")[0][2]
+
+
+def test_the_oregonator_ends_where_hairer_and_wanner_say(solve):
+    lines = "a' = 77.27*(b + a*(1 - 8.375e-6*a - b))\nb' = (c - (1 + a)*b)/77.27\n"
+    job = equations(lines + "c' = 0.161*(a - c)") + table("initial", a=1, b=2, c=3) + until(360)
+    known = [1.000814870318523, 1228.178521549917, 132.0554942846706]
+    assert end(solve(job), "a", "b", "c") == pytest.approx(known, 1e-9)

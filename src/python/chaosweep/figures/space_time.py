@@ -34,7 +34,7 @@ def draw_space_time(
         low, high, default = min(low, -high), max(-low, high), "RdBu_r"
     scale = ScalarMappable(Normalize(*(options.clim or (low, high))), options.colour_map(default))
     half = (times[-1] - times[0]) / (2 * len(times) - 2) if len(times) > 1 else 0.5
-    colours = scale.cmap(scale.norm(values))
+    colours = np.asarray(scale.cmap(scale.norm(values)))
     show_image(ax, colours, (times[0] - half, times[-1] + half), (-0.5, len(values) - 0.5))
     bar = decoration.colour_bar(ax, scale, text.axis_label(data, name))
     if rotates:
