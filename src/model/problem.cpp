@@ -16,6 +16,11 @@
 namespace chaosweep {
 namespace {
 
+/// So that 500 times 1e-5 is 0.005.
+double with_few_digits(double value) {
+  return std::stod(fmt::format("{:.3e}", std::clamp(value, 1e-300, 1e300)));
+}
+
 /// The largest parts of the expressions that stay the same along an orbit.
 std::vector<Expr> constant_parts(std::span<const Expr> roots) {
   std::vector<Expr> parts = walk(roots, &Expr::is_constant);
@@ -323,8 +328,7 @@ Value Problem::default_duration(int time, Span span, const std::string& name) {
   if (factor == 1) {
     return whole_value(time);
   }
-  // With few digits, so that 500 times 1e-5 is 0.005.
-  const double scaled = std::stod(fmt::format("{:.3e}", time * factor));
+  const double scaled = with_few_digits(time * factor);
   notes.push_back(fmt::format("{} is scaled from {} to {:g}, for a time scale of {:.2g}", name,
                               time, scaled, typical.cycle));
   return {scaled};
@@ -362,7 +366,7 @@ Value Problem::default_distance(double distance, std::span<const int> states,
   const double size = peak > 0 && peak < 0.01 ? peak : (first > 1e4 ? first : 1);
   const double factor =
       compute(Op::pow, 10.0, std::floor(compute(Op::log, size) / std::numbers::ln10));
-  const double scaled = std::stod(fmt::format("{:.3e}", distance * factor));
+  const double scaled = with_few_digits(distance * factor);
   if (size != 1) {
     notes.push_back(fmt::format("{} is scaled from {:g} to {:g}, for states of size {:.2g}", name,
                                 distance, scaled, size));

@@ -47,7 +47,7 @@ bool job(std::string_view input) {
   require(layout.signature() == written->layout.signature() &&
               layout.points() == written->layout.points() &&
               layout.tile_size == written->layout.tile_size && layout.tile_size > 0,
-          "the stored job has other tiles");
+          std::string(input) + "\nhas other tiles once it is stored");
   require(same_start(stored, *written, 0) && same_start(stored, *written, layout.points() - 1),
           "the stored job has other starts");
   return true;
