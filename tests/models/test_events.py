@@ -5,6 +5,8 @@ import pytest
 from jobs import axis, builtin, end, equations, table, until
 from scipy.integrate import solve_ivp
 
+pytestmark = pytest.mark.thorough
+
 ADAPTIVE = ["auto", "dop853", "stiff", "odeint-dopri5"]
 
 
@@ -154,7 +156,6 @@ def test_two_blocks_stick_to_each_other_and_to_the_floor(solve):
     assert result.trajectory_b.values[1:] == pytest.approx([0, 0, 0.25, 1, 2, 3], abs=1e-8)
 
 
-@pytest.mark.thorough
 def test_the_stick_slip_cycle_is_found_and_verified(run_job, solve, cli):
     job = builtin("stick-slip", A=0) + "[bifurcation]\n[lyapunov]\n[oscillation]"
     result = solve(job)
@@ -169,7 +170,6 @@ def test_a_relay_has_the_exponents_of_its_saltation(solve):
     assert solve(job + "[lyapunov]").lyapunov.values == pytest.approx([0, -0.1], abs=1e-4)
 
 
-@pytest.mark.thorough
 def test_izhikevichs_neuron_spikes_when_it_should(run_job, solve, cli):
     assert solve(IZHIKEVICH + table("escape", when=["u > -8"])).escape_time == pytest.approx(
         3.1270553, abs=1e-7

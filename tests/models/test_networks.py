@@ -6,6 +6,8 @@ import xarray as xr
 from jobs import equations, table, until
 from scipy.integrate import solve_ivp
 
+pytestmark = pytest.mark.thorough
+
 LORENZ_96 = (
     equations("x[i]' = (x[i+1] - x[i-2])*x[i-1] - x[i] + 8")
     + table("indices", i=40)
@@ -17,7 +19,6 @@ def reference(rates, start, duration):
     return solve_ivp(rates, (0, duration), start, rtol=1e-12, atol=1e-12, method="DOP853").y[:, -1]
 
 
-@pytest.mark.thorough
 def test_lorenz_96_has_its_spectrum(solve):
     result = solve(
         LORENZ_96
@@ -31,7 +32,6 @@ def test_lorenz_96_has_its_spectrum(solve):
     assert result.kaplan_yorke == pytest.approx(27.1, abs=0.3)
 
 
-@pytest.mark.thorough
 def test_a_ring_of_oscillators_has_its_twisted_states(run_job, solve, cli):
     ring = equations(
         "theta[i]' = sin(theta[i+1] - theta[i]) + sin(theta[i-1] - theta[i])", angles=["theta"]

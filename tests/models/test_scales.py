@@ -65,8 +65,9 @@ def test_check_says_which_defaults_it_scales(cli, tmp_path):
 def test_a_fast_model_is_estimated_and_replayed_in_its_own_time(cli, run_job, tmp_path):
     fast = equations("x'' = 1e7*(1 - x^2)*x' - 1e14*x") + table("initial", x=1) + "[bifurcation]\n"
     (tmp_path / "job.toml").write_text(fast)
+    result = run_job(fast)  # With the kernel cached, `check` has no progress to report.
     assert cli("check", "job.toml").stderr == ""
-    cli("replay", run_job(fast), "-o", "orbit.h5")
+    cli("replay", result, "-o", "orbit.h5")
     assert 1e-4 < xr.load_dataset(tmp_path / "orbit.h5").time[-1] < 1e-3
 
 

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from jobs import end, equations, table, until
 
+pytestmark = pytest.mark.thorough
+
 ROBERTSON = equations("""
 a' = -0.04*a + 1e4*b*c
 b' = 0.04*a - 1e4*b*c - 3e7*b^2

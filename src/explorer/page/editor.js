@@ -123,7 +123,9 @@ export class Editor {
       ...(angles.length > 0 && { angles }),
       ...(period !== "" && (touched(this.period) || stillDrives) && { period }),
     };
-    return { model, parameters };
+    // A Lagrangian may be written in terms of observables, such as `kinetic`.
+    const observables = form === FORMS[0] ? undefined : base.tables.observables;
+    return { model, parameters, ...(observables && { observables }) };
   }
 
   /**
