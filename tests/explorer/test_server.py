@@ -181,7 +181,9 @@ def test_it_stays_up_after_bad_requests(explorer):
     requests = {
         "model": {"job": job, "swept": ["q"], "settings": ["initial.phi=1"]},
         "map": {
-            "job": job | {"sweep": {"F_d": AXIS}, "escape": {"when": "t > 1", "duration": 2}},
+            "job": job
+            | {"sweep": {"F_d": AXIS}, "escape": {"when": "t > 1", "duration": 2}}
+            | {"integrator": {"max_steps": 5000}},
             "variables": ["exit"],
             "interpret": True,
         },
