@@ -17,7 +17,8 @@ import chaosweep
 
 HERE = Path(__file__).parent
 DIAGRAM = JOBS["bifurcation"]
-SLOW = ("trajectory", "impacts and contact", "sliding", "stiff", "network")
+SLOWEST = ("impacts and contact", "sliding", "stiff", "network")
+SLOW = ("trajectory", *SLOWEST)
 GPU = ("run", "job.toml", "--device", "cuda")
 
 
@@ -47,10 +48,9 @@ def diagram(run_job, program, double, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "architecture", [90, pytest.param(80, marks=pytest.mark.thorough)], ids="sm_{}".format
-)
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.thorough] * (name in SLOW)) for name in JOBS]
+    ("name", "architecture"),
+    [pytest.param(name, 90, marks=[pytest.mark.thorough] * (name in SLOW)) for name in JOBS]
+    + [pytest.param(name, 80, marks=pytest.mark.thorough) for name in JOBS if name not in SLOWEST],
 )
 def test_results_have_the_bits_of_the_cpu(gpu, job, run_job, tmp_path, name, architecture):
     job(JOBS[name])

@@ -37,7 +37,14 @@ def builtin(path):
     return kept | BUILTIN_SWEEPS.get(path.stem, {})
 
 
-MODELS = PUBLISHED | {path.stem: builtin(path) for path in BUILTIN_FILES}
+def can_be_rescaled(path):
+    """`Units` rewrites differential equations in single states, and knows of no events."""
+    tables = tomllib.loads(path.read_text(encoding="utf-8"))
+    equations = tables["model"].get("equations")
+    return equations and "[" not in equations and "events" not in tables
+
+
+MODELS = PUBLISHED | {path.stem: builtin(path) for path in BUILTIN_FILES if can_be_rescaled(path)}
 
 
 @pytest.fixture
