@@ -375,10 +375,9 @@ Surface parse_surface(Tokens tokens, const Source& source, Vocabulary& words) {
     return split_at(tokens, [&](const Token& token) { return joins(tokens, token, word); });
   };
   std::vector<Tokens> parts = parts_between("and");
-  const auto equations = std::ranges::stable_partition(
-                             parts, [](Tokens part) { return split_at(part, "=").size() > 1; })
-                             .begin() -
-                         parts.begin();
+  const auto is_equation = [](Tokens part) { return split_at(part, "=").size() > 1; };
+  const auto equations =
+      std::stable_partition(parts.begin(), parts.end(), is_equation) - parts.begin();
   if (equations > 1 || parts_between("or").size() > 1) {
     source.refuse(
         "expected one surface, with any conditions joined to it by `and`, as in a = 0 and (p > 0 "
