@@ -107,14 +107,11 @@ def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
         for name in (str(name) for name in data.data_vars):
             if prefix and name.startswith(prefix) and data[name].size:
                 known[name] = known[name.removeprefix(prefix)] = name
+    imaged = {f"trajectory_{name}" for name in elements.rows(data)}
     for name in list(known):
         # The name of an array stands for its first element, or for all in a trajectory's image.
-        array = split(name)[0]
         whole = split(known[name])[0]
-        imaged = whole.removeprefix("trajectory_") in elements.rows(data) and whole.startswith(
-            "trajectory_"
-        )
-        known.setdefault(array, whole if imaged else known[name])
+        known.setdefault(split(name)[0], whole if whole in imaged else known[name])
     for name in options.variables:
         if name not in known:
             raise unknown("variable", name, known)

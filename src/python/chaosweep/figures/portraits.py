@@ -53,9 +53,9 @@ def draw_portrait(
     angles = [decoration.is_angle(first, f"trajectory_{name}") for name in names]
     curves = [[member.data[f"{prefix}_{name}"].values for name in names] for member in members]
     # An angle that rotates is wrapped to one turn. One that oscillates about pi is not.
-    folded = angles[0] and any(_rotates(x) for x, _ in curves)
+    folded = angles[0] and any(rotates(x) for x, _ in curves)
     iterated = bool(first.attrs.get("map"))
-    if iterated and angles[1] and any(_rotates(y) for _, y in curves):
+    if iterated and angles[1] and any(rotates(y) for _, y in curves):
         curves = [[x, wrapped(y)] for x, y in curves]
     for member, (x, y) in zip(members, curves, strict=True):
         width = line_width(y)
@@ -74,7 +74,8 @@ def draw_portrait(
         ax.set_xlim(-math.pi, math.pi)
 
 
-def _rotates(angle: Reals) -> bool:
+def rotates(angle: Reals) -> bool:
+    """Whether the values span more than a turn."""
     return bool(np.fmax.reduce(angle) - np.fmin.reduce(angle) > 2 * math.pi)
 
 

@@ -1,6 +1,5 @@
 """The panels of [trajectory]: traces against time, beside the orbit's portrait."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -92,7 +91,7 @@ def trace_groups(data: xr.Dataset, orbit_count: int) -> list[list[str]]:
 def _swings(data: xr.Dataset, places: list[str]) -> bool:
     """Whether two positions trace a readable figure, which an angle that rotates does not."""
     angles = (data[f"trajectory_{name}"] for name in places if name in words(data, "angles"))
-    rotates = any(angle.max() - angle.min() > 2 * math.pi for angle in angles)
+    rotates = any(portraits.rotates(angle.values) for angle in angles)
     return bool(orbits.velocities(data)) and not rotates
 
 
