@@ -30,6 +30,8 @@ class Extremes {
     previous_ = value;
   }
 
+  double low() const { return low_; }
+  double high() const { return high_; }
   double amplitude() const { return (high_ - low_) / 2; }
   /// The mean time between maxima; NaN if there are fewer than two.
   double cycle_time() const {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "analysis/follow.hpp"
+#include "analysis/listed_solutions.hpp"
 #include "analysis/preparation.hpp"
 #include "dynamics/vector_field.hpp"
 
@@ -29,6 +30,9 @@ struct Plan {
   std::string_view continues = {};
   std::optional<Quantity> direction = {};  ///< Of time, as in `SweptDuration`.
   bool ends_early = false;                 ///< Orbits end at very different times.
+  /// Set by an analysis that solves for orbits. It gets `Integrator::tangent_flow`, and both its
+  /// flows run on the CPU with `for_solving` settings.
+  std::optional<System> tangent_system = {};
 };
 
 /// Orbits to compute, and the rows of the tile that they belong to. An analysis that supports
@@ -53,7 +57,11 @@ enum class Finding : std::uint8_t {
   open_question,
 };
 
-enum class Verdict : std::uint8_t { agrees, differs, not_comparable };
+/// A cycle that the orbit of a point has reached.
+struct ReachedCycle {
+  int period;
+  std::vector<double> point;  ///< On the section; empty if none is kept.
+};
 
 /// Only `compute` and `span` must be written. The other functions have defaults.
 class Analysis {
@@ -102,6 +110,22 @@ class Analysis {
   }
   /// Whether a row's orbit may yet leave the motion that the row describes.
   virtual bool is_provisional(const Tile& /*tile*/, std::size_t /*row*/) const { return false; }
+
+  virtual std::optional<ReachedCycle> cycle_at(const Tile& /*tile*/, std::size_t /*row*/) const {
+    return std::nullopt;
+  }
+
+  /// For `replay`: the periodic orbit or rest point to show, in place of the orbit from a point.
+  virtual std::optional<Path> solution_at(const Integrator& /*integrator*/,
+                                          const InitialCondition& /*initial*/) const {
+    return std::nullopt;
+  }
+  /// Null if the analysis lists none. `tables` are those that the Finisher gave the result.
+  virtual std::unique_ptr<ListedSolutions> listed_solutions(const StoredTables& /*tables*/) const {
+    return nullptr;
+  }
+  /// For `run` and `info`: lines that say what those tables hold.
+  virtual std::vector<std::string> summary(const StoredTables& /*tables*/) const { return {}; }
 
   /// Adds what the plan's system needs to a point's initial condition.
   virtual void set_up(InitialCondition& initial) const;

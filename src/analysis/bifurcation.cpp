@@ -130,6 +130,14 @@ class Bifurcation final : public Analysis {
            options_.transient.time(problem().initial_condition(tile.points[row])) > 0;
   }
 
+  std::optional<ReachedCycle> cycle_at(const Tile& tile, std::size_t row) const override {
+    const bool rests = !problem().driven() && regime_ && tile.at(*regime_, row) == rest_regime;
+    if (tile.at(period_, row) <= 0 || rests) {
+      return std::nullopt;
+    }
+    return ReachedCycle{tile.at(period_, row), stored_point(tile, row, options_.keep - 1)};
+  }
+
   double span(const InitialCondition& initial) const override {
     return options_.transient.time(initial) +
            static_cast<double>(options_.samples) * problem().usual_cycle(initial);

@@ -13,7 +13,9 @@ namespace chaosweep {
   ROW(escape)                   \
   ROW(lyapunov)                 \
   ROW(trajectory)               \
-  ROW(oscillation)
+  ROW(oscillation)              \
+  ROW(floquet)                  \
+  ROW(continuation)
 
 #define CHAOSWEEP_DECLARE(name) AnalysisKind name##_kind();
 CHAOSWEEP_ANALYSES(CHAOSWEEP_DECLARE)

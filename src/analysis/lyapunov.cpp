@@ -46,8 +46,7 @@ class Lyapunov final : public Analysis {
         refuse(table.where(), "states times exponents squared is past the limit of " +
                                   std::to_string(most_operations) + "; ask for fewer `exponents`");
       }
-      options.meets_jumps =
-          !model.is_map() && (!model.resets.empty() || !first_state_jump(table.problem()).empty());
+
       options.follow = table.follow();
       std::generate_n(std::back_inserter(options.scales), model.states.size(),
                       [&] { return table.add_parameter(); });
@@ -57,7 +56,7 @@ class Lyapunov final : public Analysis {
     SweptDuration transient;
     SweptDuration duration;
     int count = 0;
-    bool meets_jumps = false;
+
     Follow follow = Follow::none;
     std::vector<Expr> scales = {};  ///< The parameters in whose units tangent vectors are measured.
   };
@@ -65,7 +64,7 @@ class Lyapunov final : public Analysis {
   Lyapunov(const Problem& problem, const Options& options)
       : Analysis(problem,
                  {.system = with_tangents(System(problem), options.count, problem.model.constraints,
-                                          options.scales, options.meets_jumps),
+                                          options.scales, meets_jumps(problem)),
                   .follow = options.follow,
                   // Where time does not repeat, a later stretch of the orbit is another problem.
                   .continues = problem.repeats() || !problem.depends_on_time() ? "bifurcation" : "",

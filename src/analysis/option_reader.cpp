@@ -134,6 +134,19 @@ PoincareSection OptionReader::section() {
   return PoincareSection::automatic(problem_, wait);
 }
 
+std::shared_ptr<const ShootingModel> OptionReader::shooting_model() {
+  // Each step of Newton's method takes a time that grows with the cube of their number.
+  constexpr std::size_t most_states = 256;
+  if (!problem_.repeats() && problem_.depends_on_time()) {
+    problem_.refuse_undriven(where(),
+                             name() + " finds orbits that repeat, and so needs equations that do");
+  }
+  if (model().states.size() > most_states) {
+    refuse(where(), name() + " takes at most " + std::to_string(most_states) + " states");
+  }
+  return std::make_shared<ShootingModel>(problem_, section());
+}
+
 PoincareSection OptionReader::read_surface(Value& table) {
   Reader reader(table, "[section]", section_keys());
   if (model().is_map()) {

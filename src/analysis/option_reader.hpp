@@ -74,6 +74,9 @@ class OptionReader : public Reader {
   /// The job's [section], or the section that suits the model if it has none.
   PoincareSection section();
 
+  /// That section, with what Newton's method needs to find periodic orbits.
+  std::shared_ptr<const ShootingModel> shooting_model();
+
   /// Makes a key count as not given.
   void forget(std::string_view key) { own_.erase(key); }
   bool has_read_section() const { return has_read_section_; }

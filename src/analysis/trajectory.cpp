@@ -192,17 +192,66 @@ void Trajectory::compute(const Integrator& integrator, Batch& batch, Tile& tile)
                            static_cast<int>(recording_.samples)));
   integrator.run(orbits);
 
-  std::vector<double> values(sample_.size());
   for (std::size_t i = 0; i < orbits.size(); ++i) {
     tile.status[batch.rows[i]] = orbits.status(i);
     for (int stop = 0; stop < orbits.recorded(i); ++stop) {
-      sample_.evaluate(inputs_at(batch.initial[i], orbits.sample(i, stop)), values.data());
-      auto next = values.begin();
-      for (const Output<double> output : outputs_) {
-        const std::span<double> row = tile.values(output, batch.rows[i]);
-        const std::int64_t each = std::ssize(row) / recording_.samples;
-        std::copy_n(next, each, row.begin() + stop * each);
-        next += each;
+      store(batch.initial[i], orbits.sample(i, stop), tile, batch.rows[i], stop);
+    }
+  }
+}
+
+void Trajectory::store(const InitialCondition& initial, Sample sample, Tile& tile, std::size_t row,
+                       std::int64_t stop) const {
+  thread_local std::vector<double> values;
+  values.resize(sample_.size());
+  sample_.evaluate(inputs_at(initial, sample), values.data());
+  auto next = values.begin();
+  for (const Output<double> output : outputs_) {
+    const std::span<double> own = tile.values(output, row);
+    const std::int64_t each = std::ssize(own) / recording_.samples;
+    std::copy_n(next, each, own.begin() + stop * each);
+    next += each;
+  }
+}
+
+void Trajectory::follow_path(const Integrator& integrator, InitialCondition initial,
+                             const Path& path, Tile& tile) const {
+  const Clock clock = initial.clock;
+  const Projection projection(problem(), field());
+  const Vector turns = projection.turns(initial);
+  const double start = initial.time;
+  const double step = clock.time(spacing());
+  const auto nodes = std::ssize(path.times);
+  // A rest point is a node at every sample.
+  const auto time_of = [&](std::int64_t node) {
+    const std::int64_t laps = node / nodes;
+    return static_cast<double>(laps) * (path.time > 0 ? path.time : step) +
+           path.times[node % nodes] - path.times[0];
+  };
+  initial.move_to(path.states.data());
+  tile.status[0] = Status::ok;
+  for (std::int64_t node = 0, stop = 0; stop < recording_.samples && tile.status[0] == Status::ok;
+       ++node) {
+    const double from = time_of(node);
+    const double to = time_of(node + 1);
+    const std::int64_t count =
+        std::min(static_cast<std::int64_t>(std::ceil(to / step - 1e-9)), recording_.samples) - stop;
+    initial.time = start + from;
+    Orbits orbits = integrator.launch(std::array{initial, initial});
+    orbits.plan(0, even_samples({std::max(static_cast<double>(stop) * step - from, 0.0)}, {step},
+                                static_cast<int>(count)));
+    orbits.plan(1, one_sample({to - from}));
+    integrator.run(orbits);
+    for (int k = 0; k < orbits.recorded(0); ++k) {
+      store(initial, orbits.sample(0, k), tile, 0, stop++);
+    }
+    if ((tile.status[0] = std::max(orbits.status(0), orbits.status(1))) == Status::ok) {
+      const double* end = orbits.sample(1, 0).variables();
+      projection.subtract(&path.states[(node + 1) % nodes * turns.size()], end, turns,
+                          initial.state.data());
+      for (int i = 0; i < std::ssize(turns); ++i) {
+        const int angle = problem().model.angle_index(i);
+        initial.state[i] += end[i] + (angle < 0 ? 0 : turns[i] * end[turns.size() + angle]);
       }
     }
   }

@@ -24,6 +24,10 @@ class Trajectory final : public Analysis {
   Trajectory(const Problem& problem, Plan source, const Recording& recording);
 
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override;
+  /// Records a solution in row 0. The orbit is put back on each node, so even an unstable one stays
+  /// on it.
+  void follow_path(const Integrator& integrator, InitialCondition initial, const Path& path,
+                   Tile& tile) const;
   double span(const InitialCondition& initial) const override {
     return initial.clock.time(
         {recording_.transient + recording_.duration.amount, recording_.duration.unit});
@@ -40,6 +44,8 @@ class Trajectory final : public Analysis {
   std::vector<Expr> declare_quantities(bool twin, const Own& own);
   std::vector<Expr> declare_bodies(bool twin, const Own& own);
   void add_body_tables();
+  void store(const InitialCondition& initial, Sample sample, Tile& tile, std::size_t row,
+             std::int64_t stop) const;
   Duration spacing() const {
     return recording_.duration / static_cast<double>(recording_.samples - 1);
   }

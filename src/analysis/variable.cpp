@@ -64,6 +64,13 @@ Variable Variable::categories(std::vector<std::string> names) const {
   return with({"categories", join(names, "\n")});
 }
 
+Variable Variable::flags(std::span<const std::string_view> names) const {
+  std::vector<std::uint8_t> values(names.size());
+  std::iota(values.begin(), values.end(), 1);
+  return with({"flag_values", values})
+      .with({"flag_meanings", join({names.begin(), names.end()}, " ")});
+}
+
 Variable Variable::shaded_by(const std::string& variable) const {
   return with({"shaded_by", variable});
 }

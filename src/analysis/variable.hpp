@@ -61,6 +61,8 @@ struct Variable {
   [[nodiscard]] Variable error_of(const std::string& variable) const;
   /// For a label: the names of the values 0, 1, 2, ...
   [[nodiscard]] Variable categories(std::vector<std::string> names) const;
+  /// For a flag: the names of the values 1, 2, 3, ..., as the CF conventions give them.
+  [[nodiscard]] Variable flags(std::span<const std::string_view> names) const;
   /// For a label: the time that darkens its colour.
   [[nodiscard]] Variable shaded_by(const std::string& variable) const;
   /// It is drawn over the formulas of [theory] whose names end in one of these words.

@@ -28,14 +28,16 @@ struct CheckArguments {
 void show_kernels(const CheckedJob& job, const Isa& isa) {
   const std::vector<std::string> sources = kernel_sources(job, isa);
   for (std::size_t index = 0; index < sources.size(); ++index) {
-    fmt::print("// [{}], for {}\n{}\n", job.analyses[index].name, isa.name, sources[index]);
+    fmt::print("// [{}], for {}\n{}\n", job.analyses[kernel_owners(job)[index]].name, isa.name,
+               sources[index]);
   }
 }
 
 void show_gpu_kernels(const CheckedJob& job) {
   for (std::size_t index = 0; const LoweredSystem& lowered : lower_systems(job)) {
-    const std::string cause = cuda::why_unfit(lowered);
-    fmt::print("// [{}], for cuda\n{}\n", job.analyses[index++].name,
+    const NamedAnalysis& analysis = job.analyses[kernel_owners(job)[index++]];
+    const std::string cause = why_on_cpu(*analysis, lowered);
+    fmt::print("// [{}], for cuda\n{}\n", analysis.name,
                cause.empty() ? cuda::source_of(lowered) : "// It runs on the CPU: " + cause);
   }
 }

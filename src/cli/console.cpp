@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "input/text.hpp"
+#include "inspect/summary.hpp"
 #include "storage/result_reader.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/threads.hpp"
@@ -42,6 +43,17 @@ void warn(const std::string& message) {
 
 void show_transient(const std::string& line) {
   write_error(line, true);
+}
+
+void print_summary(const std::filesystem::path& result, const CheckedJob& job) {
+  if (std::ranges::any_of(job.analyses, [](const NamedAnalysis& analysis) {
+        return analysis->preparation() != nullptr;
+      })) {
+    for (const std::string& line : summary_of(ResultReader(result), job)) {
+      fmt::print("{}\n", line);
+    }
+    std::fflush(stdout);
+  }
 }
 
 Monitor& stoppable() {

@@ -5,6 +5,7 @@
 
 #include "cli/console.hpp"
 #include "input/text.hpp"
+#include "inspect/summary.hpp"
 #include "storage/result_reader.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/unfinished.hpp"
@@ -58,8 +59,10 @@ Json describe_result(const ResultReader& reader) {
     facts["variables"][name] = shape;
   }
   if (facts["variables"].contains("status")) {
-    describe_job(reader.job(), facts);
+    const CheckedJob job = reader.job();
+    describe_job(job, facts);
     facts["status"] = count_statuses(reader, facts["points"]);
+    facts["summary"] = summary_of(reader, job);
   }
   return facts;
 }
@@ -130,6 +133,10 @@ void print_plain(const std::string& name, const Json& facts) {
       fmt::print("  {:<18} {}\n", key, list.empty() ? "none" : list);
     } else if (key == "resumable") {
       fmt::print("Another version computed these tiles, and {}.\n", advice_on_other_numerics(name));
+    } else if (key == "summary") {
+      for (const Json& line : value) {
+        fmt::print("{}\n", line.get<std::string>());
+      }
     } else if (key != "complete") {
       fmt::print("  {:<18} {}\n", key, plain(value));
     }

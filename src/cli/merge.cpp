@@ -74,6 +74,7 @@ bool write_result(const MergeArguments& arguments, Unfinished& run, CheckedJob& 
   if (merged) {
     std::ranges::for_each(merged->warnings, warn);
     say("wrote " + arguments.result + (merged->whole ? "" : ", marked as partial"));
+    print_summary(arguments.result, job);
   }
   return merged && merged->whole;
 }

@@ -138,6 +138,9 @@ int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
   if (!arguments.quiet || report.outcome == Outcome::stopped) {
     say(summary(report, options, monitor, progress, seconds));
   }
+  if (report.outcome == Outcome::complete && !arguments.quiet && !arguments.json) {
+    print_summary(options.result, job);
+  }
   std::ranges::for_each(report.warnings, warn);
   if (report.outcome == Outcome::stopped) {
     if (arguments.requeue && stop_signal() == SIGUSR1) {

@@ -37,6 +37,10 @@ std::vector<int> survey_tasks(const CheckedJob& job, const Journals& journals, i
   std::set<int> tasks;
   std::size_t missing = 0;
   for (std::size_t index = 0; index < job.analyses.size(); ++index) {
+    if (const Preparation* preparation = job.analyses[index]->preparation();
+        preparation == nullptr || !preparation->serves_tiles()) {
+      continue;
+    }
     for (const std::int64_t task : missing_preparation_tasks(job, index, journals)) {
       tasks.insert(static_cast<int>(task % shards));
       ++missing;

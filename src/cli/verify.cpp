@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/console.hpp"
-#include "inspect/replay.hpp"
 
 namespace chaosweep::cli {
 namespace {
@@ -17,7 +16,7 @@ struct VerifyArguments {
   bool json = false;
 };
 
-void print(const Agreement& agreement, const Grid& grid) {
+void print(const Agreement& agreement) {
   const std::int64_t compared = agreement.agreeing + std::ssize(agreement.differing);
   const std::string share = compared == 0
                                 ? "no point is comparable"
@@ -25,31 +24,26 @@ void print(const Agreement& agreement, const Grid& grid) {
                                               100 * static_cast<double>(agreement.agreeing) /
                                                   static_cast<double>(compared),
                                               agreement.agreeing, compared);
-  fmt::print("{}: {}: {}; {} too sensitive to compare; short orbits are off by {:.1e}{}\n",
-             agreement.analysis,
+  const std::string orbits =
+      agreement.short_limit > 0
+          ? fmt::format("; short orbits are off by {:.1e}", agreement.short_error)
+          : "";
+  fmt::print("{}: {}: {}; {} too sensitive to compare{}{}\n", agreement.analysis,
              !agreement.conclusive() ? "inconclusive" : (agreement.passes() ? "passed" : "FAILED"),
-             share, agreement.not_comparable, agreement.short_error,
+             share, agreement.not_comparable, orbits,
              agreement.too_coarse() ? ", so the tolerance or step is too coarse" : "");
   constexpr std::size_t most_named = 5;
   for (std::size_t i = 0; i < std::min(agreement.differing.size(), most_named); ++i) {
-    fmt::print("  differs at {}\n", describe_point(grid, agreement.differing[i]));
+    fmt::print("  differs at {}\n", agreement.differing[i]);
   }
 }
 
-void print_json(const Agreement& agreement, const Grid& grid) {
-  std::vector<std::string> differing;
-  differing.reserve(agreement.differing.size());
-  for (const std::int64_t point : agreement.differing) {
-    differing.push_back(describe_point(grid, point));
-  }
-  const nlohmann::ordered_json facts{{"analysis", agreement.analysis},
-                                     {"passed", agreement.passes()},
-                                     {"conclusive", agreement.conclusive()},
-                                     {"agreeing", agreement.agreeing},
-                                     {"differing", differing},
-                                     {"not_comparable", agreement.not_comparable},
-                                     {"short_error", agreement.short_error},
-                                     {"too_coarse", agreement.too_coarse()}};
+void print_json(const Agreement& agreement) {
+  const nlohmann::ordered_json facts{
+      {"analysis", agreement.analysis},       {"passed", agreement.passes()},
+      {"conclusive", agreement.conclusive()}, {"agreeing", agreement.agreeing},
+      {"differing", agreement.differing},     {"not_comparable", agreement.not_comparable},
+      {"short_error", agreement.short_error}, {"too_coarse", agreement.too_coarse()}};
   fmt::print("{}\n", facts.dump());
 }
 
@@ -60,10 +54,9 @@ int verify(const VerifyArguments& arguments) {
       .threads = arguments.machine.thread_count(),
       .engine = arguments.machine.engine()};
   const ResultReader result(arguments.result);
-  const CheckedJob job = result.job();
   bool passed = true;
   for (const Agreement& agreement : verify_result(result, options, stoppable())) {
-    (arguments.json ? print_json : print)(agreement, job.problem->grid);
+    (arguments.json ? print_json : print)(agreement);
     passed = passed && agreement.passes();
   }
   return passed ? done : failed;

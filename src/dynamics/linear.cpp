@@ -17,7 +17,6 @@ namespace {
 using Rows =
     Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
-/// The standard library's modulus calls the C library, whose last bit varies with the CPU.
 double squared_modulus(std::complex<double> z) {
   return z.real() * z.real() + z.imag() * z.imag();
 }
@@ -67,8 +66,12 @@ double determinant(const Matrix& a, int size) {
   return Eigen::FullPivLU<Eigen::MatrixXd>(Rows(a.data(), size, size)).determinant();
 }
 
+double modulus(std::complex<double> z) {
+  return std::sqrt(squared_modulus(z));
+}
+
 double Spectrum::radius() const {
-  return std::sqrt(squared_modulus(values[0]));
+  return modulus(values[0]);
 }
 
 double Spectrum::abscissa() const {

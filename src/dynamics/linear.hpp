@@ -26,6 +26,9 @@ void deflate(Matrix& a, int size, const std::vector<double>& rows, double amount
 
 double determinant(const Matrix& a, int size);
 
+/// The standard library's calls the C library, whose last bit varies with the CPU.
+double modulus(std::complex<double> z);
+
 /// The eigenvalues of a matrix; NaN if it is not finite.
 struct Spectrum {
   std::vector<std::complex<double>> values;  ///< By falling modulus.

@@ -29,6 +29,15 @@ class VectorField {
   std::vector<double> rates(const InitialCondition& initial, const double* point,
                             double elapsed = 0) const;
 
+  Matrix jacobian(const InitialCondition& initial, const double* point) const {
+    return jacobian_({initial.parameters.data(), point, initial.time});
+  }
+
+  /// Whether the point lies beyond a wall or a threshold.
+  bool is_barred(const InitialCondition& initial, const double* point) const {
+    return held_.is_barred({initial.parameters.data(), point, initial.time});
+  }
+
   /// Whether sliding or contact holds an orbit at this point.
   bool is_held(const InitialCondition& initial, const double* point) const {
     return held_.modes({initial.parameters.data(), point, initial.time}).has_value();

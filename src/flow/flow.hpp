@@ -114,6 +114,7 @@ class Flow {
 struct Integrator {
   const Flow& flow;
   Monitor& monitor;
+  const Flow* tangent_flow = nullptr;  ///< A second flow, for an analysis that solves for orbits.
 
   double accuracy() const { return flow.accuracy(); }
   /// The limits of an orbit that has no bound.

@@ -19,7 +19,7 @@ LoweredSystem::LoweredSystem(System source, const Settings& wanted)
   if (adaptive) {
     system = with_events(std::move(system), rounding, method.uses_series);
   }
-  system = with_orthonormal_tangents(std::move(system), rounding);
+  system = with_finished_tangents(std::move(system), rounding);
   if (adaptive) {
     system = with_depths(std::move(system));
     system.forcing_tests = forcing_tests(system);

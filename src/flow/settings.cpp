@@ -187,6 +187,14 @@ std::string method_warning(const Method& method, const System& system) {
       method.name, method.uses_series ? "fails the orbit" : "loses its accuracy");
 }
 
+Settings for_solving(Settings settings) {
+  settings.method = settings.method.fixed_step ? automatic_method : settings.method;
+  settings.step = {};
+  settings.single = false;
+  settings.tolerance = std::min(settings.tolerance, default_tolerance);
+  return settings;
+}
+
 Settings resolve(Settings settings, const System& system) {
   if (settings.method == automatic_method && system.is_map) {
     settings.method = map_method;

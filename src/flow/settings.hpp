@@ -33,6 +33,10 @@ std::string why_inapplicable(const Method& method, const System& system);
 /// Why the method may give a wrong answer for the system, or "".
 std::string method_warning(const Method& method, const System& system);
 
+/// Settings that are smooth and accurate enough for Newton's method: adaptive steps in double
+/// precision, with at most the default tolerance.
+Settings for_solving(Settings settings);
+
 /// Replaces "auto" by a method, and order 0 by the order for the tolerance.
 Settings resolve(Settings settings, const System& system);
 

@@ -111,6 +111,14 @@ bool try_preparations(const CheckedJob& job, Sweep& sweep, std::vector<std::int6
     if (preparation == nullptr) {
       continue;
     }
+    if (!preparation->serves_tiles()) {
+      // Nothing foretells how many branches there are, so this is a lower bound if it is cut short.
+      cost.preparation_seconds +=
+          try_for(sweep.integrator(index).monitor, longest_preparation, [&] {
+            sweep.prepare(index);
+          }).seconds;
+      continue;
+    }
     std::set<std::int64_t> tasks;
     for (std::size_t i = 0; i < tried_tasks; ++i) {
       tasks.insert(preparation->task_for(points[(2 * i + 1) * points.size() / (2 * tried_tasks)]));
@@ -118,7 +126,7 @@ bool try_preparations(const CheckedJob& job, Sweep& sweep, std::vector<std::int6
     std::erase_if(
         points, [&](std::int64_t point) { return !tasks.contains(preparation->task_for(point)); });
     const Trial trial = try_for(sweep.integrator(index).monitor, longest_preparation,
-                                [&] { sweep.prepare(index, {}, points); });
+                                [&] { sweep.prepare(index, points); });
     cost.preparation_seconds += trial.seconds * static_cast<double>(preparation->tasks()) /
                                 static_cast<double>(tasks.size());
     if (!trial.finished) {
@@ -187,7 +195,7 @@ Cost estimate_cost(const CheckedJob& job, Sweep& sweep, int threads) {
     if (!follows_lines(job)) {
       tried = static_cast<double>(try_points(job, sweep, points, cost));
     } else if (std::ranges::none_of(job.analyses, [](const NamedAnalysis& each) {
-                 return each->preparation() != nullptr;
+                 return each->preparation() != nullptr && each->preparation()->serves_tiles();
                })) {
       try_lines(job, sweep, cost);
     }

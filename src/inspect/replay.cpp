@@ -10,6 +10,7 @@
 #include "analysis/trajectory.hpp"
 #include "input/text.hpp"
 #include "input/toml.hpp"
+#include "inspect/summary.hpp"
 #include "model/axes.hpp"
 #include "storage/result_writer.hpp"
 #include "sweep/sweep.hpp"
@@ -19,8 +20,9 @@ namespace {
 
 using Wanted = std::map<std::string, std::string>;
 
-Wanted parse_places(const Grid& grid, const std::vector<std::string>& at) {
-  std::vector<std::string> known;
+/// `known` holds the names that are allowed beside the grid's.
+Wanted parse_places(const Grid& grid, const std::vector<std::string>& at,
+                    std::vector<std::string> known) {
   for (const Dimension& dimension : grid.dimensions()) {
     std::ranges::transform(dimension.coordinates, std::back_inserter(known), &Coordinate::name);
     if (!dimension.is_axis()) {
@@ -85,6 +87,14 @@ std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wante
   return best.second;
 }
 
+/// The orbit to record.
+struct Choice {
+  std::size_t analysis;
+  std::int64_t point = 0;
+  std::unique_ptr<ListedSolutions> listed =
+      {};  ///< If it is set, `point` is the number of a solution.
+};
+
 std::size_t find_analysis(const CheckedJob& job, const std::string& name) {
   std::vector<std::string> names;
   std::ranges::transform(job.analyses, std::back_inserter(names), &NamedAnalysis::name);
@@ -93,6 +103,44 @@ std::size_t find_analysis(const CheckedJob& job, const std::string& name) {
     throw InputError("the result has no analysis " + quote(name) + suggestion(name, names));
   }
   return static_cast<std::size_t>(found - names.begin());
+}
+
+/// A name such as `branch` chooses the analysis that lists solutions, as its own name does.
+Choice choose_orbit(const ResultReader& result, CheckedJob& job, const ReplayOptions& options) {
+  Problem& problem = *job.problem;
+  const std::size_t asked = find_analysis(job, options.analysis);
+  Choice listing{asked};
+  for (std::size_t index = 0; index < job.analyses.size() && !listing.listed; ++index) {
+    listing = {index, 0,
+               job.analyses[index]->listed_solutions(stored_tables(result, *job.analyses[index]))};
+  }
+  const std::vector<std::string> keys =
+      listing.listed ? listing.listed->keys() : std::vector<std::string>();
+  const Wanted wanted = parse_places(problem.grid, options.at, keys);
+  if (listing.listed &&
+      (listing.analysis == asked ||
+       std::ranges::any_of(keys, [&](const std::string& key) { return wanted.contains(key); }))) {
+    std::map<std::string, double> values;
+    for (const auto& [name, text] : wanted) {
+      values[name] = fixed_number(problem.model, {text, {"--at " + name}}, quote(name));
+    }
+    listing.point = listing.listed->find(values);
+    return listing;
+  }
+  Choice choice{asked};
+  for (const Dimension& dimension : problem.grid.dimensions()) {
+    choice.point = choice.point * dimension.size + nearest_index(problem.model, dimension, wanted);
+  }
+  return choice;
+}
+
+/// One turn of a periodic orbit, or about the time of one at a rest point.
+Recording recording_of_path(const Analysis& analysis, const InitialCondition& initial,
+                            const Path& path) {
+  const Clock& clock = initial.clock;
+  const double time = path.time > 0 ? path.time : analysis.problem().usual_cycle(initial);
+  return analysis.recording_of(
+      clock.ticks(clock.driven() ? std::round(clock.count({time})) : time));
 }
 
 /// The sweep's job, reduced to one point and a [trajectory]. Figures read it from the result.
@@ -152,12 +200,11 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
                          Monitor& monitor) {
   CheckedJob job = result.job();
   Problem& problem = *job.problem;
-  const Wanted wanted = parse_places(problem.grid, options.at);
-  std::int64_t point = 0;
-  for (const Dimension& dimension : problem.grid.dimensions()) {
-    point = point * dimension.size + nearest_index(problem.model, dimension, wanted);
-  }
-  const std::size_t index = find_analysis(job, options.analysis);
+  const Choice choice = choose_orbit(result, job, options);
+  const std::size_t index = choice.analysis;
+  const std::int64_t point = choice.listed ? 0 : choice.point;
+  const std::string place =
+      choice.listed ? choice.listed->describe(choice.point) : describe_point(problem.grid, point);
   const Analysis& analysis = *job.analyses[index];
   const std::optional<SweptDuration> given =
       options.duration.empty()
@@ -166,13 +213,17 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
                 {options.duration, {"--duration"}}, "the duration",
                 analysis.plan().direction ? Lengths::either_direction : Lengths::positive));
   const Sweep sweep(job, options.engine, monitor);
-  Batch batch = initial_conditions_of(sweep.chain_of(index), analysis, {&point, 1});
-  const InitialCondition& initial = batch.initial[0];
+  Batch batch = choice.listed ? Batch{{choice.listed->initial_condition(choice.point)}, {0}}
+                              : initial_conditions_of(sweep.chain_of(index), analysis, {&point, 1});
+  InitialCondition& initial = batch.initial[0];
   if (!initial.valid) {
-    throw InputError("the point at " + describe_point(problem.grid, point) +
-                     " is an invalid start, and has no orbit");
+    throw InputError("the point at " + place + " is an invalid start, and has no orbit");
   }
-  Recording recording = analysis.recording(initial);
+  const std::optional<Path> path = choice.listed
+                                       ? choice.listed->path(choice.point)
+                                       : analysis.solution_at(sweep.integrator(index), initial);
+  Recording recording =
+      path ? recording_of_path(analysis, initial, *path) : analysis.recording(initial);
   if (given) {
     recording = analysis.recording_of(given->at(initial));
   }
@@ -185,10 +236,16 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
         "a map has nothing between its iterates, so --samples less 1 must divide its {} iterations",
         recording.duration.amount));
   }
-  const NamedAnalysis trajectory{"trajectory",
-                                 std::make_unique<Trajectory>(problem, analysis.plan(), recording)};
-  Tile tile(trajectory->variables(), {point});
-  trajectory->compute(sweep.integrator(index), batch, tile);
+  auto recorder = std::make_unique<Trajectory>(problem, analysis.plan(), recording);
+  Tile tile(recorder->variables(), {point});
+  if (path) {
+    initial.move_to(path->states.data());
+    initial.time += path->times[0];
+    recorder->follow_path(sweep.integrator(index), initial, *path, tile);
+  } else {
+    recorder->compute(sweep.integrator(index), batch, tile);
+  }
+  const NamedAnalysis trajectory{"trajectory", std::move(recorder)};
 
   Value table;
   const auto written = [&](double amount) {
@@ -200,9 +257,8 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
     table.set("transient", written(recording.transient));
   }
   table.set("samples", whole_value(recording.samples));
-  std::string place = describe_point(problem.grid, point);
   const std::string text = point_job(job, initial, table);
-  TileRecord record({std::move(tile)}, job.theory->compute({&point, 1}));
+  TileRecord record({std::move(tile)}, job.theory->compute(initial));
 
   problem.grid = Grid();
   Layout layout = make_layout(problem, {&trajectory, 1}, *job.theory, {});

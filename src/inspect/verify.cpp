@@ -6,6 +6,8 @@
 #include "analysis/compute.hpp"
 #include "backends/odeint/odeint.hpp"
 #include "dynamics/state_space.hpp"
+#include "inspect/replay.hpp"
+#include "inspect/summary.hpp"
 #include "model/random.hpp"
 #include "sweep/sweep.hpp"
 #include "sweep/threads.hpp"
@@ -15,7 +17,7 @@ namespace {
 
 /// The fraction of comparable points that may differ. Near a basin boundary an orbit can reach
 /// either attractor, and by chance all its references may reach the other one.
-constexpr double tolerated_share = 0.04;
+constexpr double tolerated_points = 0.04;
 /// A point counts as differing only if this many references agree with each other and not with it.
 /// A point that is too sensitive to compare then passes for differing at most once in 40 times.
 constexpr int most_references = 16;
@@ -51,20 +53,18 @@ class Verifier {
         analysis_(analysis),
         own_(own),
         reference_(reference_for(analysis.plan().system, own.flow.accuracy())),
+        tangent_reference_(analysis.plan().tangent_system
+                               ? reference_for(*analysis.plan().tangent_system, own.flow.accuracy())
+                               : nullptr),
         // The typical accumulated error: 100 times that of a step. It is capped, so that a coarse
         // tolerance does not make the check more lenient.
         perturbation_(
             100 *
-            std::min(own.flow.settings().method.fixed_step ? 1e-8 : own.flow.accuracy(), 1e-7)) {
-    const Preparation* preparation = analysis.preparation();
-    for (const std::string& name :
-         preparation != nullptr ? preparation->table_names() : std::vector<std::string>()) {
-      const auto stored = result.contents();
-      if (std::ranges::count(stored, name, &decltype(stored)::value_type::first) > 0) {
-        tables_[name] = result.read_all(name);
-      }
-    }
-  }
+            std::min(own.flow.settings().method.fixed_step ? 1e-8 : own.flow.accuracy(), 1e-7)),
+        tables_(stored_tables(result, analysis)) {}
+
+  Integrator reference() const { return {*reference_, own_.monitor, tangent_reference_.get()}; }
+  const StoredTables& tables() const { return tables_; }
 
   Tile stored(std::int64_t point) const {
     Tile tile(analysis_.variables(), {point});
@@ -76,8 +76,7 @@ class Verifier {
   }
 
   Verdict judge(const Tile& stored, const InitialCondition& initial) const {
-    if (initial.valid &&
-        !analysis_.is_consistent({*reference_, own_.monitor}, initial, stored, 0)) {
+    if (initial.valid && !analysis_.is_consistent(reference(), initial, stored, 0)) {
       return Verdict::differs;
     }
     std::vector<Tile> references{recompute(stored.points[0], initial, 0)};
@@ -140,7 +139,7 @@ class Verifier {
     }
     Batch batch{{std::move(initial)}, {0}};
     Tile tile(analysis_.variables(), {point});
-    analysis_.recompute({*reference_, own_.monitor}, tables_, batch, tile);
+    analysis_.recompute(reference(), tables_, batch, tile);
     return tile;
   }
 
@@ -148,9 +147,31 @@ class Verifier {
   const Analysis& analysis_;
   Integrator own_;
   std::unique_ptr<Flow> reference_;
+  std::unique_ptr<Flow> tangent_reference_;
   double perturbation_;
   StoredTables tables_;
 };
+
+void count_verdicts(const std::vector<Verdict>& verdicts,
+                    const std::function<std::string(std::size_t)>& describe, Agreement& agreement) {
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    if (verdicts[i] == Verdict::differs) {
+      agreement.differing.push_back(describe(i));
+    } else {
+      ++(verdicts[i] == Verdict::agrees ? agreement.agreeing : agreement.not_comparable);
+    }
+  }
+}
+
+void verify_listed(const ListedSolutions& listed, const Integrator& reference,
+                   const VerifyOptions& options, Agreement& agreement) {
+  const std::vector<std::int64_t> numbers = listed.sample(options.points, options.seed);
+  std::vector<Verdict> verdicts(numbers.size());
+  for_each_point(numbers.size(), options.threads,
+                 [&](std::size_t i) { verdicts[i] = listed.verify(reference, numbers[i]); });
+  count_verdicts(
+      verdicts, [&](std::size_t i) { return listed.describe(numbers[i]); }, agreement);
+}
 
 }  // namespace
 
@@ -179,6 +200,12 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
   for (std::size_t index = 0; index < job.analyses.size(); ++index) {
     const Analysis& analysis = *job.analyses[index];
     const Verifier verifier(result, analysis, sweep->integrator(index));
+    Agreement& agreement = agreements.emplace_back(Agreement{job.analyses[index].name});
+    if (const std::unique_ptr<ListedSolutions> listed =
+            analysis.listed_solutions(verifier.tables())) {
+      verify_listed(*listed, verifier.reference(), options, agreement);
+      continue;
+    }
     const Batch batch = initial_conditions_of(sweep->chain_of(index), analysis, points);
     std::vector<Tile> stored;
     std::ranges::transform(points, std::back_inserter(stored),
@@ -189,18 +216,14 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
       verdicts[i] = verifier.judge(stored[i], batch.initial[i]);
       errors[i] = verifier.short_error(batch.initial[i]);
     });
-    Agreement& agreement = agreements.emplace_back(Agreement{job.analyses[index].name});
+    agreement.tolerated_share = tolerated_points;
     // Errors add up over the periods, so one period is allowed a fifth of `same_result`. Single
     // precision needs a looser limit.
     agreement.short_limit = same_result * (job.settings.single ? 3 : 0.2);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      agreement.short_error = std::max(agreement.short_error, errors[i]);
-      if (verdicts[i] == Verdict::differs) {
-        agreement.differing.push_back(points[i]);
-      } else {
-        ++(verdicts[i] == Verdict::agrees ? agreement.agreeing : agreement.not_comparable);
-      }
-    }
+    agreement.short_error = largest_entry(errors);
+    count_verdicts(
+        verdicts, [&](std::size_t i) { return describe_point(job.problem->grid, points[i]); },
+        agreement);
   }
   return agreements;
 }

@@ -15,12 +15,13 @@ struct VerifyOptions {
 
 struct Agreement {
   std::string analysis;
-  std::vector<std::int64_t> differing = {};  ///< The points that do not agree.
+  std::vector<std::string> differing = {};  ///< The places of the points that do not agree.
   std::int64_t agreeing = 0;
   std::int64_t not_comparable = 0;
   /// The job's integrator's worst error against the reference, over one period or unit of time.
   double short_error = 0;
   double short_limit = 0;
+  double tolerated_share = 0;  ///< Of the comparable points, that may differ.
 
   bool too_coarse() const { return short_error > short_limit; }
   /// Whether nothing wrong was found.

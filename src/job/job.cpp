@@ -63,8 +63,9 @@ std::vector<NamedAnalysis> read_analyses(Value& document, Problem& problem, cons
     refuse(document.where, "the job has no analysis; add one of " + join(offered));
   }
   if (document.find("section") != nullptr && !sectioned) {
-    refuse(document.find("section")->where,
-           "nothing uses [section]; it serves [bifurcation] and [basins]");
+    refuse(
+        document.find("section")->where,
+        "nothing uses [section]; it serves [bifurcation], [basins], [floquet] and [continuation]");
   }
   return analyses;
 }

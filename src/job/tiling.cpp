@@ -66,7 +66,7 @@ std::int64_t choose_tile_size(const Problem& problem, std::span<const NamedAnaly
 }
 
 std::int64_t orbits_in_flight(const Analysis& analysis, std::int64_t tile_size) {
-  if (analysis.preparation() != nullptr) {
+  if (analysis.preparation() != nullptr || analysis.plan().tangent_system) {
     return std::max(tile_size, lanes);
   }
   return analysis.plan().follow == Follow::none ? tile_size

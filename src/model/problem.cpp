@@ -170,9 +170,16 @@ void Problem::compile_initial() {
 
 void Problem::initial_condition(std::int64_t point, InitialCondition& initial) const {
   initial.parameters = model.scope.values();
+  grid.fill(point, initial.parameters.data());
+  derive_from_parameters(initial);
+  if (scales_each_point_) {
+    initial.time_scale = time_scale_of(initial);
+  }
+}
+
+void Problem::derive_from_parameters(InitialCondition& initial) const {
   initial.given_state.clear();
   initial.origin = Origin::job;
-  grid.fill(point, initial.parameters.data());
   std::vector<double>& values = initial.state;
   values.resize(initial_.size());
   initial_.evaluate(Inputs<double>{initial.parameters.data()}, values.data());
@@ -187,9 +194,6 @@ void Problem::initial_condition(std::int64_t point, InitialCondition& initial) c
     initial.valid = initial.valid && std::isfinite(values[next]);
   }
   values.resize(model.states.size());
-  if (scales_each_point_) {
-    initial.time_scale = time_scale_of(initial);
-  }
 }
 
 InitialCondition Problem::initial_condition(std::int64_t point) const {

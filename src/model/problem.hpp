@@ -92,6 +92,9 @@ class Problem {
   void initial_condition(std::int64_t point, InitialCondition& initial) const;
   InitialCondition initial_condition(std::int64_t point) const;
 
+  /// Gives it the state, the time and the clock that the job has for its parameters.
+  void derive_from_parameters(InitialCondition& initial) const;
+
   /// The range of each parameter over the grid.
   std::vector<Interval> parameter_ranges() const;
   /// Whether a dimension moves the initial state, and leaves the equations and their time as they

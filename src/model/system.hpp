@@ -65,6 +65,7 @@ struct Tangents {
   std::vector<Expr> scales = {};
   int first_growth = 0;           ///< Among the discrete variables.
   bool meets_jumps = false;       ///< The orbit is reset, or its rates jump with its state.
+  bool orthonormal = true;        ///< They are made so after every step.
   std::vector<Expr> delays = {};  ///< For each vector: by how much it delays the latest event.
 };
 

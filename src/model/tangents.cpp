@@ -6,6 +6,7 @@
 
 #include "expression/derivative.hpp"
 #include "expression/logic.hpp"
+#include "model/continuity.hpp"
 #include "model/holds.hpp"
 #include "model/random.hpp"
 
@@ -171,7 +172,21 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
   return system;
 }
 
-System with_orthonormal_tangents(System system, double rounding) {
+System with_plain_tangent(System system, std::span<const Expr> scales, bool meets_jumps) {
+  system.tangents = {.count = 1, .meets_jumps = meets_jumps, .orthonormal = false};
+  for (const Expr scale : scales) {
+    system.add_state(system.graph().number(0), scale);
+  }
+  derive_rates(system);
+  return system;
+}
+
+bool meets_jumps(const Problem& problem) {
+  const Model& model = problem.model;
+  return !model.is_map() && (!model.resets.empty() || !first_state_jump(problem).empty());
+}
+
+System with_finished_tangents(System system, double rounding) {
   Graph& graph = system.graph();
   Tangents& tangents = system.tangents;
   const Exprs& scales = tangents.scales;
@@ -185,6 +200,14 @@ System with_orthonormal_tangents(System system, double rounding) {
     if (!tangents.delays.empty() && event.cause != Event::Cause::kink) {
       add_saltation(system, event);
     }
+  }
+  if (!tangents.orthonormal) {
+    const Exprs vector = vector_of(system, 0);
+    const Exprs kept = held(system, vector);
+    for (std::size_t i = 0; i < vector.size() && !system.holds.empty(); ++i) {
+      system.post_step.push_back({vector[i], kept[i]});
+    }
+    return system;
   }
   Basis basis(scales.size());
   for (const Expr constraint : tangents.constraints) {

@@ -12,13 +12,20 @@ namespace chaosweep {
 System with_tangents(System system, int count, std::span<const Expr> constraints,
                      std::span<const Expr> scales, bool meets_jumps);
 
+/// Adds one tangent vector that is never rescaled, so that it ends as the Jacobian of the flow
+/// times its first value. That is 0 until the caller sets it. `scales` are those of its errors.
+System with_plain_tangent(System system, std::span<const Expr> scales, bool meets_jumps);
+
+/// Whether tangent vectors need saltation matrices.
+bool meets_jumps(const Problem& problem);
+
 /// To be called once the system has all its events. It does nothing if there are no tangents.
 ///
 /// At each jump the vectors are multiplied by its saltation matrix (Muller, Chaos, Solitons and
 /// Fractals 5, 1995). After every step they are made orthonormal, and orthogonal to the gradients
 /// of the constraints, so no direction can be lost however strongly it contracts. One that a map, a
 /// reset or a hold takes to 0 is replaced by a new one.
-System with_orthonormal_tangents(System system, double rounding);
+System with_finished_tangents(System system, double rounding);
 
 /// The logarithm of the growth of one vector between two times, given the variables at each. It is
 /// minus infinity if the vector has collapsed meanwhile.

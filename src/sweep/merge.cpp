@@ -45,10 +45,12 @@ class Merge {
     if (!written) {
       return std::nullopt;
     }
+    std::vector<std::string> warnings = tally.warnings();
     for (const auto& [analysis, finisher] : finishers_) {
       for (const Table& table : finisher->tables()) {
         writer.add(table);
       }
+      std::ranges::move(finisher->warnings(), std::back_inserter(warnings));
     }
     if (!whole_) {
       writer.add(Attribute{"partial", 1});
@@ -58,7 +60,7 @@ class Merge {
     if (whole_) {
       journals_.remove_all();
     }
-    return Merged{whole_, tally.warnings()};
+    return Merged{whole_, warnings};
   }
 
  private:
@@ -68,19 +70,24 @@ class Merge {
       if (preparation == nullptr) {
         continue;
       }
-      const std::optional<Bytes> prepared = read_preparation(job_, analysis, journals_);
-      // The labels in the tiles refer to the preparation, and cannot be read without it.
-      if (!prepared &&
-          (!partial_ || std::ranges::any_of(journals_.all(), &Journals::Journal::has_tiles))) {
-        return false;
+      if (!adopt_rounds(job_, analysis, journals_)) {
+        // The labels in the tiles refer to the preparation, and cannot be read without it.
+        if (!partial_ || (preparation->serves_tiles() &&
+                          std::ranges::any_of(journals_.all(), &Journals::Journal::has_tiles))) {
+          return false;
+        }
+        whole_ = false;
+        preparation->adopt({});
       }
-      preparation->adopt(prepared.value_or(Bytes()));
       finishers_[analysis] = preparation->finisher();
     }
     const bool gathered =
         finishers_.empty() || for_each_tile([&](std::int64_t tile, TileRecord& record) {
           for (const auto& [analysis, finisher] : finishers_) {
             finisher->gather(tile, record.analyses[analysis]);
+            for (std::size_t other = 0; other < job_.analyses.size(); ++other) {
+              finisher->observe(*job_.analyses[other], record.analyses[other]);
+            }
           }
         });
     for (const auto& [analysis, finisher] : finishers_) {

@@ -125,9 +125,17 @@ class Run {
   }
 
   void prepare(std::size_t analysis) {
-    if (preparation_tasks(*job_.analyses[analysis]) == 0) {
+    Preparation* preparation = job_.analyses[analysis]->preparation();
+    if (preparation == nullptr || preparation->tasks() == 0 ||
+        (!preparation->serves_tiles() && (options_.only_prepare || options_.shard.index > 0))) {
       return;
     }
+    do {
+      prepare_round(analysis, *preparation);
+    } while (preparation->has_next_round());
+  }
+
+  void prepare_round(std::size_t analysis, Preparation& preparation) {
     std::vector<std::int64_t> missing;
     lead([&] {
       if (!read_preparation(job_, analysis, *journals_)) {
@@ -150,7 +158,7 @@ class Run {
     if (options_.only_prepare) {
       return;
     }
-    Bytes prepared = group_.lead([&] {
+    const Bytes prepared = group_.lead([&] {
       std::optional<Journals> afresh;
       if (!missing.empty()) {
         afresh.emplace(folder_).index_preparations(header_);
@@ -158,7 +166,7 @@ class Run {
       std::optional<Bytes> all = read_preparation(job_, analysis, afresh ? *afresh : *journals_);
       return all ? std::move(*all) : throw lost_journal();
     });
-    group_.together([&] { sweep_->prepare(analysis, std::move(prepared)); });
+    group_.together([&] { preparation.adopt(prepared); });
   }
 
   void compute() {

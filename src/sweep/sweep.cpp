@@ -23,7 +23,7 @@ bool follows_lines(const CheckedJob& job) {
 }
 
 Sweep::Sweep(CheckedJob& job, const Engine& engine, Monitor& monitor)
-    : job_(job), monitor_(monitor) {
+    : job_(job), monitor_(monitor), owners_(kernel_owners(job)) {
   const std::vector<LoweredSystem> lowered = lower_systems(job);
   flows_.resize(lowered.size());
   std::vector<Engine> engines(flows_.size(), engine);
@@ -32,17 +32,27 @@ Sweep::Sweep(CheckedJob& job, const Engine& engine, Monitor& monitor)
     engines[i].warn = [&](const std::string& warning) {
       std::call_once(warned, engine.warn, warning);
     };
-    if (orbits_in_flight(*job.analyses[i], job.layout.points()) < cuda::least_orbits) {
+    const NamedAnalysis& analysis = job.analyses[owners_[i]];
+    if (orbits_in_flight(*analysis, job.layout.points()) < cuda::least_orbits) {
       engines[i].gpu.reset();
-    } else if (const std::string cause = cuda::why_unfit(lowered[i]);
+    } else if (const std::string cause = why_on_cpu(*analysis, lowered[i]);
                engine.gpu && !cause.empty()) {
-      engine.warn(fmt::format("[{}] runs on the CPU: {}", job.analyses[i].name, cause));
+      engines[i].gpu.reset();
+      if (owners_[i] == i) {
+        engine.warn(fmt::format("[{}] runs on the CPU: {}", analysis.name, cause));
+      }
     }
   }
   parallel_for(flows_.size(), [&](std::size_t i) {
-    flows_[i] =
-        engines[i].compile(lowered[i], orbits_in_flight(*job.analyses[i], job.layout.tile_size));
+    flows_[i] = engines[i].compile(
+        lowered[i], orbits_in_flight(*job.analyses[owners_[i]], job.layout.tile_size));
   });
+}
+
+Integrator Sweep::integrator(std::size_t index) const {
+  const auto second = std::find(owners_.begin() + std::ssize(job_.analyses), owners_.end(), index);
+  return {*flows_[index], monitor_,
+          second == owners_.end() ? nullptr : flows_[second - owners_.begin()].get()};
 }
 
 std::size_t Sweep::tiles_in_flight(std::int64_t tile_size) const {
@@ -50,7 +60,7 @@ std::size_t Sweep::tiles_in_flight(std::int64_t tile_size) const {
   constexpr std::int64_t most_tiles = 2048;
   constexpr std::int64_t most_bytes = std::int64_t{1} << 30;
   std::int64_t tiles = 0;
-  for (std::size_t i = 0; i < flows_.size(); ++i) {
+  for (std::size_t i = 0; i < job_.analyses.size(); ++i) {
     tiles = std::max(tiles,
                      flows_[i]->orbits_to_fill() / orbits_in_flight(*job_.analyses[i], tile_size));
   }
@@ -58,30 +68,28 @@ std::size_t Sweep::tiles_in_flight(std::int64_t tile_size) const {
          static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
 }
 
-Bytes Sweep::prepare(std::size_t index, std::optional<Bytes> stored,
-                     std::span<const std::int64_t> points) {
+void Sweep::prepare(std::size_t index, std::span<const std::int64_t> points) {
   Preparation* preparation = job_.analyses[index]->preparation();
   if (preparation == nullptr) {
-    return {};
+    return;
   }
-  if (!stored) {
-    std::set<std::int64_t> needed;
-    for (const std::int64_t point : points) {
-      needed.insert(preparation->task_for(point));
-    }
-    std::vector<Bytes> tasks(preparation->tasks());
+  std::set<std::int64_t> needed;
+  for (const std::int64_t point : points) {
+    needed.insert(preparation->task_for(point));
+  }
+  do {
+    std::vector<Bytes> tasks(preparation->tasks() - preparation->first_task());
     parallel_for(tasks.size(), [&](std::size_t i) {
-      const auto task = static_cast<std::int64_t>(i);
+      const std::int64_t task = preparation->first_task() + static_cast<std::int64_t>(i);
       tasks[i] =
           preparation->run_task(integrator(index), task, points.empty() || needed.contains(task));
     });
-    stored.emplace();
+    Bytes results;
     for (const Bytes& task : tasks) {
-      put_bytes(*stored, task);
+      put_bytes(results, task);
     }
-  }
-  preparation->adopt(*stored);
-  return std::move(*stored);
+    preparation->adopt(results);
+  } while (preparation->has_next_round());
 }
 
 bool Sweep::run_preparation_tasks(std::size_t index, const Source& next, const Sink& sink) const {
@@ -116,8 +124,8 @@ Chain Sweep::chain_of(std::size_t index, std::span<const Checkpoints> checkpoint
 
 TileRecord Sweep::compute(const std::vector<std::int64_t>& points,
                           std::span<const Checkpoints> checkpoints) const {
-  std::vector<Tile> tiles(flows_.size(), Tile({}, {}));
-  for (std::size_t index = 0; index < flows_.size(); ++index) {
+  std::vector<Tile> tiles(job_.analyses.size(), Tile({}, {}));
+  for (std::size_t index = 0; index < tiles.size(); ++index) {
     if (const std::vector<std::size_t> members = chained_with(index); members[0] == index) {
       for (std::size_t stage = 0;
            Tile & tile : compute_tiles(chain_of(index, checkpoints), points)) {

@@ -25,7 +25,7 @@ class Sweep {
   /// Compiles the job's kernels.
   Sweep(CheckedJob& job, const Engine& engine, Monitor& monitor);
 
-  Integrator integrator(std::size_t index) const { return {*flows_[index], monitor_}; }
+  Integrator integrator(std::size_t index) const;
 
   /// How many tiles of this size should be computed at once: one for each thread, and those that
   /// fill a GPU.
@@ -34,10 +34,9 @@ class Sweep {
   /// The chain that holds an analysis.
   Chain chain_of(std::size_t index, std::span<const Checkpoints> checkpoints = {}) const;
 
-  /// Gives an analysis its preparation, and returns it: `stored`, or else one computed now. If
-  /// `points` is given, only those points may be computed afterwards.
-  Bytes prepare(std::size_t index, std::optional<Bytes> stored = {},
-                std::span<const std::int64_t> points = {});
+  /// Does all the preparation of an analysis, with no journal. If `points` is given, only those
+  /// points may be computed afterwards.
+  void prepare(std::size_t index, std::span<const std::int64_t> points = {});
 
   /// Like `run`, for the preparation tasks of an analysis.
   bool run_preparation_tasks(std::size_t index, const Source& next, const Sink& sink) const;
@@ -56,6 +55,7 @@ class Sweep {
 
   CheckedJob& job_;
   Monitor& monitor_;
+  std::vector<std::size_t> owners_;  ///< The analysis of each flow.
   std::vector<std::unique_ptr<Flow>> flows_;
 };
 

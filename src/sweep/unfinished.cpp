@@ -36,7 +36,8 @@ std::optional<Bytes> read_preparation(const CheckedJob& job, std::size_t analysi
   Bytes all;
   bool complete = true;
   // Read on after a missing task, so that `journals` finds every damaged record.
-  for (std::int64_t task = 0; task < preparation_tasks(*job.analyses[analysis]); ++task) {
+  const Preparation& preparation = *job.analyses[analysis]->preparation();
+  for (std::int64_t task = preparation.first_task(); task < preparation.tasks(); ++task) {
     const std::optional<Bytes> bytes = journals.read(preparation_task_number(analysis, task));
     complete = complete && bytes;
     if (complete) {
@@ -46,12 +47,26 @@ std::optional<Bytes> read_preparation(const CheckedJob& job, std::size_t analysi
   return complete ? std::optional(std::move(all)) : std::nullopt;
 }
 
+bool adopt_rounds(const CheckedJob& job, std::size_t analysis, Journals& journals) {
+  Preparation& preparation = *job.analyses[analysis]->preparation();
+  do {
+    const std::optional<Bytes> results = read_preparation(job, analysis, journals);
+    if (!results) {
+      return false;
+    }
+    preparation.adopt(*results);
+  } while (preparation.has_next_round());
+  return true;
+}
+
 std::vector<std::int64_t> missing_preparation_tasks(const CheckedJob& job, std::size_t analysis,
                                                     const Journals& journals) {
   std::vector<std::int64_t> missing;
-  const std::int64_t tasks =
-      journals.has(preparation_number(analysis)) ? 0 : preparation_tasks(*job.analyses[analysis]);
-  for (std::int64_t task = 0; task < tasks; ++task) {
+  const Preparation* preparation = job.analyses[analysis]->preparation();
+  if (preparation == nullptr || journals.has(preparation_number(analysis))) {
+    return missing;
+  }
+  for (std::int64_t task = preparation->first_task(); task < preparation->tasks(); ++task) {
     if (!journals.has(preparation_task_number(analysis, task))) {
       missing.push_back(task);
     }
@@ -89,7 +104,7 @@ RunStatus status_of(const CheckedJob& job, Journals& journals, int shards) {
   return status;
 }
 
-std::vector<int> missing_shards(const CheckedJob& job, const Journals& journals,
+std::vector<int> missing_shards(const CheckedJob& job, Journals& journals,
                                 const RunStatus& status) {
   std::vector<int> missing;
   for (int shard = 0; shard < std::ssize(status.points_left); ++shard) {
@@ -97,10 +112,14 @@ std::vector<int> missing_shards(const CheckedJob& job, const Journals& journals,
       missing.push_back(shard);
     }
   }
-  // If only preparation tasks are missing, any one shard will run them.
-  for (std::size_t analysis = 0; analysis < job.analyses.size() && missing.empty(); ++analysis) {
-    if (!missing_preparation_tasks(job, analysis, journals).empty()) {
-      missing.push_back(0);
+  // Any one shard will run the tasks that tiles need, and only the first runs the others.
+  for (std::size_t analysis = 0; analysis < job.analyses.size(); ++analysis) {
+    const Preparation* preparation = job.analyses[analysis]->preparation();
+    if (preparation != nullptr && (missing.empty() || missing[0] != 0) &&
+        (preparation->serves_tiles()
+             ? missing.empty() && !missing_preparation_tasks(job, analysis, journals).empty()
+             : !adopt_rounds(job, analysis, journals))) {
+      missing.insert(missing.begin(), 0);
     }
   }
   return missing;

@@ -13,7 +13,11 @@ JournalHeader header_for(const CheckedJob& job);
 std::optional<Bytes> read_preparation(const CheckedJob& job, std::size_t analysis,
                                       Journals& journals);
 
-/// An analysis's preparation tasks that the journals lack.
+/// Gives an analysis each round of its preparation that the journals hold whole. Returns whether
+/// that is all.
+bool adopt_rounds(const CheckedJob& job, std::size_t analysis, Journals& journals);
+
+/// The tasks of the present round that the journals lack.
 std::vector<std::int64_t> missing_preparation_tasks(const CheckedJob& job, std::size_t analysis,
                                                     const Journals& journals);
 
@@ -33,8 +37,7 @@ struct RunStatus {
 RunStatus status_of(const CheckedJob& job, Journals& journals, int shards);
 
 /// The shards that must run before a merge can succeed.
-std::vector<int> missing_shards(const CheckedJob& job, const Journals& journals,
-                                const RunStatus& status);
+std::vector<int> missing_shards(const CheckedJob& job, Journals& journals, const RunStatus& status);
 
 /// Rising numbers as `sbatch --array` takes them: "0,2-5".
 std::string array_list(const std::vector<int>& numbers);

@@ -1,0 +1,184 @@
+#include "analysis/continuation/trail.hpp"
+
+#include <numeric>
+
+namespace chaosweep {
+namespace {
+
+constexpr int most_samples = 4000;
+
+int reset_count(const Solved& solved) {
+  // An orbit that bounces until it sticks has as many impacts as rounding leaves it.
+  constexpr int chatter = 16;
+  return std::min(
+      std::reduce(solved.linearisation.resets.begin(), solved.linearisation.resets.end()), chatter);
+}
+
+/// Whether an orbit all but stops somewhere, as one near a homoclinic orbit does. In a canard
+/// explosion the parameter stalls too, but the slow states keep moving.
+bool lingers(const Solved& solved, const BranchSample& sample) {
+  const Vector& flows = solved.linearisation.flows;
+  const std::size_t size = sample.low.size();
+  for (std::size_t first = 0; first < flows.size(); first += size) {
+    bool slow = true;
+    for (std::size_t i = 0; i < size; ++i) {
+      slow = slow && std::abs(flows[first + i]) * sample.time <=
+                         0.2 * (sample.high[i] - sample.low[i]) + 1e-9 * sample.scales[i];
+    }
+    if (slow) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether two small vectors point opposite ways.
+bool pass_through_zero(const Vector& a, const Vector& b, double step) {
+  return largest_entry(a) < 20 * step && std::inner_product(a.begin(), a.end(), b.begin(), 0.0) < 0;
+}
+
+}  // namespace
+
+double step_after(double step, double cosine) {
+  constexpr double wanted_angle = 0.13;
+  const double angle = std::sqrt(std::max(2 * (1 - cosine), 1e-6));
+  return std::min(step * std::clamp(wanted_angle / angle, 0.6, 1.9), longest_step_along);
+}
+
+Trail::Trail(Corrector& corrector, const Atlas& known, int axis)
+    : corrector_(corrector),
+      known_(known),
+      own_(corrector.plane(), corrector.shooting().field().space(), axis) {}
+
+void Trail::begin(BranchSample first) {
+  first_ = std::ssize(samples_);
+  samples_.push_back(std::move(first));
+  end_ = first_ + 1;
+  on_known_ = on_own_ = 0;
+  grazed_at_ = -1;
+}
+
+bool Trail::add(const Solved& solved, std::optional<int> unstable) {
+  std::optional<BranchSample> sample = sample_of(corrector_.shooting(), corrector_.plane(), solved,
+                                                 corrector_.state_scales(), &last());
+  if (!sample) {
+    return false;
+  }
+  sample->unstable = unstable.value_or(sample->unstable);
+  on_known_ = known_.has(*sample, &last()) ? on_known_ + 1 : 0;
+  on_own_ = own_.has(*sample, &last()) ? on_own_ + 1 : 0;
+  lingers_ = lingers(solved, *sample);
+  samples_.push_back(std::move(*sample));
+  end_ = std::ssize(samples_);
+  // The latest chord is left out, since a short step ends near it.
+  if (size() > 2) {
+    own_.add(samples_[end_ - 3], samples_[end_ - 2]);
+  }
+  return true;
+}
+
+double Trail::period_growth(double slope) const {
+  if (size() < 2 || !lingers_) {
+    return 0;
+  }
+  const BranchSample& before = samples_[end_ - 2];
+  const double growth = last().time / before.time - 1;
+  for (std::size_t k = 0; k < corrector_.plane().axes().size(); ++k) {
+    if (!(std::abs(last().place[k] - before.place[k]) <
+          slope * growth * corrector_.plane().axes()[k].scale(before.place[k]))) {
+      return 0;
+    }
+  }
+  return growth;
+}
+
+std::optional<Ending> Trail::ending() {
+  if (on_own_ >= meeting_chords) {
+    end_ -= on_own_ - 1;
+    return Ending::known_branch;
+  }
+  if (on_known_ >= meeting_chords) {
+    return Ending::known_branch;
+  }
+  // An orbit that passes a saddle many times needs ever shorter steps, and is given up sooner.
+  if (const double growth = period_growth(1e-3);
+      period_growth(1e-6) > 0 || (growth > 0 && growth < 2e-3)) {
+    return Ending::growing_period;
+  }
+  for (std::size_t i = 0; i < last().scales.size(); ++i) {
+    if (std::max(-last().low[i], last().high[i]) > 1e5 * corrector_.floor()[i] &&
+        !corrector_.shooting().field().space().is_circular(static_cast<int>(i))) {
+      return Ending::unbounded;
+    }
+  }
+  return size() < most_samples ? std::nullopt : std::optional(Ending::no_convergence);
+}
+
+bool Trail::grazes(const Solved& from, const Solved& to) {
+  const bool grazed = reset_count(from) != reset_count(to) ||
+                      !is_admissible(corrector_.shooting().field(), to.solution);
+  grazed_at_ = grazed ? size() : grazed_at_;
+  return grazed;
+}
+
+Ending Trail::failure(const Solution& last_solution) const {
+  if (grazed_at_ >= 0 && size() - grazed_at_ < 8) {
+    return Ending::grazing;
+  }
+  if (period_growth(1e-2) > 0) {
+    return Ending::growing_period;
+  }
+  if (std::max(-std::ranges::min(last().low), std::ranges::max(last().high)) >
+      0.99 * last_solution.initial.bound) {
+    return Ending::unbounded;
+  }
+  return size() > 1 && corrector_.margin(last_solution) < 1e-5 ? Ending::range
+                                                               : Ending::no_convergence;
+}
+
+std::optional<Solution> Trail::collapse(const Solution& from, const Solution& to, double step,
+                                        bool may_halve) const {
+  Shooting& shooting = corrector_.shooting();
+  const Scales& scales = corrector_.state_scales();
+  const auto shape_of = [&](const Solution& solution) {
+    const Vector turns = shooting.model().projection.turns(solution.initial);
+    Vector shape(solution.nodes() * scales.size());
+    for (int k = 0; k < solution.nodes(); ++k) {
+      double* own = &shape[k * scales.size()];
+      shooting.model().projection.subtract(solution.node(k), solution.node(0), turns, own);
+      std::transform(own, own + scales.size(), scales.begin(), own, std::divides());
+    }
+    return shape;
+  };
+  if (from.kind == Solution::Kind::undriven &&
+      pass_through_zero(shape_of(from), shape_of(to), step)) {
+    return Solution{.initial = from.initial,
+                    .values = {from.node(0), from.node(0) + from.states()}};
+  }
+  if (!may_halve || from.kind == Solution::Kind::rest || from.periods % 2 == 1) {
+    return std::nullopt;
+  }
+  const std::optional<Vector> before = shooting.half_turn_gap(from, scales);
+  const std::optional<Vector> after = shooting.half_turn_gap(to, scales);
+  return before && after && pass_through_zero(*before, *after, step) ? std::optional(halved(from))
+                                                                     : std::nullopt;
+}
+
+void join_halves(Branch& backward, Branch forward) {
+  const int middle = static_cast<int>(backward.samples.size()) - 1;
+  std::ranges::reverse(backward.samples);
+  std::ranges::reverse(backward.specials);
+  for (Start& special : backward.specials) {
+    special.place = middle - special.place;
+  }
+  for (Start& special : forward.specials) {
+    special.place += middle;
+    backward.specials.push_back(std::move(special));
+  }
+  std::move(forward.samples.begin() + 1, forward.samples.end(),
+            std::back_inserter(backward.samples));
+  std::ranges::move(forward.seeds, std::back_inserter(backward.seeds));
+  backward.ends = {backward.ends[1], forward.ends[1]};
+}
+
+}  // namespace chaosweep
