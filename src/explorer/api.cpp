@@ -5,6 +5,7 @@
 #include "explorer/map.hpp"
 #include "explorer/place.hpp"
 #include "explorer/request.hpp"
+#include "explorer/skeleton.hpp"
 #include "input/text.hpp"
 #include "input/toml.hpp"
 
@@ -27,6 +28,9 @@ Task Api::accept(std::string_view name, std::string_view body) {
   }
   if (name == "map") {
     return map_task(request, compiles_, threads_);
+  }
+  if (name == "skeleton") {
+    return skeleton_task(request, compiles_, threads_);
   }
   if (name == "motion") {
     return motions_.open(request, compiles_);

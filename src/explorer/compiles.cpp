@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "input/text.hpp"
 #include "job/tiling.hpp"
 #include "sweep/kernels.hpp"
 
@@ -37,14 +38,16 @@ Compiles::Outcome Compiles::find(const std::string& source, const Value& documen
            std::string warning;
            engine.warn = [&](const std::string& text) { warning = text; };
            const CheckedJob job(document, {});
-           engine.compile(lower_systems(job)[0], orbits_of(job));
+           for (const LoweredSystem& lowered : lower_systems(job)) {
+             engine.compile(lowered, orbits_of(job));
+           }
            return warning;
          });
 }
 
 Engine Compiles::wait_for(const CheckedJob& job, const Value& document, const Monitor& monitor,
                           const Warn& warn) {
-  const std::string source = kernel_sources(job, *engine_.isa)[0];
+  const std::string source = join(kernel_sources(job, *engine_.isa));
   Outcome outcome;
   while (!outcome.valid() || outcome.wait_for(polling_interval) != std::future_status::ready) {
     if (monitor.stop) {

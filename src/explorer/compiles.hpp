@@ -15,8 +15,8 @@ class Compiles {
  public:
   explicit Compiles(Engine engine) : engine_(std::move(engine)) {}
 
-  /// Waits until the kernel of the job's analysis is in the cache, and returns the engine that
-  /// finds it there. If this machine cannot compile, that is the interpreter, and `warn` is told
+  /// Waits until the kernels of the job's analysis are in the cache, and returns the engine that
+  /// finds them there. If this machine cannot compile, that is the interpreter, and `warn` is told
   /// why. `document` is what the job was made from.
   Engine wait_for(const CheckedJob& job, const Value& document, const Monitor& monitor,
                   const Warn& warn);

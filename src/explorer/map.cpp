@@ -146,6 +146,9 @@ std::shared_ptr<CheckedJob> explorable_job(const Value& document) {
 }
 
 Task map_task(const Value& request, Compiles& compiles, int threads) {
+  if (document_of(request).find("continuation") != nullptr) {
+    refuse({}, "[continuation] has no values on a grid, so it makes no map");
+  }
   const auto map = std::make_shared<Map>(request, compiles, threads);
   return {[map](Reply& reply) { map->send(reply); }, map_time_limit};
 }

@@ -26,9 +26,13 @@ double shifted_distance(const StateSpace& space, const BranchSample& a, const Br
 
 }  // namespace
 
+double repetition_gap(const StateSpace& space, const BranchSample& sample, int returns) {
+  return shifted_distance(space, sample, sample, returns);
+}
+
 bool is_repetition(const StateSpace& space, const BranchSample& sample) {
   for (int shift = 1; 2 * shift <= sample.returns(); ++shift) {
-    if (shifted_distance(space, sample, sample, shift) < 1e-5) {
+    if (repetition_gap(space, sample, shift) < 1e-5) {
       return true;
     }
   }
@@ -79,9 +83,29 @@ double Atlas::distance(const BranchSample& a, const BranchSample& b) const {
   return (a.period == 0) == (b.period == 0) ? std::sqrt(inner(between, between)) : HUGE_VAL;
 }
 
-void Atlas::add(const BranchSample& a, const BranchSample& b) {
+void Atlas::add(const Branch& branch) {
+  // Steps shrink before a branch is given up, so its last stretch counts by its length.
+  constexpr double loose_length = 0.2;
+  const std::vector<BranchSample>& samples = branch.samples;
+  Vector reached{0};
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    reached.push_back(reached.back() + distance(samples[i - 1], samples[i]));
+  }
+  const auto is_loose = [&](int side, double gap) {
+    return gap < loose_length && (branch.ends[side] == Ending::no_convergence ||
+                                  branch.ends[side] == Ending::known_branch);
+  };
+  for (std::size_t i = samples.size() > 1 ? 1 : 0; i < samples.size(); ++i) {
+    const std::size_t before = i > 0 ? i - 1 : 0;
+    add(samples[before], samples[i],
+        is_loose(0, reached[before]) || is_loose(1, reached.back() - reached[i]) ? Match::loose_end
+                                                                                 : Match::chord);
+  }
+}
+
+void Atlas::add(const BranchSample& a, const BranchSample& b, Match match) {
   const auto [first, last] = std::minmax({cell_of(a.place), cell_of(b.place)});
-  const Chord chord{&a, &b, distance(a, b)};
+  const Chord chord{&a, &b, distance(a, b), match};
   for (int cell = std::max(first - 1, 0); cell <= std::min(last + 1, atlas_cells - 1); ++cell) {
     cells_[cell].push_back(chord);
   }
@@ -130,9 +154,11 @@ bool Atlas::lies_on(const Chord& chord, const BranchSample& sample,
   return false;
 }
 
-bool Atlas::has(const BranchSample& sample, const BranchSample* before) const {
-  return std::ranges::any_of(cells_[cell_of(sample.place)],
-                             [&](const Chord& chord) { return lies_on(chord, sample, before); });
+Atlas::Match Atlas::match(const BranchSample& sample, const BranchSample* before) const {
+  const std::vector<Chord>& chords = cells_[cell_of(sample.place)];
+  const auto found = std::ranges::find_if(
+      chords, [&](const Chord& chord) { return lies_on(chord, sample, before); });
+  return found == chords.end() ? Match::none : found->match;
 }
 
 bool Atlas::has_stable(const Place& place, int period, const Vector& point) const {

@@ -18,7 +18,11 @@ void Corrector::measure(const Solution& solution) {
 void Corrector::adapt(Solved& solved, std::span<Vector> directions) {
   const bool has_resets =
       std::ranges::any_of(solved.linearisation.resets, [](int count) { return count > 0; });
-  if (has_resets ||
+  // An error can grow and shrink again within a segment, which only cutting it shows.
+  constexpr int review_interval = 12;
+  const bool is_due =
+      solved.solution.kind == Solution::Kind::undriven && adaptations_++ % review_interval == 0;
+  if (has_resets || is_due ||
       needs_new_nodes(shooting_, solved.solution, solved.linearisation, settled_growth_)) {
     const Solution old = solved.solution;
     const std::vector<Vector> old_directions(directions.begin(), directions.end());

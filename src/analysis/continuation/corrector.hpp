@@ -72,6 +72,7 @@ class Corrector {
   Vector scales_;   ///< Of each entry of a direction.
   Vector weights_;  ///< Of each entry's square.
   double settled_growth_ = 0;
+  int adaptations_ = 0;
 };
 
 }  // namespace chaosweep

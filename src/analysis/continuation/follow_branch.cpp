@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::array real_tests{Critical::steady, Critical::doubling};
 
+/// So many corners close together mean that the tangent is lost in the errors.
+constexpr int most_corners = 12;
+
 /// Follows one half of a branch.
 class BranchFollower {
  public:
@@ -30,10 +33,11 @@ class BranchFollower {
 
   Branch follow() {
     while (!ending_) {
-      if (step_ < shortest_step) {
+      if (step_ < shortest_step || corners_ > most_corners) {
         ending_ = trail_.failure(here_.solution);
       } else if (!try_step()) {
         step_ *= step_cut;
+        cautious_steps_ = 3;
       }
     }
     half_.samples = trail_.half();
@@ -77,20 +81,26 @@ class BranchFollower {
               !splitting_ && tangent->back() * tangent_.back() < 0};
     if (const std::optional<Solution> parent =
             splitting_ ? std::nullopt
-                       : trail_.collapse(here_.solution, step.next.solution, step_, step.turned)) {
+                       : trail_.collapse(here_.solution, step.next.solution, step_)) {
       return end_on(*parent);
     }
     // A new branch need not leave at right angles to the old one.
     const double cosine = std::min(corrector_.dot(step.tangent, splitting_ ? chord : tangent_),
                                    splitting_ ? 1 : corrector_.dot(chord, tangent_));
-    if ((cosine < least_cosine && step_ > corner_step) ||
-        (splitting_ && !is_near_origin(step, chord))) {
+    // On a smooth branch the chord bisects the tangents. If not, the step has jumped to another.
+    Vector bisector = step.tangent;
+    add_multiple(bisector, 1, splitting_ ? step.tangent : tangent_);
+    const bool smooth =
+        cosine >= least_cosine &&
+        (splitting_ || corrector_.dot(corrector_.normalised(bisector), chord) > 0.9995);
+    if ((!smooth && step_ > corner_step) || (splitting_ && !is_near_origin(step, chord))) {
       return false;
     }
     std::vector<Special> specials;
     if (!splitting_ && !find_specials(step, specials) && step_ > corner_step) {
       return false;
     }
+    corners_ = smooth ? (step_ > 100 * corner_step ? 0 : corners_) : corners_ + 1;
     accept(std::move(step), specials, cosine);
     ending_ = ending_ || edge < 0 ? ending_ : Ending::range;
     return true;
@@ -220,8 +230,9 @@ class BranchFollower {
                                     tangent_.back() / (tangent_.back() - step.tangent.back())));
     }
     turned_unclear_ = step.turned && !step.next.stability.is_clear(Critical::steady);
-    step_ = std::min(step_after(step_, cosine),
-                     splitting_ ? HUGE_VAL : step_to_zero(step.next.stability));
+    const double wary = cautious_steps_-- > 0 ? 1.2 * step_ : HUGE_VAL;
+    step_ = std::min({step_after(step_, cosine), wary,
+                      splitting_ ? HUGE_VAL : step_to_zero(step.next.stability)});
     here_ = std::move(step.next);
     tangent_ = std::move(step.tangent);
     splitting_ = false;
@@ -259,7 +270,9 @@ class BranchFollower {
   Solved here_;
   Vector tangent_;
   double step_ = first_step;
-  bool splitting_;  ///< It is still at the special point from which it starts.
+  int corners_ = 0;         ///< Since its steps were last of a usual length.
+  int cautious_steps_ = 0;  ///< After a step has failed, so many grow only a little.
+  bool splitting_;          ///< It is still at the special point from which it starts.
   bool turned_unclear_ =
       false;  ///< The last step turned, and ended too near a fold to tell its side.
   std::array<double, 2> signs_ = {};  ///< Of the real tests, when they were last clear.

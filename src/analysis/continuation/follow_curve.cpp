@@ -144,8 +144,7 @@ class CurveFollower {
     }
     const Vector chord =
         corrector_.normalised(corrector_.difference(next->solution, here_.solution));
-    if (trail_.collapse(here_.solution, next->solution, step_,
-                        std::abs(next->stability.test(Critical::steady)) < 0.1)) {
+    if (trail_.collapse(here_.solution, next->solution, step_)) {
       ending_ = step_ > first_step ? std::nullopt : std::optional(Ending::known_branch);
       return ending_.has_value();
     }

@@ -62,11 +62,17 @@ bool Skeleton::trim(Branch& branch, const Atlas& atlas) {
   constexpr double least_length = 0.05;
   std::vector<BranchSample>& samples = branch.samples;
   const int count = static_cast<int>(samples.size());
-  std::vector<char> known(count);
-  int run = 0;
+  std::vector<Atlas::Match> matches(count);
   for (int i = 1; i < count; ++i) {
-    run = atlas.has(samples[i], &samples[i - 1]) ? run + 1 : 0;
-    if (run >= std::min(meeting_chords, (count + 1) / 2)) {
+    matches[i] = atlas.match(samples[i], &samples[i - 1]);
+  }
+  const bool mostly_known = 3 * (std::ranges::count(matches, Atlas::Match::none) - 1) <= count;
+  std::vector<char> known(count);
+  for (int i = 1, run = 0, loose = 0; i < count; ++i) {
+    run = matches[i] != Atlas::Match::none ? run + 1 : 0;
+    loose = run > 0 ? loose + (matches[i] == Atlas::Match::loose_end ? 1 : 0) : 0;
+    if (run >= std::min(meeting_chords, (count + 1) / 2) &&
+        (mostly_known || loose > 0 || count <= 6 * meeting_chords)) {
       std::fill_n(&known[i - run + 1], run, 1);
     }
   }
@@ -108,9 +114,7 @@ void Skeleton::take(Branch branch, const Start& from) {
   }
   Branch& listed = (follows_curves_ ? curves_ : branches_).emplace_back(std::move(branch));
   listed_[plane_.lines()[listed.line].axis] += follows_curves_ ? 0 : 1;
-  for (std::size_t i = listed.samples.size() > 1 ? 1 : 0; i < listed.samples.size(); ++i) {
-    atlas.add(listed.samples[i > 0 ? i - 1 : 0], listed.samples[i]);
-  }
+  atlas.add(listed);
   for (Start& special : std::exchange(listed.specials, {})) {
     list_special(std::move(special));
   }

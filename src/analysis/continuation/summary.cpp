@@ -40,7 +40,8 @@ double stable_width(const Plane& plane, const StoredTables& tables, std::size_t 
   while (is_in(last + 1)) {
     ++last;
   }
-  return std::abs(values.at(last) - values.at(first));
+  const auto [low, high] = std::minmax_element(&values.at(first), &values.at(last) + 1);
+  return *high - *low;
 }
 
 /// Mirror images share a line. If there are many, those that bound the widest stable stretches are

@@ -33,8 +33,11 @@ class SkeletonTables {
     }
     const Extent extent =
         add_extent(prefix + "_sample", std::ssize(samples), "number of the solution");
-    tables.push_back(
-        {make_variable(prefix, Type::integer, "number of the " + prefix, "", {extent}), numbers});
+    Variable number = make_variable(prefix, Type::integer, "number of the " + prefix, "", {extent});
+    for (std::size_t a = 0; a < plane_.axes().size() && prefix == "branch"; ++a) {
+      number = std::move(number).with({a == 0 ? "along" : "across", plane_.axes()[a].name});
+    }
+    tables.push_back({std::move(number), numbers});
     if (prefix == "curve") {
       tables.push_back(
           {make_variable("curve_kind", Type::flag, "kind of special point", "", {extent})

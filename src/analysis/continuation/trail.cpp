@@ -32,9 +32,11 @@ bool lingers(const Solved& solved, const BranchSample& sample) {
   return false;
 }
 
-/// Whether two small vectors point opposite ways.
+/// Whether a small vector has become 0, or points the opposite way.
 bool pass_through_zero(const Vector& a, const Vector& b, double step) {
-  return largest_entry(a) < 20 * step && std::inner_product(a.begin(), a.end(), b.begin(), 0.0) < 0;
+  return largest_entry(a) < 20 * step &&
+         (std::inner_product(a.begin(), a.end(), b.begin(), 0.0) < 0 ||
+          largest_entry(b) < 1e-3 * largest_entry(a));
 }
 
 }  // namespace
@@ -65,8 +67,11 @@ bool Trail::add(const Solved& solved, std::optional<int> unstable) {
     return false;
   }
   sample->unstable = unstable.value_or(sample->unstable);
-  on_known_ = known_.has(*sample, &last()) ? on_known_ + 1 : 0;
-  on_own_ = own_.has(*sample, &last()) ? on_own_ + 1 : 0;
+  const Atlas::Match match = known_.match(*sample, &last());
+  const bool may_meet =
+      on_known_ > 0 || size() <= 2 * meeting_chords || match == Atlas::Match::loose_end;
+  on_known_ = match != Atlas::Match::none && may_meet ? on_known_ + 1 : 0;
+  on_own_ = own_.match(*sample, &last()) != Atlas::Match::none ? on_own_ + 1 : 0;
   lingers_ = lingers(solved, *sample);
   samples_.push_back(std::move(*sample));
   end_ = std::ssize(samples_);
@@ -101,8 +106,8 @@ std::optional<Ending> Trail::ending() {
     return Ending::known_branch;
   }
   // An orbit that passes a saddle many times needs ever shorter steps, and is given up sooner.
-  if (const double growth = period_growth(1e-3);
-      period_growth(1e-6) > 0 || (growth > 0 && growth < 2e-3)) {
+  if (const double growth = period_growth(0.02);
+      period_growth(1e-6) > 0 || (growth > 0 && growth < 4e-3)) {
     return Ending::growing_period;
   }
   for (std::size_t i = 0; i < last().scales.size(); ++i) {
@@ -125,7 +130,7 @@ Ending Trail::failure(const Solution& last_solution) const {
   if (grazed_at_ >= 0 && size() - grazed_at_ < 8) {
     return Ending::grazing;
   }
-  if (period_growth(1e-2) > 0) {
+  if (period_growth(0.02) > 0) {
     return Ending::growing_period;
   }
   if (std::max(-std::ranges::min(last().low), std::ranges::max(last().high)) >
@@ -136,8 +141,8 @@ Ending Trail::failure(const Solution& last_solution) const {
                                                                : Ending::no_convergence;
 }
 
-std::optional<Solution> Trail::collapse(const Solution& from, const Solution& to, double step,
-                                        bool may_halve) const {
+std::optional<Solution> Trail::collapse(const Solution& from, const Solution& to,
+                                        double step) const {
   Shooting& shooting = corrector_.shooting();
   const Scales& scales = corrector_.state_scales();
   const auto shape_of = [&](const Solution& solution) {
@@ -155,13 +160,16 @@ std::optional<Solution> Trail::collapse(const Solution& from, const Solution& to
     return Solution{.initial = from.initial,
                     .values = {from.node(0), from.node(0) + from.states()}};
   }
-  if (!may_halve || from.kind == Solution::Kind::rest || from.periods % 2 == 1) {
+  if (from.kind == Solution::Kind::rest || from.periods % 2 == 1 || last().returns() % 2 == 1 ||
+      repetition_gap(shooting.field().space(), last(), last().returns() / 2) > 20 * step) {
     return std::nullopt;
   }
   const std::optional<Vector> before = shooting.half_turn_gap(from, scales);
-  const std::optional<Vector> after = shooting.half_turn_gap(to, scales);
-  return before && after && pass_through_zero(*before, *after, step) ? std::optional(halved(from))
-                                                                     : std::nullopt;
+  const std::optional<Vector> after = before && largest_entry(*before) < 20 * step
+                                          ? shooting.half_turn_gap(to, scales)
+                                          : std::nullopt;
+  return after && pass_through_zero(*before, *after, step) ? std::optional(halved(from))
+                                                           : std::nullopt;
 }
 
 void join_halves(Branch& backward, Branch forward) {

@@ -48,15 +48,14 @@ class Trail {
   /// Why a half ends whose steps have become too short.
   Ending failure(const Solution& last) const;
 
-  /// If a step has taken a cycle through a rest point, or through a cycle of half its period: a
-  /// guess of that. The second is tested only if `may_halve`.
-  std::optional<Solution> collapse(const Solution& from, const Solution& to, double step,
-                                   bool may_halve) const;
+  /// If a step has taken a cycle to a rest point or to a cycle of half its period, or through one:
+  /// a guess of that.
+  std::optional<Solution> collapse(const Solution& from, const Solution& to, double step) const;
 
  private:
-  /// Whether the period grows in the last step while the parameters move less than `slope` times as
-  /// fast.
-  bool period_grows(double slope, double most_change) const;
+  /// The relative growth of the period in the last step, if the orbit lingers and the parameters
+  /// move less than `slope` times as fast. Else 0.
+  double period_growth(double slope) const;
 
   Corrector& corrector_;
   const Atlas& known_;

@@ -1,4 +1,5 @@
 #include "dynamics/solutions/crossings.hpp"
+#include "dynamics/solutions/mesh.hpp"
 
 namespace chaosweep {
 namespace {
@@ -95,10 +96,13 @@ Path path_of(const Solution& solution, const Linearisation& linearisation) {
   Path path{solution.time(), {}, {}};
   double time = solution.phases.empty() ? 0 : solution.phases[0] * clock.period();
   Matrix joined;
+  int first = 0;
   for (int k = 0; k < solution.nodes(); time += clock.time(solution.length(k++))) {
     const Matrix own = linearisation.system.jacobian(k, size);
     joined = k > 0 ? product(own, joined, size) : own;
-    if (k == 0 || largest_entry(joined) > most_growth) {
+    if (k == 0 ||
+        std::max(largest_entry(joined), speed_ratio(linearisation, first, k + 1)) > most_growth) {
+      first = k;
       path.times.push_back(time);
       path.states.insert(path.states.end(), solution.node(k), solution.node(k) + size);
       joined = own;

@@ -62,7 +62,9 @@ std::vector<int> needed_nodes(const Solution& fine, const Linearisation& lineari
     const Matrix own = linearisation.system.jacobian(k % count, size);
     joined = product(own, joined, size);
     length += fine.length(k % count).amount;
-    if (is_clear(k) && (largest_entry(joined) > allowed_growth || length > longest)) {
+    if (is_clear(k) && (std::max(largest_entry(joined),
+                                 speed_ratio(linearisation, kept.back(), k + 1)) > allowed_growth ||
+                        length > longest)) {
       kept.push_back(k % count);
       joined = own;
       length = fine.length(k % count).amount;
@@ -117,11 +119,19 @@ Solution with_only(const Solution& fine, const std::vector<int>& kept) {
 
 }  // namespace
 
+double speed_ratio(const Linearisation& linearisation, int from, int to) {
+  const auto count = std::ssize(linearisation.speeds);
+  return count == 0 ? 0
+                    : linearisation.speeds[(to + count - 1) % count] /
+                          linearisation.speeds[(from + count - 1) % count];
+}
+
 double greatest_growth(const Solution& solution, const Linearisation& linearisation) {
   const CyclicSystem& system = linearisation.system;
   const auto size = static_cast<std::size_t>(solution.states());
   double growth = 0;
   for (int k = 0; k < system.nodes; ++k) {
+    growth = std::max(growth, speed_ratio(linearisation, k, k + 1));
     for (std::size_t i = 0; i < size; ++i) {
       growth = std::max(growth, largest_entry({system.block(k) + i * system.columns(), size}));
     }

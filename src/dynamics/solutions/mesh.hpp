@@ -6,6 +6,9 @@
 
 namespace chaosweep {
 
+/// The equations of an undriven orbit leave out the growth along it, which is that of its speed.
+double speed_ratio(const Linearisation& linearisation, int from, int to);
+
 /// The largest factor by which a segment magnifies a change of its first node.
 double greatest_growth(const Solution& solution, const Linearisation& linearisation);
 

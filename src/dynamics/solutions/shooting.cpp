@@ -74,10 +74,12 @@ ShootingModel::ShootingModel(Problem& source, PoincareSection own_section)
     }
   }
   std::vector<Expr> scale_leaves;
+  Expr unselected = graph.number(1);  // It keeps the guard away from 0 while no state is selected.
   for (int i = 0; i < space.states(); ++i) {
     scales.push_back(scale_leaves.emplace_back(model.scope.add_parameter(1)).index());
     const Expr selector = model.scope.add_parameter(0);
     selectors.push_back(selector.index());
+    unselected = unselected - selector;
     const Expr from =
         space.reference(i) < 0 ? graph.number(0) : graph.leaf(Op::state, space.reference(i));
     system.measured = system.measured + selector * (graph.leaf(Op::state, i) - from);
@@ -87,9 +89,12 @@ ShootingModel::ShootingModel(Problem& source, PoincareSection own_section)
     system.parameters[scales[i]] = system.parameters[selectors[i]] = {0, HUGE_VAL};
   }
   if (!model.is_map()) {
-    Event& surface = system.add_surface(time_derivative(system.measured, system.rates), 0);
+    Event& surface =
+        system.add_surface(time_derivative(system.measured, system.rates) + unselected, 0);
     surface.moving = system.measured;
-    surface.offset = graph.number(0);
+    surface.offset = unselected;
+    // That saves computing the rates at each launch. If it is wrong, the node counts as an extreme.
+    system.discrete[surface.side.index()] = graph.number(1);
     system.measured = model.unwrapped(system.measured);
   }
   system = with_plain_tangent(std::move(system), scale_leaves, meets_jumps(source));
@@ -246,6 +251,7 @@ std::optional<Linearisation> Shooting::assemble(const Request& request, std::siz
       const double time = solution.length(k).amount;
       std::transform(flow.begin(), flow.end(), &all_scales[(k + 1) % nodes * system.width],
                      flow.begin(), [&](double rate, double scale) { return time * rate / scale; });
+      result.speeds.push_back(largest_entry(flow) / time);
       shift_along_flow(system.block(k), columns, flow);
     }
     result.resets[k] =

@@ -49,6 +49,7 @@ struct Linearisation {
   double steps = 0;
   Vector flows =
       {};  ///< For an undriven orbit: the rates at the end of each segment, in their own units.
+  Vector speeds = {};  ///< The largest of each of those, in units of the scales.
 };
 
 /// A solution with what its equations say there.

@@ -63,7 +63,7 @@ export function isNew(container, content) {
   return differs;
 }
 
-/** @typedef {{colour: string, words: string}} LegendEntry */
+/** @typedef {{colour: string, words: string, shape?: string}} LegendEntry */
 
 /**
  * @param {string} id
@@ -71,8 +71,8 @@ export function isNew(container, content) {
  */
 export function showLegend(id, entries) {
   if (!isNew(element(id), entries)) return;
-  const items = entries.map(({ colour, words }) => {
-    const swatch = make("span", { class: "swatch" });
+  const items = entries.map(({ colour, words, shape = "" }) => {
+    const swatch = make("span", { class: `swatch ${shape}` });
     swatch.style.background = colour;
     return make("li", {}, swatch, words);
   });

@@ -31,8 +31,9 @@ export function addMaps(offers) {
 /**
  * The tables of a job that hold a kind's settings.
  * @param {import("./types.js").Kind} kind
+ * @param {boolean} withSkeleton
  */
-export function tablesRead(kind) {
+export function tablesRead(kind, withSkeleton) {
   const { analysis, section } = KINDS[kind];
-  return section ? [analysis, "section"] : [analysis];
+  return [analysis, ...(section ? ["section"] : []), ...(withSkeleton ? ["continuation"] : [])];
 }

@@ -1,11 +1,11 @@
 // The controls of the map: its analysis, axes, resolution and settings.
 
-import { element, isNew, make, offer, select } from "./dom.js";
+import { element, input, isNew, make, offer, select } from "./dom.js";
 import { KINDS, tablesRead } from "./kinds.js";
 import { axesFor, axisFor, presetOf, sweepable } from "./presets.js";
 import { clearProblem, showProblem } from "./problems.js";
 import { digitsFor, typed } from "./text.js";
-import { SIZES, without } from "./view.js";
+import { SIZES, allowsSkeleton, hasSkeleton, without } from "./view.js";
 
 /** @typedef {import("./types.js").Model} Model */
 /** @typedef {import("./types.js").Range} Range */
@@ -87,6 +87,9 @@ export class MapControls {
     /** @type {Map<string, HTMLInputElement>} By dotted key. */
     this.options = new Map();
     select("kind").addEventListener("change", () => this.chooseKind());
+    input("skeleton").addEventListener("change", () =>
+      app.change({ skeleton: input("skeleton").checked }),
+    );
     select("size").addEventListener("change", () =>
       app.change({ size: Number(select("size").value) }),
     );
@@ -166,18 +169,22 @@ export class MapControls {
       const names = (axes[d] ? sweepable(model) : model.states).map(({ name }) => name);
       row.show(names, axes[d]?.name ?? shown, axes[d] ?? range);
     });
-    if (isNew(element("options"), kind)) this.buildOptions();
+    const checked = hasSkeleton(this.app.view, model);
+    Object.assign(input("skeleton"), { checked, disabled: !allowsSkeleton(this.app.view, model) });
+    if (isNew(element("options"), [kind, checked])) this.buildOptions(checked);
     for (const [key, field] of this.options) {
       if (document.activeElement !== field) field.value = options[key] ?? "";
     }
   }
 
-  buildOptions() {
+  /** @param {boolean} withSkeleton */
+  buildOptions(withSkeleton) {
     const { view, opening } = this.app;
     this.options.clear();
-    const parts = [...tablesRead(view.kind), "integrator"].flatMap((table) => {
+    const parts = [...tablesRead(view.kind, withSkeleton), "integrator"].flatMap((table) => {
+      const hidden = ["continuation.along", view.kind === "diagram" ? "" : "bifurcation.keep"];
       const keys = Object.entries(opening.tables[table]).filter(
-        ([key]) => `${table}.${key}` !== "bifurcation.keep" || view.kind === "diagram",
+        ([key]) => !hidden.includes(`${table}.${key}`),
       );
       const rows = keys.map(([key, help]) => {
         const id = `${table}.${key}`;

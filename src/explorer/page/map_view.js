@@ -11,6 +11,7 @@ import { Plot } from "./plot.js";
 import { clearProblem, showProblem, showWarning } from "./problems.js";
 import { Scale, ticksOf } from "./scale.js";
 import { serial } from "./server.js";
+import { Skeleton } from "./skeleton.js";
 import { titleOf } from "./text.js";
 import { mapJob } from "./view.js";
 
@@ -46,6 +47,7 @@ export class MapView {
     this.redraw = onNextFrame(() => this.draw());
     this.compute = serial(() => this.begin());
 
+    this.skeleton = new Skeleton(this.redraw);
     this.pointer = new MapPointer(this);
     for (const name of ["focus", "blur"]) this.canvas.addEventListener(name, this.redraw);
     new ResizeObserver(this.redraw).observe(this.canvas);
@@ -53,7 +55,8 @@ export class MapView {
   }
 
   /** @param {Scene} scene */
-  show({ view: { kind, axes, shown } }) {
+  show(scene) {
+    const { kind, axes, shown } = scene.view;
     const layout = JSON.stringify([
       kind,
       axes.map(({ name, log }) => [name, !log]),
@@ -65,11 +68,13 @@ export class MapView {
     }
     this.redraw();
     this.compute();
+    this.skeleton.show(scene);
   }
 
   /** Unfinished work is restarted when the map is next shown. */
   stop() {
     this.work.abort();
+    this.skeleton.stop();
     if (this.busy) this.asked = "";
     clearProblem("map");
   }
@@ -192,9 +197,12 @@ export class MapView {
     const plot = new Plot(this.canvas, axis(across.name, across), vertical, hasBar ? 84 : 16);
     this.plot = plot;
     plot.inside(() => this.stack().forEach((layer) => layer.draw(plot)));
+    const names = view.axes.map(({ name }) => name);
+    const wraps = model.states.some(({ name, angle }) => name === view.shown && angle);
+    const keys = plot.inside(() => this.skeleton.draw(plot, names, wraps));
     if (latest?.scheme.bar) drawBar(plot, latest.scheme.bar);
     if (this.canvas.matches(":focus-visible")) drawCrosshair(plot);
-    if (latest || !this.busy) showLegend("legend", latest?.legend ?? []);
+    if (latest || !this.busy) showLegend("legend", [...(latest?.legend ?? []), ...keys]);
     this.pointer.pointAt(this.pointer.place);
   }
 }

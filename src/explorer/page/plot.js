@@ -206,14 +206,18 @@ export class Plot extends Sheet {
     return [this.x.pixel(x), this.y.pixel(y)];
   }
 
-  /** @param {() => void} draw */
+  /**
+   * @template T
+   * @param {() => T} draw
+   */
   inside(draw) {
     const { pen, x, y } = this;
     pen.save();
     pen.beginPath();
     pen.rect(x.first, y.last, x.last - x.first, y.first - y.last);
     pen.clip();
-    draw();
+    const result = draw();
     pen.restore();
+    return result;
   }
 }

@@ -3,7 +3,7 @@
 import { dialog, element, make, textarea } from "./dom.js";
 import { clearProblem, showProblem } from "./problems.js";
 import { ask } from "./server.js";
-import { jobWith, mapJob } from "./view.js";
+import { hasSkeleton, jobWith, mapJob } from "./view.js";
 
 /** @param {import("./main.js").App} app */
 export function watchSave(app) {
@@ -20,7 +20,7 @@ export function watchSave(app) {
     try {
       const request =
         view.tab === "map"
-          ? mapJob(view, model)
+          ? mapJob(view, model, hasSkeleton(view, model))
           : jobWith(view, model, { trajectory }, ["trajectory"]);
       textarea("toml").value = (await ask("toml", request)).header.toml;
     } catch (error) {

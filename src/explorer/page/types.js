@@ -64,6 +64,7 @@
  * @property {Range | null} range Of that axis; null to fit the points.
  * @property {Record<string, string>} options Such as "escape.duration": "20".
  * @property {number} size Points along each side of a map.
+ * @property {boolean} [skeleton] Branches and bifurcations are drawn over the map.
  * @property {MotionSetup} motion
  */
 

@@ -38,6 +38,7 @@ export function firstView(tables) {
     range: null,
     options: { ...preset?.options },
     size: 512,
+    skeleton: false,
     motion: plainMotion(),
   };
 }
@@ -51,6 +52,7 @@ export function viewOfJob(job) {
     ...firstView(job.tables),
     tables: structuredClone(job.tables),
     options: { ...job.options },
+    skeleton: job.analyses.includes("continuation"),
   };
   const swept = job.axes.filter((axis) => axis.from < axis.to);
   const finest = [...swept].sort((a, b) => b.points - a.points);
@@ -58,6 +60,7 @@ export function viewOfJob(job) {
   const kinds = job.analyses.map((name) =>
     name === "bifurcation" && drawn ? "diagram" : mapOf(name),
   );
+  if (view.skeleton) kinds.push(swept.length > 1 ? "period" : "diagram");
   const fitting = kinds.filter(
     (name) => name in KINDS && swept.length >= (name === "diagram" ? 1 : 2),
   );
@@ -123,6 +126,8 @@ export function tablesOf({ tab, tables, motion }) {
  */
 export function jobWith(view, model, more, read = []) {
   const settings = Object.entries(view.options)
+    // The view's own axes say along which parameter branches run.
+    .filter(([key]) => key !== "continuation.along")
     .filter(([key]) => [...read, "integrator"].includes(key.split(".")[0]))
     .filter(
       ([key, text]) => key !== "bifurcation.keep" || (view.kind === "diagram" && text !== "0"),
@@ -154,21 +159,55 @@ export function without(table, names) {
   return Object.fromEntries(Object.entries(table ?? {}).filter(([name]) => !names.includes(name)));
 }
 
-/**
- * @param {View} view
- * @param {Model} model
- */
-export function mapJob(view, model) {
+/** @param {View} view */
+function sweepOf(view) {
   const points = view.kind === "diagram" ? 2 * view.size : view.size;
-  const sweep = Object.fromEntries(
+  return Object.fromEntries(
     view.axes.map(({ name, from, to, log }) => [
       name,
       { from, to, points, ...(log && { scale: "log" }) },
     ]),
   );
+}
+
+/**
+ * @param {View} view
+ * @param {Model} model
+ * @param {boolean} withSkeleton
+ */
+export function mapJob(view, model, withSkeleton = false) {
   const { analysis } = KINDS[view.kind];
   const quick = view.kind === "diagram" ? {} : (model.quick[analysis] ?? {});
-  return jobWith(view, model, { sweep, [analysis]: quick }, tablesRead(view.kind));
+  const more = { sweep: sweepOf(view), [analysis]: quick, ...(withSkeleton && { continuation: {} }) };
+  return jobWith(view, model, more, tablesRead(view.kind, withSkeleton));
+}
+
+/**
+ * Branches run along parameters, so each axis must change the equations.
+ * @param {View} view
+ * @param {Model} model
+ */
+export function allowsSkeleton(view, model) {
+  return view.axes.every(
+    ({ name }) => model.knobs.find((knob) => knob.name === name)?.sets === "equations",
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {Model} model
+ */
+export function hasSkeleton(view, model) {
+  return Boolean(view.skeleton) && allowsSkeleton(view, model);
+}
+
+/**
+ * @param {View} view
+ * @param {Model} model
+ */
+export function skeletonJob(view, model) {
+  const read = KINDS[view.kind].section ? ["continuation", "section"] : ["continuation"];
+  return jobWith(view, model, { sweep: sweepOf(view), continuation: {} }, read);
 }
 
 /** @param {View} view */

@@ -26,6 +26,7 @@ else:
 FORMAT_VERSION = 1
 
 _REQUIRED_VARIABLES = {
+    "continuation": ("branch", "branch_unstable", "special_kind"),
     "bifurcation": ("status",),
     "basins": ("status", "basin", "capture_time"),
     "divergence": ("status", "divergence_time"),

@@ -8,10 +8,10 @@ import xarray as xr
 
 from chaosweep.figures import measures, selection
 from chaosweep.figures.caption import slice_values
-from chaosweep.figures.diagram import draw_diagram
+from chaosweep.figures.diagram import coloured_axis, draw_diagram
 from chaosweep.figures.names import position_of, velocity_of
 from chaosweep.figures.options import Options
-from chaosweep.figures.panels import Panel
+from chaosweep.figures.panels import Frame, Panel
 from chaosweep.figures.section import draw_section
 from chaosweep.result import job, table, words
 
@@ -62,8 +62,16 @@ def bifurcation_panels(
     data = selection.middle_slice(data, [x, *initial])
     overlaid = data["status"].size // data.sizes[x] // data.sizes.get("direction", 1)
     notes = slice_values(data) + thinned + (f"{overlaid} starts overlaid",) * (overlaid > 4)
+    draw = partial(draw_diagram, data=data, x=x, options=options)
+    coloured = "direction" in data.dims or coloured_axis(data, x) is not None
     return [
-        Panel(partial(draw_diagram, data=data, x=x, state=state, options=options), 0.62, x, notes)
+        Panel(
+            partial(draw, state=state),
+            0.62,
+            x,
+            notes,
+            frame=Frame(x, f"section_{state}", [data], coloured),
+        )
         for state in states or [_diagram_state(data)]
     ]
 

@@ -15,6 +15,8 @@ from chaosweep.result import words
 # The variables that had an index are kept under this prefix.
 WHOLE = "whole_"
 _SHOWN = 3
+# The prefixes of variables that hold states.
+_HOLDERS = ("trajectory", "section", "attractor", "branch", "floquet")
 
 Place = tuple[int, ...]
 
@@ -53,7 +55,7 @@ def with_elements(result: xr.Dataset, options: Options) -> tuple[xr.Dataset, Opt
         data.variables[f"{WHOLE}{name}"].attrs = {}
 
     def spelled_out(name: str) -> list[str]:
-        holders = (f"{prefix}_{name}" for prefix in ("trajectory", "section", "attractor"))
+        holders = (f"{prefix}_{name}" for prefix in _HOLDERS)
         subscripts = next((elements[each] for each in holders if each in elements), [""])
         return [name + subscript for subscript in subscripts]
 

@@ -21,6 +21,19 @@ MOST_FAMILY_MEMBERS = 6
 
 
 @dataclass(frozen=True)
+class Frame:
+    """What a panel's axes mean, so that another analysis can draw over it."""
+
+    # A swept name, and another or a variable.
+    x: str
+    y: str
+    # The slices of the sweep that it shows.
+    slices: Sequence[xr.Dataset]
+    # Whether its colours have meanings already.
+    coloured: bool = True
+
+
+@dataclass(frozen=True)
 class Panel:
     draw: Callable[[Axes], None]
     # Height over width.
@@ -33,6 +46,7 @@ class Panel:
     three_d: bool = False
     # The legend to draw if this panel comes first, because --panel left out the one that has it.
     key: Sequence[Entry] = ()
+    frame: Frame | None = None
 
 
 def field_panels(
@@ -53,7 +67,12 @@ def field_panels(
         return [curve_panel(data, field, long, short, options)]
     draw = partial(maps.draw_map, field=field, x=axes[0], y=axes[1], options=options)
     return [
-        Panel(partial(draw, data=part), 0.9, notes=slice_values(part))
+        Panel(
+            partial(draw, data=part),
+            0.9,
+            notes=slice_values(part),
+            frame=Frame(axes[0], axes[1], [part]),
+        )
         for part in selection.directions(data)
     ]
 
@@ -107,7 +126,8 @@ def curve_panel(
                 )
             )
     draw = partial(draw_curves, members=members, field=field, x=x, options=options)
-    return Panel(draw, 0.55, along=x, notes=slice_values(data))
+    frame = Frame(x, field.variable, parts)
+    return Panel(draw, 0.55, along=x, notes=slice_values(data), frame=frame)
 
 
 def _point_panels(data: xr.Dataset, field: Field, options: Options) -> list[Panel]:

@@ -10,6 +10,7 @@ from chaosweep.errors import InputError, unknown
 from chaosweep.figures import (
     bifurcation,
     compare,
+    continuation,
     decoration,
     elements,
     lyapunov,
@@ -76,6 +77,8 @@ def _all_panels(result: xr.Dataset, options: Options) -> list[Panel]:
         panels = _variable_panels(data, analyses, options)
     else:
         panels = _analysis_panels(data, analyses, options)
+    if "continuation" in analyses:
+        panels = continuation.with_skeleton(data, panels, options)
     if not panels:
         raise InputError("the result holds nothing to draw")
     return panels
@@ -100,7 +103,11 @@ def _analysis_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
 
 
 def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) -> list[Panel]:
-    prefixes = {"bifurcation": "section_", "trajectory": "trajectory_"}
+    prefixes = {
+        "bifurcation": "section_",
+        "continuation": "branch_max_",
+        "trajectory": "trajectory_",
+    }
     known = {name: name for name in _swept_variables(data)}
     for analysis in reversed(analyses):
         prefix = prefixes.get(analysis)
@@ -120,6 +127,8 @@ def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
     panels: list[Panel] = []
     if states := [n.removeprefix("section_") for n in chosen if n.startswith("section_")]:
         panels += bifurcation.bifurcation_panels(data, options, states)
+    if ranged := [n.removeprefix("branch_max_") for n in chosen if n.startswith("branch_max_")]:
+        panels += continuation.branch_panels(data, options_after(panels, options), ranged)
     if traced := [n.removeprefix("trajectory_") for n in chosen if n.startswith("trajectory_")]:
         panels += trajectory_panels(data, options_after(panels, options), traced)
     for name in chosen:
