@@ -122,12 +122,13 @@ void Flow::post_step(double* variables, const double* parameters, double time) c
 }
 
 void Flow::run(Orbits& orbits, Monitor& monitor, std::int64_t budget) const {
+  if (std::ranges::all_of(orbits.records_, &kernel::Orbit::finished)) {
+    return;
+  }
+  // Finished orbits count too, so that their samples stay in place when others are resumed.
   int stops = 0;
   for (const kernel::Orbit& record : orbits.records_) {
-    stops = std::max(stops, record.finished ? 0 : record.segment.stops);
-  }
-  if (stops == 0) {
-    return;
+    stops = std::max(stops, record.segment.stops);
   }
   orbits.sample_stride = stops * (kernel::sample_header + orbits.variable_count);
   if (orbits.samples.size() < orbits.size() * orbits.sample_stride) {

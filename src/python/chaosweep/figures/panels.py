@@ -126,7 +126,7 @@ def curve_panel(
                 )
             )
     draw = partial(draw_curves, members=members, field=field, x=x, options=options)
-    frame = Frame(x, field.variable, parts)
+    frame = Frame(x, field.variable, parts, coloured=len(members) > 1)
     return Panel(draw, 0.55, along=x, notes=slice_values(data), frame=frame)
 
 

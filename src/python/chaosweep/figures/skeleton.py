@@ -26,10 +26,11 @@ _KINDS = {
     5: ("Hopf", "P", 3),
 }
 _DASHES = (0, (3.5, 2))
-# A branch that is stable over less of the range than this leaves no trace in a diagram.
-_LEAST_STABLE_SHARE = 0.003
-# Among more branches than this, the minor ones are drawn faintly.
+# Among more branches than this, only the major ones stand out.
 _FEW_BRANCHES = 12
+# The shares of the range over which a branch must be stable to be major, and to get its markers.
+_MAJOR_SHARE = 0.02
+_MARKED_SHARE = 0.003
 
 
 def along(data: xr.Dataset) -> str:
@@ -59,7 +60,8 @@ def draw_branches(
     counts = np.isfinite(heights).sum(axis=1)
     joined = (np.diff(numbers) == 0) & (np.diff(counts) == 0) & shown[1:]
     solid = stable[:-1] & stable[1:]
-    major = _major(data, x, joined & solid, shown)
+    shares = _stable_shares(data, x, joined & solid, shown)
+    major = shares >= _MAJOR_SHARE
     inks = (colour or theme.line(0), colour or theme.line(1))
     entries: list[Entry] = []
     for chords, label, style in (
@@ -88,7 +90,7 @@ def draw_branches(
             # A minor branch does not widen the view.
             (ax.add_artist if label == "minor" else ax.add_line)(line)
             entries += [(line, label)] * (label != "minor")
-    return entries + _draw_special_points(ax, data, x, heights, shown & major)
+    return entries + _draw_special_points(ax, data, x, heights, shown & (shares >= _MARKED_SHARE))
 
 
 def draw_curves(ax: Axes, data: xr.Dataset, x: str, y: str, *, over_map: bool) -> list[Entry]:
@@ -96,7 +98,7 @@ def draw_curves(ax: Axes, data: xr.Dataset, x: str, y: str, *, over_map: bool) -
     across, up = data[f"curve_{x}"].values, data[f"curve_{y}"].values[:, None]
     stable = data["curve_unstable"].values == 0
     joined, solid = np.diff(data["curve"].values) == 0, stable[:-1] & stable[1:]
-    halo = [withStroke(linewidth=1.7, foreground=theme.ink())] if over_map else []
+    halo = [withStroke(linewidth=1.25, foreground=theme.ink())] if over_map else []
     entries: list[Entry] = []
     for kind, (name, _, colour) in _KINDS.items():
         own = joined & (data["curve_kind"].values[1:] == kind)
@@ -107,30 +109,35 @@ def draw_curves(ax: Axes, data: xr.Dataset, x: str, y: str, *, over_map: bool) -
         ax.plot(*points.T, color=ink, linewidth=0.4, linestyle=_DASHES, gid=f"unstable {name}")
         points = _polyline(across, up, own & solid)
         (line,) = ax.plot(
-            *points.T, color=ink, linewidth=0.9, path_effects=halo, zorder=3, gid=name
+            *points.T, color=ink, linewidth=0.75, path_effects=halo, zorder=3, gid=name
         )
         entries.append((line, name))
     if (joined & ~solid).any():
         sample = Line2D([], [], color=theme.GUIDE, linewidth=0.6, linestyle=_DASHES)
-        entries.append((sample, "of an unstable solution"))
+        entries.append((sample, "unstable"))
     return entries
 
 
-def _major(data: xr.Dataset, x: Reals, stable_chords: Mask, shown: Mask) -> Mask:
-    """The samples of the branches that have period 1, or are stable over a visible stretch."""
+def _stable_shares(data: xr.Dataset, x: Reals, stable_chords: Mask, shown: Mask) -> Reals:
+    """For each sample, the share of the range over which its branch is stable.
+
+    It counts as 1 among few branches, and for rest points and period 1.
+    """
     numbers = data["branch"].values
     if len(np.unique(numbers[shown])) <= _FEW_BRANCHES:
-        return shown
+        return np.ones(len(x))
     place = np.log(np.abs(x)) if data[along(data)].attrs.get("scale") == "log" else x
     widths = np.bincount(numbers[1:], np.abs(np.diff(place)) * stable_chords, numbers[-1] + 1)
-    wide = widths[numbers] >= _LEAST_STABLE_SHARE * np.ptp(place)
-    return np.isin(numbers, numbers[wide | (data["branch_period"].values <= 1)])
+    shares: Reals = widths[numbers] / np.ptp(place)
+    return np.where(data["branch_period"].values <= 1, 1, shares)
 
 
 def _draw_special_points(
     ax: Axes, data: xr.Dataset, x: Reals, heights: Reals, shown: Mask
 ) -> list[Entry]:
-    """One that bounds a stable solution is filled. That of a cycle is marked at each height."""
+    """One that bounds a stable solution is filled. Of more than two heights, the top is marked."""
+    if heights.shape[1] > 2:
+        heights = np.fmax.reduce(heights, axis=1, keepdims=True)
     samples, kinds = data["special_sample"].values, data["special_kind"].values
     stable = data["special_unstable"].values == 0
     seen = shown[samples] & np.isfinite(heights[samples]).any(axis=1)
