@@ -110,7 +110,7 @@ class Floquet final : public Analysis {
     if (!found) {
       throw InputError("[floquet] has found no solution at this point");
     }
-    return path_of(found->solution, found->linearisation);
+    return path_of(*options_.model, *found);
   }
 
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {

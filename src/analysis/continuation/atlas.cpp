@@ -126,7 +126,7 @@ bool Atlas::lies_on(const Chord& chord, const BranchSample& sample,
       return false;
     }
   }
-  if (sample.turns != b.turns) {
+  if (sample.turns != b.turns && !plane_.problem().model.is_map()) {
     return false;
   }
   const bool same_returns = a.returns() == b.returns() && a.returns() == sample.returns() &&

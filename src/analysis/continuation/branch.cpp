@@ -41,8 +41,9 @@ std::span<const std::string_view> special_kind_names() {
 }
 
 std::span<const std::string_view> ending_names() {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"range", "known_branch", "growing_period", "no_convergence", "grazing", "unbounded"});
+  static constexpr auto names =
+      std::to_array<std::string_view>({"range", "known_branch", "growing_period", "no_convergence",
+                                       "grazing", "unbounded", "continuum"});
   return names;
 }
 
@@ -71,7 +72,7 @@ std::optional<BranchSample> sample_of(Shooting& shooting, const Plane& plane, co
                       ranges->high,
                       {},
                       scales,
-                      path_of(solution, solved.linearisation)};
+                      path_of(shooting.model(), solved)};
   sample.period = solution.kind == Solution::Kind::rest ? 0 : std::max(sample.returns(), 1);
   for (int i = 0; i < space.states(); ++i) {
     if (space.is_angle(i)) {
@@ -80,6 +81,10 @@ std::optional<BranchSample> sample_of(Shooting& shooting, const Plane& plane, co
       const double whole = turn * std::floor((sample.low[i] + sample.high[i]) / (2 * turn) + 0.5);
       sample.low[i] = rotates ? -turn / 2 : sample.low[i] - whole;
       sample.high[i] = rotates ? turn / 2 : sample.high[i] - whole;
+      if (plane.problem().model.is_map()) {
+        // Its angles jump, so how far they reach depends on which turn each iterate is counted in.
+        sample.low[i] = sample.high[i] = std::nan("");
+      }
     } else if (space.is_circular(i)) {
       sample.low[i] = sample.high[i] = std::nan("");
     }

@@ -17,7 +17,8 @@ enum class Ending : std::uint8_t {
   growing_period,
   no_convergence,
   grazing,
-  unbounded
+  unbounded,
+  continuum
 };
 
 /// Their names, from the value 1 on.
@@ -36,7 +37,8 @@ struct BranchSample {
   int unstable;
   double time;
   Vector points;  ///< On the section.
-  /// Of each state. Those of an angle that rotates are -pi and pi, and a clock has none.
+  /// Of each state. Those of an angle that rotates are -pi and pi, and a clock or a map's angle has
+  /// none.
   Vector low;
   Vector high;
   Vector turns;  ///< Of each angle.

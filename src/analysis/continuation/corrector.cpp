@@ -1,6 +1,7 @@
 #include "analysis/continuation/corrector.hpp"
 
 #include <numeric>
+#include <utility>
 #include "dynamics/solutions/mesh.hpp"
 
 namespace chaosweep {
@@ -16,8 +17,7 @@ void Corrector::measure(const Solution& solution) {
 }
 
 void Corrector::adapt(Solved& solved, std::span<Vector> directions) {
-  const bool has_resets =
-      std::ranges::any_of(solved.linearisation.resets, [](int count) { return count > 0; });
+  const bool has_resets = solved.linearisation.all_resets() > 0;
   // An error can grow and shrink again within a segment, which only cutting it shows.
   constexpr int review_interval = 12;
   const bool is_due =
@@ -140,7 +140,12 @@ std::optional<Linearisation> Corrector::linearise(const Solution& solution) {
             .initial,
         place);
   }
-  return shooting_.linearise({solution, scales_, variations});
+  std::optional<Linearisation> linearisation = shooting_.linearise({solution, scales_, variations});
+  if (linearisation) {
+    const int before = std::exchange(resets_, linearisation->all_resets());
+    reset_changes_ += before >= 0 && before != resets_ ? 1 : 0;
+  }
+  return linearisation;
 }
 
 std::vector<Vector> Corrector::rows_of(const Solution& solution, const Linearisation& linearisation,

@@ -14,8 +14,12 @@ class Corrector {
 
   Shooting& shooting() const { return shooting_; }
   const Plane& plane() const { return plane_; }
+  std::size_t free_parameters() const { return free_.size(); }
   const Scales& floor() const { return floor_; }
   const Scales& state_scales() const { return state_scales_; }
+
+  /// How often a trial has had another number of resets than the one before.
+  int reset_changes() const { return reset_changes_; }
 
   /// Takes the scales from a solution. All that follows is for solutions with the same nodes.
   void measure(const Solution& solution);
@@ -73,6 +77,8 @@ class Corrector {
   Vector weights_;  ///< Of each entry's square.
   double settled_growth_ = 0;
   int adaptations_ = 0;
+  int resets_ = -1;
+  int reset_changes_ = 0;
 };
 
 }  // namespace chaosweep

@@ -68,7 +68,7 @@ class BranchFollower {
     step_ = length;
     const Vector normal = edge < 0 ? tangent_ : corrector_.unit(0);
     std::optional<Solved> next = corrector_.correct(guess, {&normal, 1});
-    if (!next || corrector_.margin(next->solution) < 0 || trail_.grazes(here_, *next)) {
+    if (!next || corrector_.margin(next->solution) < 0 || trail_.grazes(here_, *next, step_)) {
       return false;
     }
     const Vector chord =

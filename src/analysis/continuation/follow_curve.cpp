@@ -16,13 +16,20 @@ struct Heading {
 
 /// From differences just beside the special point, where the surface is regular.
 std::optional<Heading> first_heading(Corrector& corrector, const Start& start, int axis) {
-  constexpr double offset = 1e-4;
   const Critical critical = critical_of(start.kind);
   Vector on_line = start.tangent;
   on_line.insert(on_line.end() - axis, 0);
   std::array normals{corrector.normalised(on_line), corrector.unit(1 - axis)};
-  const std::optional<Solved> base =
-      corrector.correct(corrector.moved(start.solution, normals[0], offset), normals);
+  const auto beside_by = [&](double length) {
+    return corrector.correct(corrector.moved(start.solution, normals[0], length), normals);
+  };
+  double offset = 1e-4;
+  std::optional<Solved> base = beside_by(offset);
+  // In a narrow window a multiplier changes by much more than 1 in that length.
+  while (offset > 1e-8 && (!base || (!base->stability.at_rest &&
+                                     !(std::abs(base->stability.test(critical)) < 0.01)))) {
+    base = beside_by(offset /= 10);
+  }
   const std::optional<Vector> off_line =
       base ? corrector.tangent(*base, normals, {0, 1}) : std::nullopt;
   if (!off_line) {
@@ -85,8 +92,11 @@ class CurveFollower {
   /// The secant method. Each trial aims a little past the zero, where a branch point is singular,
   /// and the last two are interpolated.
   std::optional<Zero> find_zero(const Solution& guess, Heading heading) {
-    constexpr int most_trials = 6;
-    const double past = std::max(2e-3 * step_, 2e-6);
+    constexpr int most_trials = 8;
+    // In a narrow window a multiplier changes fast, and is linear only over a small change.
+    const double past =
+        std::min(std::max(2e-3 * step_, 2e-6),
+                 here_.stability.at_rest ? HUGE_VAL : 3e-4 / std::abs(heading.slope));
     const std::array normals = heading.directions;
     std::optional<Solved> last =
         corrector_.correct(corrector_.moved(guess, heading.across(), 5 * past), normals);
@@ -139,7 +149,8 @@ class CurveFollower {
     std::optional<Solved> next = zero && corrector_.margin(zero->solution) >= 0
                                      ? corrector_.evaluate(zero->solution)
                                      : std::nullopt;
-    if (!next || next->linearisation.system.residual() > 1e-6 || trail_.grazes(here_, *next)) {
+    if (!next || next->linearisation.system.residual() > 1e-6 ||
+        trail_.grazes(here_, *next, step_)) {
       return false;
     }
     const Vector chord =

@@ -4,9 +4,27 @@
 #include "analysis/continuation/branch.hpp"
 #include "dynamics/solutions/mesh.hpp"
 #include "input/text.hpp"
+#include "model/random.hpp"
 
 namespace chaosweep {
 namespace {
+
+/// In units of the scales: how far the stored nodes may lie from the true ones.
+constexpr double node_error = 3e-8;
+constexpr int sensitivity_trials = 8;
+/// How far from its critical value a special point's multiplier may lie.
+constexpr double multiplier_reach = 1e-4;
+
+/// Whether a multiplier near the unit circle moves by more than that.
+bool moves_across(const Stability& from, const Stability& to) {
+  for (std::size_t k = 0; k < std::min(from.values.size(), to.values.size()); ++k) {
+    if (std::abs(from.growth(from.values[k])) < 1 &&
+        std::abs(modulus(to.values[k]) - modulus(from.values[k])) > multiplier_reach) {
+      return true;
+    }
+  }
+  return false;
+}
 
 /// Whether a value lies within `reach` of where a special point of this kind has one.
 bool is_critical(const Stability& stability, SpecialKind kind, double reach) {
@@ -57,18 +75,38 @@ class StoredSkeleton final : public ListedSolutions {
     const Scales floor = guess_at(shooting.field(), solution.initial).floor;
     solution.initial.move_to(solution.node(0));
     const Scales scales = shooting.state_scales(solution, floor);
-    std::optional<Linearisation> linearisation =
-        shooting.linearise({solution, shooting.value_scales(solution, scales)});
-    if (!linearisation) {
+    const Vector value_scales = shooting.value_scales(solution, scales);
+    const auto solve = [&](const Solution& nodes) {
+      std::optional<Linearisation> linearisation = shooting.linearise({nodes, value_scales});
+      return linearisation
+                 ? std::optional(Solved{nodes, *linearisation, stability_of(nodes, *linearisation)})
+                 : std::nullopt;
+    };
+    const std::optional<Solved> solved = solve(solution);
+    if (!solved) {
       return Verdict::differs;
     }
-    const double allowed = 1e-6 + 1e-7 * greatest_growth(solution, *linearisation);
-    const Solved solved{solution, *linearisation, stability_of(solution, *linearisation)};
-    const std::optional<BranchSample> sample = sample_of(shooting, plane_, solved, scales);
-    return sample && linearisation->system.residual() <= allowed &&
-                   has_shape(number, *sample, 100 * allowed) && has_stability(number, solved)
-               ? Verdict::agrees
-               : Verdict::differs;
+    const double residual = solved->linearisation.system.residual();
+    const double allowed = 1e-6 + 1e-7 * greatest_growth(solution, solved->linearisation);
+    const std::optional<BranchSample> sample = sample_of(shooting, plane_, *solved, scales);
+    const bool closes = sample && residual <= allowed && has_shape(number, *sample, 100 * allowed);
+    if (closes && has_stability(number, *solved)) {
+      return Verdict::agrees;
+    }
+    // Near a graze, or in a very narrow window, the nodes' own small errors may be to blame.
+    Random random(number);
+    for (int trial = 0; trial < sensitivity_trials && !solved->stability.at_rest; ++trial) {
+      Solution moved = solution;
+      for (std::size_t i = 0; i < moved.values.size(); ++i) {
+        moved.values[i] += node_error * random.between(-1, 1) * value_scales[i];
+      }
+      const std::optional<Solved> other = solve(moved);
+      if (!other || std::abs(other->linearisation.system.residual() - residual) > allowed ||
+          (closes && moves_across(solved->stability, other->stability))) {
+        return Verdict::not_comparable;
+      }
+    }
+    return Verdict::differs;
   }
 
   std::vector<std::string> keys() const override {
@@ -213,7 +251,7 @@ class StoredSkeleton final : public ListedSolutions {
                                                            .at(solution.initial, solution.node(0))
                                                            .rates) +
                                    1e3 * stability.noise(0)
-                             : 1e-4;
+                             : multiplier_reach;
     const auto count_above = [&](double level) {
       return static_cast<double>(std::ranges::count_if(
           stability.values,

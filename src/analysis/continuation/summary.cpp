@@ -101,6 +101,7 @@ void add_endings(const Plane& plane, const StoredTables& tables, const std::stri
        {std::pair{Ending::growing_period, "the period grows without bound"},
         {Ending::grazing, "the orbit grazes"},
         {Ending::unbounded, "the solution grows without bound"},
+        {Ending::continuum, "the solution is one of a continuum"},
         {Ending::no_convergence, "it cannot be followed further"}}) {
     std::size_t count = 0;
     for (std::size_t end = 0; end < ends.size(); ++end) {

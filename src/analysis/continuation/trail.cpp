@@ -1,18 +1,14 @@
 #include "analysis/continuation/trail.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace chaosweep {
 namespace {
 
 constexpr int most_samples = 4000;
-
-int reset_count(const Solved& solved) {
-  // An orbit that bounces until it sticks has as many impacts as rounding leaves it.
-  constexpr int chatter = 16;
-  return std::min(
-      std::reduce(solved.linearisation.resets.begin(), solved.linearisation.resets.end()), chatter);
-}
+/// A branch passes through a fold or a branch point in fewer samples than this.
+constexpr int continuum_samples = 8;
 
 /// Whether an orbit all but stops somewhere, as one near a homoclinic orbit does. In a canard
 /// explosion the parameter stalls too, but the slow states keep moving.
@@ -56,7 +52,8 @@ void Trail::begin(BranchSample first) {
   first_ = std::ssize(samples_);
   samples_.push_back(std::move(first));
   end_ = first_ + 1;
-  on_known_ = on_own_ = 0;
+  on_known_ = on_own_ = on_continuum_ = 0;
+  reset_changes_ = corrector_.reset_changes();
   grazed_at_ = -1;
 }
 
@@ -73,6 +70,12 @@ bool Trail::add(const Solved& solved, std::optional<int> unstable) {
   on_known_ = match != Atlas::Match::none && may_meet ? on_known_ + 1 : 0;
   on_own_ = own_.match(*sample, &last()) != Atlas::Match::none ? on_own_ + 1 : 0;
   lingers_ = lingers(solved, *sample);
+  on_continuum_ = solved.stability.is_isolated() ? 0 : on_continuum_ + 1;
+  nearly_neutral_ =
+      !solved.stability.at_rest && std::abs(solved.stability.test(Critical::steady)) < 1e-5;
+  if (std::exchange(reset_changes_, corrector_.reset_changes()) != corrector_.reset_changes()) {
+    grazed_at_ = size();
+  }
   samples_.push_back(std::move(*sample));
   end_ = std::ssize(samples_);
   // The latest chord is left out, since a short step ends near it.
@@ -105,6 +108,10 @@ std::optional<Ending> Trail::ending() {
   if (on_known_ >= meeting_chords) {
     return Ending::known_branch;
   }
+  if (on_continuum_ >= continuum_samples && is_branch()) {
+    end_ -= on_continuum_ - 1;
+    return Ending::continuum;
+  }
   // An orbit that passes a saddle many times needs ever shorter steps, and is given up sooner.
   if (const double growth = period_growth(0.02);
       period_growth(1e-6) > 0 || (growth > 0 && growth < 4e-3)) {
@@ -119,15 +126,21 @@ std::optional<Ending> Trail::ending() {
   return size() < most_samples ? std::nullopt : std::optional(Ending::no_convergence);
 }
 
-bool Trail::grazes(const Solved& from, const Solved& to) {
-  const bool grazed = reset_count(from) != reset_count(to) ||
+bool Trail::grazes(const Solved& from, const Solved& to, double step) {
+  // An orbit that bounces until it sticks has as many impacts as rounding leaves it. Its steps are
+  // short only where it no longer sticks, and grazes again and again.
+  constexpr int chatter = 16;
+  const auto [fewer, more] =
+      std::minmax({from.linearisation.all_resets(), to.linearisation.all_resets()});
+  const bool grazed = (fewer < chatter ? fewer != more : step < 1e-4) ||
                       !is_admissible(corrector_.shooting().field(), to.solution);
   grazed_at_ = grazed ? size() : grazed_at_;
   return grazed;
 }
 
 Ending Trail::failure(const Solution& last_solution) const {
-  if (grazed_at_ >= 0 && size() - grazed_at_ < 8) {
+  if ((grazed_at_ > 0 && own_.distance(samples_[first_ + grazed_at_ - 1], last()) < 0.01) ||
+      reset_changes_ != corrector_.reset_changes()) {
     return Ending::grazing;
   }
   if (period_growth(0.02) > 0) {
@@ -137,8 +150,10 @@ Ending Trail::failure(const Solution& last_solution) const {
       0.99 * last_solution.initial.bound) {
     return Ending::unbounded;
   }
-  return size() > 1 && corrector_.margin(last_solution) < 1e-5 ? Ending::range
-                                                               : Ending::no_convergence;
+  if (size() > 1 && corrector_.margin(last_solution) < 1e-5) {
+    return Ending::range;
+  }
+  return nearly_neutral_ && is_branch() ? Ending::continuum : Ending::no_convergence;
 }
 
 std::optional<Solution> Trail::collapse(const Solution& from, const Solution& to,

@@ -44,7 +44,7 @@ class Trail {
   std::optional<Ending> ending();
 
   /// Whether a step has gained or lost an impact, or has taken a rest point through a wall.
-  bool grazes(const Solved& from, const Solved& to);
+  bool grazes(const Solved& from, const Solved& to, double step);
   /// Why a half ends whose steps have become too short.
   Ending failure(const Solution& last) const;
 
@@ -53,6 +53,8 @@ class Trail {
   std::optional<Solution> collapse(const Solution& from, const Solution& to, double step) const;
 
  private:
+  /// All along a curve of folds or of branch points a multiplier is 1.
+  bool is_branch() const { return corrector_.free_parameters() == 1; }
   /// The relative growth of the period in the last step, if the orbit lingers and the parameters
   /// move less than `slope` times as fast. Else 0.
   double period_growth(double slope) const;
@@ -65,8 +67,11 @@ class Trail {
   std::ptrdiff_t end_ = 0;
   int on_known_ = 0;
   int on_own_ = 0;
-  int grazed_at_ = -1;  ///< The size of the half when a step last grazed.
+  int grazed_at_ = -1;     ///< The size of the half when a step last grazed.
+  int reset_changes_ = 0;  ///< The corrector's, at the last sample.
+  int on_continuum_ = 0;
   bool lingers_ = false;
+  bool nearly_neutral_ = false;
 };
 
 /// Joins two halves that begin with the same sample.

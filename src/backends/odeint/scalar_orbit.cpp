@@ -22,6 +22,8 @@ using kernel::Status;
 
 /// Roots this close together, as a fraction of a step, are one.
 constexpr double negligible = 1e-8;
+/// So many roots of a surface at one instant are rounding errors.
+constexpr int jitter_roots = 4;
 
 template <class T>
 class ScalarOrbit {
@@ -391,9 +393,13 @@ class ScalarOrbit {
   Root first_root(const Vector& before, T length, T wanted) {
     const Vector after = model_.events(inputs(end_.data(), time() + length));
     Root first{length};
+    // At rest a surface's function is only rounding errors, and has a root at every instant. A
+    // surface changes no state, so one step may pass over it.
+    const bool jitters = orbit_.chatter >= jitter_roots && only_surfaces_;
+    orbit_.chatter = jitters ? 0 : orbit_.chatter;
     for (int e = 0; e < events(); ++e) {
       const Event& event = system_.events[e];
-      if (event.outcome == Outcome::none ||
+      if (event.outcome == Outcome::none || (jitters && event.outcome == Outcome::record) ||
           (event.outcome == Outcome::exit && orbit_.segment.watch != kernel::Watch::exits)) {
         continue;
       }
@@ -437,6 +443,7 @@ class ScalarOrbit {
     Inputs<T> here = inputs(variables_.data(), time());
     const Vector values = model_.events(here);
     const Outcome outcome = fires(root, values, wanted) ? event.outcome : Outcome::none;
+    only_surfaces_ = (only_surfaces_ || orbit_.chatter == 0) && event.outcome == Outcome::record;
     const T time_scale = std::min(wanted, elapsed());
     const T progress = 64 * T(negligible) * time_scale;
     if (outcome == Outcome::fail ||
@@ -522,6 +529,7 @@ class ScalarOrbit {
   /// Odeint works on the states and guards divided by these powers of two.
   Vector scales_;
   bool scales_fit_ = false;
+  bool only_surfaces_ = true;  ///< The roots that chatter now are all those of a surface.
   ScalarSystem<T> equations_;
 };
 

@@ -89,7 +89,8 @@ Vector section_points_of(Shooting& shooting, const Solution& solution) {
   return points;
 }
 
-Path path_of(const Solution& solution, const Linearisation& linearisation) {
+Path path_of(const ShootingModel& model, const Solved& solved) {
+  const auto& [solution, linearisation, stability] = solved;
   constexpr double most_growth = 1e4;
   const Clock& clock = solution.initial.clock;
   const int size = solution.states();
@@ -100,7 +101,7 @@ Path path_of(const Solution& solution, const Linearisation& linearisation) {
   for (int k = 0; k < solution.nodes(); time += clock.time(solution.length(k++))) {
     const Matrix own = linearisation.system.jacobian(k, size);
     joined = k > 0 ? product(own, joined, size) : own;
-    if (k == 0 ||
+    if (k == 0 || model.problem.model.is_map() ||
         std::max(largest_entry(joined), speed_ratio(linearisation, first, k + 1)) > most_growth) {
       first = k;
       path.times.push_back(time);

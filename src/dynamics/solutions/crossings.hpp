@@ -16,8 +16,9 @@ struct Path {
   Vector states;
 };
 
-/// With as few nodes as keep the growth of an error from one to the next below about 1e4.
-Path path_of(const Solution& solution, const Linearisation& linearisation);
+/// With as few nodes as keep the growth of an error from one to the next below about 1e4. A map
+/// keeps every iterate.
+Path path_of(const ShootingModel& model, const Solved& solved);
 
 /// The path as a solution of these parameters.
 Solution solution_of(const Path& path, const InitialCondition& initial);

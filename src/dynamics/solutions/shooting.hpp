@@ -6,6 +6,8 @@
 // it follows from that. So no phase condition is needed.
 #pragma once
 
+#include <numeric>
+
 #include "dynamics/section.hpp"
 #include "dynamics/solutions/cyclic.hpp"
 #include "dynamics/solutions/projection.hpp"
@@ -42,6 +44,8 @@ struct Variation {
 
 /// Each value counts in units of its scale.
 struct Linearisation {
+  int all_resets() const { return std::reduce(resets.begin(), resets.end()); }
+
   CyclicSystem system;
   int projected = 0;        ///< The directions that are taken out.
   double rate = 1;          ///< For a rest point: its equations are divided by this.

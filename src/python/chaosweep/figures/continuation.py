@@ -72,7 +72,7 @@ def _telling_state(data: xr.Dataset) -> str:
     def says_little(state: str) -> tuple[bool, bool]:
         winding = data.get(f"branch_winding_{state}")
         high = data[f"branch_max_{state}"].values
-        varies = bool((np.abs(high - high[:1]) > 0).any())
+        varies = bool(data.attrs.get("map") or (np.abs(high - high[:1]) > 0).any())
         return not varies, winding is not None and bool((np.abs(winding.values) > 0).any())
 
     return min(words(data, "states"), key=says_little)
