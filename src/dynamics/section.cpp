@@ -95,6 +95,11 @@ void PoincareSection::select_surface(int surface, InitialCondition& initial) con
   }
 }
 
+bool PoincareSection::drifts(int surface) const {
+  const int pass = surface - (space_.states() - static_cast<int>(space_.angles().size()));
+  return kind_ == Kind::automatic && pass >= 0 && space_.reference(space_.angles()[pass / 2]) >= 0;
+}
+
 int PoincareSection::next_surface(int surface, const double* from, const double* to) const {
   const int first_angle = space_.states() - static_cast<int>(space_.angles().size());
   for (int a = 0; a < std::ssize(space_.angles()); ++a) {

@@ -42,6 +42,9 @@ class PoincareSection {
   /// The automatic surfaces are numbered: the maxima of each state that is not an angle, and then
   /// each angle's passes through 0, forwards and backwards. Every orbit begins with number 0.
   void select_surface(int surface, InitialCondition& initial) const;
+  /// Whether an automatic surface is that of an angle which shares a common shift with others. The
+  /// number of returns to it then depends on that shift.
+  bool drifts(int surface) const;
   /// The surface to try for an orbit that moved between two points without crossing its own; -1 if
   /// none is left.
   int next_surface(int surface, const double* from, const double* to) const;

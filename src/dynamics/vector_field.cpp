@@ -85,7 +85,12 @@ double VectorField::reduced(int state, const std::vector<double>& values, int st
 
 double VectorField::speed(const InitialCondition& initial, const double* point,
                           const Scales& scales) const {
-  const std::vector<double> inverse_times = scales_.at(initial, point).rates;
+  std::vector<double> inverse_times = scales_.at(initial, point).rates;
+  // The only feedback on a state may pass through another that has died out.
+  const double slowest = 1e-12 * std::ranges::max(inverse_times);
+  for (double& inverse_time : inverse_times) {
+    inverse_time = std::max(inverse_time, slowest);
+  }
   double fastest = 0;
   for (int phase = 0; phase < (initial.clock.driven() ? 4 : 1); ++phase) {
     const std::vector<double> values = rates(initial, point, 0.27 * phase * initial.clock.period());

@@ -29,6 +29,11 @@ class VectorField {
   std::vector<double> rates(const InitialCondition& initial, const double* point,
                             double elapsed = 0) const;
 
+  /// The summed sizes of the terms of each rate.
+  std::vector<double> rate_sizes(const InitialCondition& initial, const double* point) const {
+    return rate_sizes_(Inputs<double>{initial.parameters.data(), point, initial.time});
+  }
+
   Matrix jacobian(const InitialCondition& initial, const double* point) const {
     return jacobian_({initial.parameters.data(), point, initial.time});
   }

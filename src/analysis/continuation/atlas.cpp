@@ -172,7 +172,8 @@ bool Atlas::has_stable(const Place& place, int period, const Vector& point) cons
         near = space_.distance(end->point(k), point.data(), end->scales.data()) <=
                chord.length + slack;
       }
-      return near && end->period == period;
+      // Angles that turn together make a cycle of period 1, though their differences are at rest.
+      return near && (end->period == period || (end->period == 0 && period == 1));
     };
     return chord.a->unstable + chord.b->unstable == 0 && place[axis_] >= low &&
            place[axis_] <= high && (passes(chord.a) || passes(chord.b));

@@ -123,7 +123,8 @@ double Corrector::margin(const Solution& solution) const {
 }
 
 /// The derivatives by the parameters are differences, since a parameter may also move the drive's
-/// period, a wall or a kick. Their error slows Newton's method a little, and moves no solution.
+/// period, a wall or a kick. Their error slows Newton's method a little, and moves no
+/// solution.
 std::optional<Linearisation> Corrector::linearise(const Solution& solution) {
   std::vector<Variation> variations;
   for (std::size_t k = 0; k < free_.size(); ++k) {

@@ -58,6 +58,24 @@ void add_close_returns(const StateSpace& space, const SectionPoints& points, con
   }
 }
 
+/// Whether a rotation without section points closes within a whole part of its turn.
+bool closes_early(Shooting& shooting, const Found& found, const BranchSample& sample) {
+  const auto turns = static_cast<int>(largest_entry(sample.turns));
+  Solution part = found.solution;
+  part.values.resize(part.width());
+  for (int parts = 2;
+       parts <= turns && sample.points.empty() && part.kind == Solution::Kind::undriven; ++parts) {
+    part.values.back() = compute(Op::log, sample.time / parts);
+    const std::optional<Vector> end =
+        turns % parts == 0 ? shooting.states_between(part, 1) : std::nullopt;
+    if (end &&
+        shooting.field().space().distance(end->data(), part.node(0), found.scales.data()) < 1e-5) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// A population that is negative where the job's is positive belongs to no orbit of the model.
 bool has_wrong_sign(const ShootingModel& model, const Found& found) {
   for (std::size_t i = 0; i < found.scales.size(); ++i) {
@@ -279,7 +297,7 @@ Seeds SeedSearch::run(Shooting& shooting, std::int64_t task) const {
              metric.distance(other.sample, *sample) < 1e-5;
     };
     if (sample && sample->period <= max_period_ && !is_repetition(space, *sample) &&
-        std::ranges::none_of(seeds.starts, is_same)) {
+        !closes_early(shooting, *found, *sample) && std::ranges::none_of(seeds.starts, is_same)) {
       seeds.starts.push_back({SpecialKind::none, stretch.line, found->solution, *sample});
     }
   }

@@ -1,7 +1,6 @@
 #include "analysis/continuation/summary.hpp"
 
 #include <fmt/format.h>
-#include <numeric>
 #include "analysis/continuation/branch.hpp"
 #include "input/text.hpp"
 
@@ -66,12 +65,15 @@ void add_special_points(const Plane& plane, const StoredTables& tables,
   }
   std::vector<std::pair<std::string, std::vector<std::size_t>>> shown(groups.begin(), groups.end());
   if (shown.size() > most_printed) {
-    std::erase_if(shown, [&](const auto& group) { return value("unstable", group.second[0]) > 0; });
     std::ranges::stable_sort(shown, {}, [&](const auto& group) {
-      return -stable_width(plane, tables,
-                           static_cast<std::size_t>(value("sample", group.second[0])));
+      const std::size_t row = group.second[0];
+      const bool unstable = value("unstable", row) > 0;
+      return std::pair(
+          unstable,
+          unstable ? value("period", row)
+                   : -stable_width(plane, tables, static_cast<std::size_t>(value("sample", row))));
     });
-    shown.resize(std::min(shown.size(), most_printed));
+    shown.resize(most_printed);
   }
   std::ranges::stable_sort(shown, {}, [&](const auto& group) {
     return std::pair(plane.axes().size() > 1 ? value(plane.axes()[1].name, group.second[0]) : 0,
@@ -121,6 +123,33 @@ void add_endings(const Plane& plane, const StoredTables& tables, const std::stri
   }
 }
 
+/// At a corner of a model with jumps or kinks, a multiplier can leap across the unit circle.
+void add_leaps(const Plane& plane, const StoredTables& tables, std::vector<std::string>& lines) {
+  constexpr std::size_t most_named = 4;
+  const std::vector<double>& numbers = tables.at("branch");
+  const std::vector<double>& unstable = tables.at("branch_unstable");
+  const SweptParameter& axis = plane.axes()[0];
+  // A branch point is listed with only one of its branches.
+  const auto is_special = [&](std::size_t row) {
+    const double value = tables.at("branch_" + axis.name).at(row);
+    return std::ranges::any_of(tables.at("special_" + axis.name), [&](double special) {
+      return std::abs(special - value) <= 1e-5 * axis.scale(value);
+    });
+  };
+  std::size_t count = 0;
+  for (std::size_t row = 1; row < numbers.size(); ++row) {
+    if (numbers[row - 1] == numbers[row] &&
+        (unstable.at(row) == 0) != (unstable.at(row - 1) == 0) && !is_special(row) &&
+        !is_special(row - 1) && count++ < most_named) {
+      lines.push_back(fmt::format("  branch {} changes its stability near {}, at no special point",
+                                  numbers[row], place_at(plane, tables, "branch", row)));
+    }
+  }
+  if (count > most_named) {
+    lines.back() += fmt::format("; there are {} more such places", count - most_named);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> skeleton_summary(const Plane& plane, const StoredTables& tables) {
@@ -130,6 +159,7 @@ std::vector<std::string> skeleton_summary(const Plane& plane, const StoredTables
       counted(tables.at("special_kind").size(), "special point", "special points") +
       (has_curves ? ", " + counted(tables.at("curve_number").size(), "curve", "curves") : "")};
   add_special_points(plane, tables, lines);
+  add_leaps(plane, tables, lines);
   add_endings(plane, tables, "branch", lines);
   if (has_curves) {
     add_endings(plane, tables, "curve", lines);

@@ -10,22 +10,22 @@ constexpr int most_samples = 4000;
 /// A branch passes through a fold or a branch point in fewer samples than this.
 constexpr int continuum_samples = 8;
 
-/// Whether an orbit all but stops somewhere, as one near a homoclinic orbit does. In a canard
-/// explosion the parameter stalls too, but the slow states keep moving.
-bool lingers(const Solved& solved, const BranchSample& sample) {
+/// The least speed at a node, in ranges of the states per turn. It falls to 0 towards a homoclinic
+/// orbit. In a canard explosion the parameter stalls too, but the slow states keep moving.
+double least_speed(const Solved& solved, const BranchSample& sample) {
   const Vector& flows = solved.linearisation.flows;
   const std::size_t size = sample.low.size();
+  double least = HUGE_VAL;
   for (std::size_t first = 0; first < flows.size(); first += size) {
-    bool slow = true;
+    double speed = 0;
     for (std::size_t i = 0; i < size; ++i) {
-      slow = slow && std::abs(flows[first + i]) * sample.time <=
-                         0.2 * (sample.high[i] - sample.low[i]) + 1e-9 * sample.scales[i];
+      const double range = sample.high[i] - sample.low[i] + 1e-8 * sample.scales[i];
+      speed = std::max(speed, std::abs(flows[first + i]) * sample.time /
+                                  (std::isnan(range) ? sample.scales[i] : range));
     }
-    if (slow) {
-      return true;
-    }
+    least = std::min(least, speed);
   }
-  return false;
+  return least;
 }
 
 /// Whether a small vector has become 0, or points the opposite way.
@@ -69,7 +69,7 @@ bool Trail::add(const Solved& solved, std::optional<int> unstable) {
       on_known_ > 0 || size() <= 2 * meeting_chords || match == Atlas::Match::loose_end;
   on_known_ = match != Atlas::Match::none && may_meet ? on_known_ + 1 : 0;
   on_own_ = own_.match(*sample, &last()) != Atlas::Match::none ? on_own_ + 1 : 0;
-  lingers_ = lingers(solved, *sample);
+  least_speed_ = least_speed(solved, *sample);
   on_continuum_ = solved.stability.is_isolated() ? 0 : on_continuum_ + 1;
   nearly_neutral_ =
       !solved.stability.at_rest && std::abs(solved.stability.test(Critical::steady)) < 1e-5;
@@ -86,7 +86,7 @@ bool Trail::add(const Solved& solved, std::optional<int> unstable) {
 }
 
 double Trail::period_growth(double slope) const {
-  if (size() < 2 || !lingers_) {
+  if (size() < 2 || least_speed_ > 0.2) {
     return 0;
   }
   const BranchSample& before = samples_[end_ - 2];
@@ -114,7 +114,7 @@ std::optional<Ending> Trail::ending() {
   }
   // An orbit that passes a saddle many times needs ever shorter steps, and is given up sooner.
   if (const double growth = period_growth(0.02);
-      period_growth(1e-6) > 0 || (growth > 0 && growth < 4e-3)) {
+      least_speed_ < 0.01 && (period_growth(1e-6) > 0 || (growth > 0 && growth < 4e-3))) {
     return Ending::growing_period;
   }
   for (std::size_t i = 0; i < last().scales.size(); ++i) {

@@ -70,7 +70,7 @@ class Trail {
   int grazed_at_ = -1;     ///< The size of the half when a step last grazed.
   int reset_changes_ = 0;  ///< The corrector's, at the last sample.
   int on_continuum_ = 0;
-  bool lingers_ = false;
+  double least_speed_ = HUGE_VAL;
   bool nearly_neutral_ = false;
 };
 

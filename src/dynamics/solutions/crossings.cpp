@@ -14,6 +14,9 @@ std::vector<std::pair<double, Vector>> crossings_of(Shooting& shooting, const So
   const Clock& clock = solution.initial.clock;
   const double margin = 1e-6 * clock.count({solution.time()});
   std::vector<std::pair<double, Vector>> found;
+  if (section.drifts(surface)) {
+    return found;
+  }
   Orbits orbits;
   InitialCondition start;
   double reached = 0;

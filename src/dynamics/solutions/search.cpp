@@ -27,6 +27,7 @@ Spacing spacing_of(const ShootingModel& model, const Guess& guess) {
 std::vector<Solution> first_nodes(Shooting& shooting, std::span<const Guess> guesses) {
   constexpr double longest_in_periods = 4096;
   const Integrator& integrator = shooting.integrator();
+  const Projection& projection = shooting.model().projection;
   std::vector<Solution> solutions;
   Orbits orbits;
   for (const Guess& guess : guesses) {
@@ -48,9 +49,10 @@ std::vector<Solution> first_nodes(Shooting& shooting, std::span<const Guess> gue
     const Clock& clock = guess.initial.clock;
     Solution& solution = solutions[g];
     const auto add_node = [&](const double* state) {
-      solution.values.insert(solution.values.end(), state, state + solution.states());
-      shooting.model().projection.remove_drift(
-          &solution.values[solution.values.size() - solution.states()]);
+      // A clock that has run for long would move far with each change of its period.
+      Vector node(solution.states());
+      projection.subtract(state, node.data(), projection.turns(guess.initial), node.data());
+      solution.values.insert(solution.values.end(), node.begin(), node.end());
     };
     if (guess.length.amount == 0) {
       add_node(guess.state.data());
@@ -117,6 +119,9 @@ class Search {
     const double residual = linearisation->system.residual();
     for (std::size_t i = 0; i < step.size(); ++i) {
       solution.values[i] += step[i] * value_scales[i] / std::max(length, 1.0);
+    }
+    for (int k = 0; k < solution.nodes(); ++k) {
+      shooting_.model().projection.remove_drift(&solution.values[k * solution.width()]);
     }
     const bool stalls = length > 0.5 * last_length_;
     last_length_ = length;
@@ -191,14 +196,19 @@ Guess guess_between(const SectionPoints& points, std::size_t from, std::size_t t
 
 void measure_returns(Shooting& shooting, std::span<Guess> guesses, int returns, double cycles) {
   const PoincareSection& section = shooting.model().section;
+  // A guess that needs more steps in so few cycles lies far from any solution.
+  constexpr std::int64_t most_steps = 50000;
+  Limits limits = shooting.integrator().limits();
+  limits.max_steps =
+      std::isfinite(cycles) ? std::min(limits.max_steps, most_steps) : limits.max_steps;
   std::vector<SectionOrbit> orbits;
   for (Guess& guess : guesses) {
     guess.length = guess.initial.clock.ticks(returns);
     if (section.kind() != PoincareSection::Kind::stroboscopic) {
       InitialCondition start = guess.initial;
       start.move_to(guess.state.data(), guess.origin);
-      orbits.emplace_back(start, shooting.integrator().limits(), SectionPoints(section.space()))
-          .duration = {cycles * shooting.model().problem.usual_cycle(start)};
+      orbits.emplace_back(start, limits, SectionPoints(section.space())).duration = {
+          cycles * shooting.model().problem.usual_cycle(start)};
     }
   }
   ReturnIterator iterator({section, shooting.integrator()}, std::move(orbits));

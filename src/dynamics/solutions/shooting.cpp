@@ -106,7 +106,13 @@ Scales Shooting::state_scales(const Solution& solution, const Scales& floor) con
   for (int k = 0; k < solution.nodes(); k += (solution.nodes() - 1) / most_points + 1) {
     points.push_back(solution.node(k));
   }
-  Scales scales = field().scales().at(solution.initial, points).scales;
+  ScaleFinder::Local local = field().scales().at(solution.initial, points);
+  // The only feedback on a state may pass through another that has died out.
+  if (const double slowest = 1e-6 * std::ranges::max(local.rates);
+      std::ranges::min(local.rates) < slowest) {
+    local = field().scales().at(solution.initial, points, slowest);
+  }
+  Scales scales = std::move(local.scales);
   for (int i = 0; i < solution.states(); ++i) {
     for (int k = 0; k < solution.nodes() && !field().space().is_circular(i); ++k) {
       scales[i] = std::max(scales[i], std::abs(solution.node(k)[i]));
@@ -290,7 +296,10 @@ std::optional<Linearisation> Shooting::linearise_rest(const Request& request) co
     }
     store(j, std::move(column));
   }
-  const double bound = size * largest_entry(block);
+  // The Jacobian alone would not do, since with one state it is 0 at a fold.
+  Vector terms = field().rate_sizes(solution.initial, point);
+  std::ranges::transform(terms, scales, terms.begin(), std::divides());
+  const double bound = std::max(size * largest_entry(block), largest_entry(terms));
   result.rate = bound > 0 ? bound : 1;
   const auto initial_of = [&](int v) -> const InitialCondition& {
     return v < varied ? variations[v].initial : solution.initial;

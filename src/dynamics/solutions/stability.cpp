@@ -62,7 +62,8 @@ double Stability::test(Critical critical) const {
   double least = HUGE_VAL;
   double second = HUGE_VAL;
   for (const std::complex<double> value : values) {
-    sign = value.imag() == 0 && value.real() < target ? -sign : sign;
+    // A complex pair counts twice. Rounding may pair a tiny multiplier with one that is left out.
+    sign = value.real() < target ? -sign : sign;
     const double gap = modulus(value - target);
     second = std::min(second, std::max(least, gap));
     least = std::min(least, gap);
