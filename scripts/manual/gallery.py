@@ -23,6 +23,13 @@ GROUPS = {
         "henon-heiles": "",
         "lorenz-maxima": "",
     },
+    "Branches and bifurcations": {
+        "skeleton": "",
+        "resonance-branches": "--variable amplitude",
+        "bifurcation-curves": "--variable period",
+        "mathieu": "",
+        "kapitza-window": "--clim -0.1:2",
+    },
     "Maps over starts": {
         "wada-basins": "",
         "magnetic-basins": "",

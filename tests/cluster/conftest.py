@@ -29,6 +29,7 @@ JOBS = {
     "long bifurcation": diagram(6000, 200),
     "long basins": basins([1.35, 1.46], 220),
     "slices": basins([0.3 + i / 50 for i in range(22)] + [1.35, 1.36], 8),
+    "skeleton": diagram(600, 50) + table("continuation", max_period=4),
     # One tile, which only blocks can save.
     "lines": pendulum()
     + table("sweep", q=[0.5, 0.51])

@@ -140,3 +140,9 @@ def test_a_rank_that_is_bound_to_one_of_several_cores_warns(mpi, sweep_of):
 def test_the_command_of_the_manual_works(mpi, manual, tmp_path):
     done = mpi.inside.run(*open_mpi(mpi.inside), *manual("cluster.md"), folder=tmp_path)
     assert "wrote bifurcation.h5" in done.stderr
+
+
+def test_ranks_give_the_same_skeleton(mpi, sweep_of):
+    sweep = sweep_of("skeleton")
+    mpi.run("run", "job.toml")
+    assert sweep.is_right()

@@ -399,3 +399,20 @@ def test_a_lagrangian_is_edited_and_a_map_counts_iterations(page, addresses):
     expect(labelled(page, "Value of pull")).to_have_value("1")
     labelled(page, "Model").select_option("henon")
     expect(page.locator("#clock")).to_have_text("n = 0")
+
+
+def test_branches_are_drawn_over_a_diagram_and_saved_with_its_job(map_page):
+    page = map_page
+    expect(labelled(page, "Branches and bifurcations")).to_be_disabled()
+    labelled(page, "Model").select_option("logistic")
+    expect(labelled(page, "Horizontal")).to_have_value("r")
+    labelled(page, "Branches and bifurcations").check()
+    expect(page.locator("#skeleton-status")).to_have_text(re.compile(r"\d+ branches"))
+    expect(labelled(page, "Legend")).to_contain_text("period doubling")
+    pixels = np.asarray(Image.open(io.BytesIO(page.locator("#map").screenshot())).convert("RGB"))
+    assert (pixels == (0x00, 0x9E, 0x73)).all(axis=2).sum() > 200
+    press(page, "Save job")
+    expect(labelled(page, "Job as TOML")).to_have_value(re.compile(r"\[continuation\]"))
+    press(page, "Close")
+    labelled(page, "Branches and bifurcations").uncheck()
+    expect(labelled(page, "Legend")).not_to_contain_text("period doubling")

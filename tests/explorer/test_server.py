@@ -79,7 +79,7 @@ def test_no_request_can_name_a_file(explorer, tmp_path):
         {"job": {"trajectory": {}}, "settings": [f"model.file={model}"]},
         {"job": MODEL | {"points": {"file": str(points)}, "trajectory": {}}},
     ]
-    for name in ("model", "map", "motion", "place", "toml"):
+    for name in ("model", "map", "motion", "place", "skeleton", "toml"):
         for request in requests:
             assert "cannot name a file" in explorer.refusal(name, request)
     assert "unknown model" in explorer.refusal("model", {"job": {"model": {"name": str(model)}}})

@@ -240,3 +240,21 @@ def test_only_a_models_own_numbers_get_sliders(explorer):
     assert [sphere[name] for name in ("A", "phi0", "phi_dot0")] == ["equations", "start", "start"]
     # At this energy the model's own start is invalid, though a map over starts is not.
     assert knobs("henon-heiles", ["y"], parameters={"E": 0.01})["E"] == "start"
+
+
+def test_a_skeleton_is_that_of_its_saved_job(explorer, solve):
+    job = {
+        "model": {"name": "henon"},
+        "sweep": {"a": {"from": 0, "to": 1, "points": 64}},
+        "continuation": {},
+    }
+    sent = explorer.ask("skeleton", {"job": job, "state": "y"})
+    result = solve(explorer.ask("toml", {"job": job})["toml"])
+    assert (
+        sent["special_a"].tolist()
+        == result.special_a.values.tolist()
+        == pytest.approx([0.3675, 0.9125])
+    )
+    np.testing.assert_array_equal(sent["section"], result.branch_section_y.values.ravel())
+    assert "unknown state `z`" in explorer.refusal("skeleton", {"job": job, "state": "z"})
+    assert "makes no map" in explorer.refusal("map", {"job": job})

@@ -114,6 +114,13 @@ CASES = {
         basins = {}
         bifurcation.samples = 4"""
     ),
+    "skeleton": Case(
+        PENDULUM + "sweep.F_d = [0.95, 1.07]\ncontinuation.max_period = 2\nfloquet = {}"
+    ),
+    "curves": Case(
+        'model.name = "henon"\nsweep = { b = [0.1, 0.4], a = [-0.3, 1] }\ncontinuation.max_period = 2',
+        interpreted=True,
+    ),
     "constraints": Case(
         """model.name = "spherical-pendulum"
         sweep.theta0 = [0.4, 1]

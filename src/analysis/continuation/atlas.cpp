@@ -169,8 +169,13 @@ bool Atlas::has_stable(const Place& place, int period, const Vector& point) cons
     const auto passes = [&](const BranchSample* end) {
       bool near = point.empty();
       for (int k = 0; k < end->returns() && !near; ++k) {
-        near = space_.distance(end->point(k), point.data(), end->scales.data()) <=
-               chord.length + slack;
+        near = true;
+        for (int i = 0; i < space_.states(); ++i) {
+          // A clock's period may differ between the two.
+          near = near && ((space_.is_circular(i) && !space_.is_angle(i)) ||
+                          std::abs(space_.difference(i, end->point(k), point.data(),
+                                                     end->scales.data())) <= chord.length + slack);
+        }
       }
       // Angles that turn together make a cycle of period 1, though their differences are at rest.
       return near && (end->period == period || (end->period == 0 && period == 1));

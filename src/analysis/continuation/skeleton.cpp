@@ -187,6 +187,10 @@ bool Skeleton::joins_round(const Start& start) const {
     if (follows_curves_) {
       return other.kind == start.kind && own == period && other.line != start.line;
     }
+    // So that `max_branches` cannot leave out the other's doubling for a longer period.
+    if (period > 2 * std::max(own, 1)) {
+      return true;
+    }
     const bool descends =
         start.sample.unstable == 0 && period > own &&
         (own == 0 ? period == 1

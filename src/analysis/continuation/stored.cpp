@@ -15,15 +15,15 @@ constexpr int sensitivity_trials = 8;
 /// How far from its critical value a special point's multiplier may lie.
 constexpr double multiplier_reach = 1e-4;
 
-/// Whether a multiplier near the unit circle moves by more than that.
-bool moves_across(const Stability& from, const Stability& to) {
+/// The farthest that a multiplier near the unit circle moves.
+double multiplier_shift(const Stability& from, const Stability& to) {
+  double shift = 0;
   for (std::size_t k = 0; k < std::min(from.values.size(), to.values.size()); ++k) {
-    if (std::abs(from.growth(from.values[k])) < 1 &&
-        std::abs(modulus(to.values[k]) - modulus(from.values[k])) > multiplier_reach) {
-      return true;
+    if (std::abs(from.growth(from.values[k])) < 1) {
+      shift = std::max(shift, std::abs(modulus(to.values[k]) - modulus(from.values[k])));
     }
   }
-  return false;
+  return shift;
 }
 
 /// Whether a value lies within `reach` of where a special point of this kind has one.
@@ -53,6 +53,16 @@ class StoredSkeleton final : public ListedSolutions {
     for (std::int64_t point = 0; point < count_of("special_sample"); ++point) {
       specials_[static_cast<std::int64_t>(value("special_sample", point))] = point;
     }
+    std::vector<Vector> sizes(model.section.space().states());
+    for (std::int64_t node = 0; node < count_of("branch_node_time"); ++node) {
+      for (std::size_t i = 0; const double each : state("branch_node_", node)) {
+        sizes[i++].push_back(std::abs(each));
+      }
+    }
+    for (Vector& own : sizes) {
+      std::ranges::sort(own);
+      usual_sizes_.push_back(own.empty() ? 0 : own[own.size() / 2]);
+    }
   }
 
   std::vector<std::int64_t> sample(std::int64_t count, std::uint64_t seed) const override {
@@ -72,7 +82,9 @@ class StoredSkeleton final : public ListedSolutions {
   Verdict verify(const Integrator& reference, std::int64_t number) const override {
     Shooting shooting(model_, reference);
     Solution solution = solution_of(path(number), initial_condition(number));
-    const Scales floor = guess_at(shooting.field(), solution.initial).floor;
+    Scales floor = guess_at(shooting.field(), solution.initial).floor;
+    std::ranges::transform(floor, usual_sizes_, floor.begin(),
+                           [](double own, double usual) { return std::max(own, usual / 10); });
     solution.initial.move_to(solution.node(0));
     const Scales scales = shooting.state_scales(solution, floor);
     const Vector value_scales = shooting.value_scales(solution, scales);
@@ -90,23 +102,29 @@ class StoredSkeleton final : public ListedSolutions {
     const double allowed = 1e-6 + 1e-7 * greatest_growth(solution, solved->linearisation);
     const std::optional<BranchSample> sample = sample_of(shooting, plane_, *solved, scales);
     const bool closes = sample && residual <= allowed && has_shape(number, *sample, 100 * allowed);
-    if (closes && has_stability(number, *solved)) {
+    if (closes && has_stability(number, *solved, multiplier_reach)) {
       return Verdict::agrees;
     }
     // Near a graze, or in a very narrow window, the nodes' own small errors may be to blame.
     Random random(number);
+    double residual_shift = 0;
+    double shift = 0;
     for (int trial = 0; trial < sensitivity_trials && !solved->stability.at_rest; ++trial) {
       Solution moved = solution;
       for (std::size_t i = 0; i < moved.values.size(); ++i) {
         moved.values[i] += node_error * random.between(-1, 1) * value_scales[i];
       }
       const std::optional<Solved> other = solve(moved);
-      if (!other || std::abs(other->linearisation.system.residual() - residual) > allowed ||
-          (closes && moves_across(solved->stability, other->stability))) {
+      if (!other) {
         return Verdict::not_comparable;
       }
+      residual_shift =
+          std::max(residual_shift, std::abs(other->linearisation.system.residual() - residual));
+      shift = std::max(shift, multiplier_shift(solved->stability, other->stability));
     }
-    return Verdict::differs;
+    const bool explained = closes ? has_stability(number, *solved, multiplier_reach + shift)
+                                  : residual_shift > std::max(allowed, residual / 10);
+    return explained ? Verdict::not_comparable : Verdict::differs;
   }
 
   std::vector<std::string> keys() const override {
@@ -242,16 +260,9 @@ class StoredSkeleton final : public ListedSolutions {
             (near_to("_min_", sample.low.data()) && near_to("_max_", sample.high.data())));
   }
 
-  bool has_stability(std::int64_t number, const Solved& solved) const {
+  bool has_stability(std::int64_t number, const Solved& solved, double of_multiplier) const {
     const Stability& stability = solved.stability;
-    const Solution& solution = solved.solution;
-    const double reach = stability.at_rest
-                             ? 1e-6 * std::ranges::max(model_.section.field()
-                                                           .scales()
-                                                           .at(solution.initial, solution.node(0))
-                                                           .rates) +
-                                   1e3 * stability.noise(0)
-                             : multiplier_reach;
+    const double reach = stability.at_rest ? 1e-6 * solved.linearisation.rate : of_multiplier;
     const auto count_above = [&](double level) {
       return static_cast<double>(std::ranges::count_if(
           stability.values,
@@ -263,7 +274,7 @@ class StoredSkeleton final : public ListedSolutions {
             ? own("_kind", number)
             : (special == specials_.end() ? 0 : value("special_kind", special->second)));
     // Where two multipliers meet, each has the square root of the error.
-    const double margin = stability.at_rest ? reach : 30 * reach;
+    const double margin = stability.at_rest ? reach : reach + 30 * multiplier_reach;
     return own("_unstable", number) >= count_above(margin) &&
            own("_unstable", number) <= count_above(-margin) &&
            (kind == SpecialKind::none || is_critical(stability, kind, reach));
@@ -274,6 +285,7 @@ class StoredSkeleton final : public ListedSolutions {
   StoredTables tables_;
   std::int64_t on_branches_;
   std::vector<std::int64_t> first_nodes_;
+  Vector usual_sizes_;  ///< The median of each state over all branches.
   std::map<std::int64_t, std::int64_t>
       specials_;  ///< The special point of each sample that is one.
 };

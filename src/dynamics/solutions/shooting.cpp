@@ -296,10 +296,18 @@ std::optional<Linearisation> Shooting::linearise_rest(const Request& request) co
     }
     store(j, std::move(column));
   }
-  // The Jacobian alone would not do, since with one state it is 0 at a fold.
-  Vector terms = field().rate_sizes(solution.initial, point);
-  std::ranges::transform(terms, scales, terms.begin(), std::divides());
-  const double bound = std::max(size * largest_entry(block), largest_entry(terms));
+  // The Jacobian alone would not do, since with one state it is 0 at a fold. In a normal form the
+  // terms at the point are 0 too, so they are taken at the states' scales.
+  Vector terms(size);
+  std::transform(point, point + size, scales.begin(), terms.begin(),
+                 [](double value, double scale) {
+                   return std::copysign(std::max(std::abs(value), scale), value);
+                 });
+  terms = field().rate_sizes(solution.initial, terms.data());
+  double bound = size * largest_entry(block);
+  for (int i = 0; i < size; ++i) {
+    bound = std::isfinite(terms[i]) ? std::max(bound, terms[i] / scales[i]) : bound;
+  }
   result.rate = bound > 0 ? bound : 1;
   const auto initial_of = [&](int v) -> const InitialCondition& {
     return v < varied ? variations[v].initial : solution.initial;
