@@ -1,19 +1,19 @@
-"""Runs AUTO-07p, one branch after another, as its user would."""
+"""Builds and runs AUTO-07p."""
 
 import math
 import resource
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 LIBRARY = Path("/usr/lib/auto-07p/lib")
 # By AUTO's type of point: our `special_kind`.
 KINDS = {1: 4, 2: 1, 3: 5, 5: 1, 6: 4, 7: 2, 8: 3}
-# The type of a point at which a run has been told to stop.
-STOP = -4
+# By that kind: the name under which a run can be told to stop there.
+NAMES = {1: "LP", 2: "PD", 3: "TR", 4: "BP", 5: "HB"}
 
-Constants = Mapping[str, object]
 Point = tuple[int, float]
 
 _SOURCE = """
@@ -25,15 +25,10 @@ subroutine func(ndim, u, icp, par, ijac, f, dfdu, dfdp)
   dfdu = 0
   {jacobian}
   if (ijac == 1) return
-  dfdp(:, 1) = 0
+  dfdp(:, 1:3) = 0
   {by_parameter}
 end
-subroutine stpnt(ndim, u, par, t)
-  implicit double precision (a-h, o-z)
-  dimension u(ndim), par(*)
-  {start}
-end
-""" + "".join(f"subroutine {name}\nend\n" for name in ("bcnd", "icnd", "fopt", "pvls"))
+""" + "".join(f"subroutine {name}\nend\n" for name in ("stpnt", "bcnd", "icnd", "fopt", "pvls"))
 
 
 @dataclass(frozen=True)
@@ -43,17 +38,6 @@ class Equations:
     rates: str
     jacobian: str
     by_parameter: str
-    start: str
-
-
-@dataclass(frozen=True)
-class Run:
-    """One branch. It starts from the last special point of a kind on the branch before."""
-
-    constants: Constants
-    after: int | None = None
-    # Its number of mesh intervals, in multiples of the first cycle's.
-    length: int = 1
 
 
 def child_seconds() -> float:
@@ -65,39 +49,25 @@ def build(equations: Equations, folder: Path) -> None:
     (folder / "model.f90").write_text(_SOURCE.format(**vars(equations)))
     flags = ["-O3", "-march=native", "-fopenmp", "-ffree-line-length-none"]
     objects = sorted(map(str, LIBRARY.glob("*.o")))
-    command = ["gfortran", *flags, "model.f90", *objects, "-llapack", "-lblas", "-o", "auto"]
+    command = ["gfortran", *flags, "model.f90", *objects, "-o", "auto"]
     subprocess.run(command, cwd=folder, check=True)
 
 
-def follow(
-    folder: Path, runs: Sequence[Run], shared: Constants, intervals: int
-) -> tuple[float, list[Point]]:
-    """The CPU seconds of all runs, and their special points. It stops at one that has no start."""
-    points: list[Point] = []
-    labels: dict[int, str] = {}
+def follow(folder: Path, constants: Mapping[str, object]) -> tuple[float, list[Point]]:
+    """The CPU seconds of one run, and the special points that it finds."""
+    (folder / "fort.2").write_text("".join(f"{k} = {v!r}\n" for k, v in constants.items()))
+    environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     began = child_seconds()
-    for run in runs:
-        constants: dict[str, object] = {
-            "ICP": [1],
-            "NTST": intervals * run.length,
-            "NPR": 0,
-            "NMX": 2000,
-            "IID": 0,
-        }
-        constants |= {"JAC": 1, "MXBF": 0, **shared, **run.constants}
-        if run.after is not None:
-            if run.after not in labels:
-                break
-            constants["IRS"] = int(labels[run.after])
-            (folder / "fort.8").replace(folder / "fort.3")
-        (folder / "fort.2").write_text("".join(f"{k} = {v}\n" for k, v in constants.items()))
-        environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        subprocess.run(["./auto"], cwd=folder, env=environment, check=True, capture_output=True)
-        labels = {}
-        for row in map(str.split, (folder / "fort.7").read_text().splitlines()):
-            code = int(math.fmod(int(row[2]), 10)) if row and row[0] != "0" else 0
-            if code in KINDS or code == STOP:
-                labels[KINDS.get(code, STOP)] = row[3]
-            if code in KINDS and constants["ICP"] in ([1], [1, 11]):
-                points.append((KINDS[code], float(row[4])))
-    return child_seconds() - began, points
+    subprocess.run(["./auto"], cwd=folder, env=environment, check=True, capture_output=True)
+    seconds = child_seconds() - began
+    rows = [row for row in map(str.split, (folder / "fort.7").read_text().splitlines()) if row]
+    codes = [(int(math.fmod(int(row[2]), 10)), float(row[4])) for row in rows if row[0] != "0"]
+    return seconds, [(KINDS[code], value) for code, value in codes if code in KINDS]
+
+
+def converged(folder: Path, constants: Mapping[str, Any]) -> dict[str, Any]:
+    """Fits an orbit from a file to its mesh, by steps in an unused parameter. Gives the restart."""
+    idle = {"ICP": [3, 11], "RL0": -9, "RL1": 9, "DS": 0.01, "DSMAX": 0.1, "NMX": 8, "IAD": 1}
+    follow(folder, {**constants, **idle, "ISP": 0, "ILP": 0})
+    (folder / "fort.8").replace(folder / "fort.3")
+    return {k: v for k, v in constants.items() if k not in ("dat", "PAR")} | {"IRS": 2}

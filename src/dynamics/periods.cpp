@@ -10,9 +10,8 @@
 namespace chaosweep {
 namespace {
 
-/// An undecided orbit gets this many more returns, then twice as many, and so on up to the last.
+/// An undecided orbit gets this many more returns, then twice as many, and so on.
 constexpr int first_extension = 256;
-constexpr int last_extension = 8192;
 
 /// Whether the points close in on an attractor at half its rate or more, from their first third to
 /// the second and from that to the last. An orbit that is bound for a neighbouring attractor levels
@@ -88,7 +87,8 @@ int judge(const PoincareMap& map, SectionOrbit& orbit, const Scales& scales, int
 
 }  // namespace
 
-std::vector<Period> find_periods(const PoincareMap& map, ReturnIterator& iterator, int max_period) {
+std::vector<Period> find_periods(const PoincareMap& map, ReturnIterator& iterator, int max_period,
+                                 int last_extension) {
   std::vector<SectionOrbit>& orbits = iterator.orbits;
   std::vector<Period> periods(orbits.size());
   for (int extension = first_extension;; extension *= 2) {

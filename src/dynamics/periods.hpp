@@ -12,7 +12,8 @@ struct Period {
 };
 
 /// Finds each running orbit's period from its section points, and integrates further those that are
-/// still in their transient.
-std::vector<Period> find_periods(const PoincareMap& map, ReturnIterator& iterator, int max_period);
+/// still in their transient, for ever longer stretches of up to `last_extension` returns.
+std::vector<Period> find_periods(const PoincareMap& map, ReturnIterator& iterator, int max_period,
+                                 int last_extension = 8192);
 
 }  // namespace chaosweep

@@ -142,3 +142,13 @@ def test_max_branches_keeps_the_stable_and_short_and_says_so(cli, tmp_path):
     done = cli("run", "job.toml")
     assert "raise `max_branches`" in done.stderr
     assert set(xr.load_dataset(tmp_path / "job.h5").branch_period.values) == {1, 2}
+
+
+def test_the_saddle_that_rocks_upside_down_is_found(cascade):
+    result = xr.load_dataset(cascade, decode_timedelta=False)
+    first = result.isel(
+        branch_sample=((result.branch_period == 1) & (result.branch_F_d == 0.9)).values
+    )
+    middles = np.cos((first.branch_min_phi + first.branch_max_phi) / 2).values
+    assert sorted(middles) == approx([-1, 1])
+    assert first.branch_unstable.values[middles.argsort()].tolist() == [1, 0]

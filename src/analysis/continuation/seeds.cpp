@@ -196,7 +196,8 @@ std::vector<Guess> SeedSearch::attractors(Shooting& shooting, const Stretch& str
       searched.emplace(i, orbits[i].points);
     }
   }
-  const std::vector<Period> periods = find_periods(map, iterator, max_period_);
+  // Where an orbit settles very slowly, those at the neighbouring stations give the seed.
+  const std::vector<Period> periods = find_periods(map, iterator, max_period_, 0);
 
   std::vector<Guess> guesses;
   // The stations in a row at which each orbit's attractor has been seen. Most need no seed of their
@@ -269,6 +270,9 @@ std::vector<Guess> SeedSearch::scattered(Shooting& shooting, const Stretch& stre
   for (int returns = 1; returns <= std::min(max_period_, problem.driven() ? 2 : 1); ++returns) {
     std::vector<Guess> cycles = points;
     measure_returns(shooting, cycles, returns, 20);
+    for (std::size_t i = 0; i < cycles.size() && returns == 1 && problem.driven(); ++i) {
+      cycles[i].stays = i % 2 == 1 || std::ranges::count(cycles[i].state, 0.0) > 0;
+    }
     std::ranges::move(cycles, std::back_inserter(guesses));
   }
   return guesses;

@@ -195,6 +195,11 @@ bool Skeleton::joins_round(const Start& start) const {
         start.sample.unstable == 0 && period > own &&
         (own == 0 ? period == 1
                   : period % own == 0 && std::has_single_bit(static_cast<unsigned>(period / own)));
+    if (start.kind == SpecialKind::hopf && other.kind == start.kind) {
+      return other.line == start.line &&
+             std::ranges::count(twins_of(start), other.sample.place,
+                                [](const Start* twin) { return twin->sample.place; }) == 0;
+    }
     return start.kind == SpecialKind::none && other.line == start.line &&
            (descends || (own == period && other.sample.place != start.sample.place));
   });

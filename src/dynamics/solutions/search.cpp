@@ -65,7 +65,7 @@ std::vector<Solution> first_nodes(Shooting& shooting, std::span<const Guess> gue
     solution.periods = clock.driven() ? static_cast<int>(count * step) : 0;
     solution.steps = static_cast<double>(orbits.records()[g].steps);
     for (int k = 0; k < count; ++k) {
-      add_node(orbits.sample(g, k).variables());
+      add_node(guess.stays ? guess.state.data() : orbits.sample(g, k).variables());
       if (clock.driven()) {
         solution.phases.push_back(clock.count({guess.delay}) + first + k * step);
       } else {

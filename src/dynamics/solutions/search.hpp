@@ -15,6 +15,8 @@ struct Guess {
       {};  ///< 0 for a rest point. That of a driven orbit is rounded to whole periods.
   Origin origin = Origin::orbit;
   Scales floor = {};  ///< The least scale of each state.
+  /// All its nodes begin at the state. That suits a driven orbit which stays near a saddle.
+  bool stays = false;
 };
 
 /// The job's own initial condition, with no length yet.

@@ -10,13 +10,13 @@ import { hasSkeleton, skeletonJob } from "./view.js";
 /** @typedef {import("./types.js").Numbers} Numbers */
 /** @typedef {import("./dom.js").LegendEntry} LegendEntry */
 
-/** By `special_kind`, from 1. */
+/** By `special_kind`, from 1. A curve's colour is none of a map's. */
 const KINDS = [
-  { words: "fold", colour: LINES[2] },
-  { words: "period doubling", colour: LINES[4] },
-  { words: "torus", colour: LINES[3] },
-  { words: "branch point", colour: LINES[5] },
-  { words: "Hopf", colour: "#8e6bd8" },
+  { words: "fold", colour: LINES[2], curve: "#ffe81a" },
+  { words: "period doubling", colour: LINES[4], curve: "#ffffff" },
+  { words: "torus", colour: LINES[3], curve: "#ff4dff" },
+  { words: "branch point", colour: LINES[5], curve: "#00f0f0" },
+  { words: "Hopf", colour: LINES[1], curve: "#8cff1a" },
 ];
 /** The view must rest for so many milliseconds first, so that the map gets the cores. */
 const PAUSE = 300;
@@ -155,10 +155,10 @@ export class Skeleton {
           (i) => plot.at(x[i], y[i]),
         ),
       );
-      dashed(plot, others, kind.colour, 0.7);
-      plot.line(bounds, "#000000", 3);
-      plot.line(bounds, kind.colour, 1.6);
-      return others.length + bounds.length > 0 ? [{ ...kind, shape: "line" }] : [];
+      dashed(plot, others, kind.curve, 0.7);
+      plot.line(bounds, "#000000", 2.6);
+      plot.line(bounds, kind.curve, 1.4);
+      return others.length + bounds.length > 0 ? [{ words: kind.words, colour: kind.curve, shape: "curve" }] : [];
     });
   }
 }

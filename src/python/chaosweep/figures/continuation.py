@@ -119,9 +119,9 @@ def _draw_over(ax: Axes, frame: Frame, *, widens: bool) -> list[Entry]:
         # The view takes in the attractors that the sweep has missed.
         stable = heights[skeleton.on_slice(data) & (data["branch_unstable"].values == 0)]
         margin = 0.03 * (high - low)
-        if widens and (stable < low).any():
+        if widens and (stable < low + margin).any():
             low = np.nanmin(stable) - margin
-        if widens and (stable > high).any():
+        if widens and (stable > high - margin).any():
             high = np.nanmax(stable) + margin
     ax.set_ylim(low, high)
     return list(entries.values())

@@ -23,8 +23,10 @@ _KINDS = {
     2: ("period doubling", "^", 4),
     3: ("torus", "D", 3),
     4: ("branch point", "s", 5),
-    5: ("Hopf", "P", 3),
+    5: ("Hopf", "P", 1),
 }
+# The colours of curves over a map, whose own colours these are not. They get a black edge.
+_ON_MAPS = {1: "#ffe81a", 2: "white", 3: "#ff4dff", 4: "#00f0f0", 5: "#8cff1a"}
 _DASHES = (0, (3.5, 2))
 # Among more branches than this, only the major ones stand out.
 _FEW_BRANCHES = 12
@@ -98,18 +100,18 @@ def draw_curves(ax: Axes, data: xr.Dataset, x: str, y: str, *, over_map: bool) -
     across, up = data[f"curve_{x}"].values, data[f"curve_{y}"].values[:, None]
     stable = data["curve_unstable"].values == 0
     joined, solid = np.diff(data["curve"].values) == 0, stable[:-1] & stable[1:]
-    halo = [withStroke(linewidth=1.25, foreground=theme.ink())] if over_map else []
     entries: list[Entry] = []
     for kind, (name, _, colour) in _KINDS.items():
         own = joined & (data["curve_kind"].values[1:] == kind)
         if not own.any():
             continue
-        ink = theme.safe_lines()[colour]
+        ink = _ON_MAPS[kind] if over_map else theme.safe_lines()[colour]
+        halo = [withStroke(linewidth=1.35, foreground="black")] if over_map else []
         points = _polyline(across, up, own & ~solid)
         ax.plot(*points.T, color=ink, linewidth=0.4, linestyle=_DASHES, gid=f"unstable {name}")
         points = _polyline(across, up, own & solid)
         (line,) = ax.plot(
-            *points.T, color=ink, linewidth=0.75, path_effects=halo, zorder=3, gid=name
+            *points.T, color=ink, linewidth=0.85, path_effects=halo, zorder=3, gid=name
         )
         entries.append((line, name))
     if (joined & ~solid).any():
