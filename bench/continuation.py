@@ -1,8 +1,8 @@
 """[continuation] beside AUTO-07p: the CPU time to find the same special points.
 
-Ours is the whole command with an empty table. AUTO is given each branch that has special points, as
-a solution just before the first of them, and stops at the last. For each branch it gets the quickest
-of many meshes and steps that finds the most of them. A branch on which it finds none costs it nothing.
+Ours is the whole command with an empty table. AUTO is given a solution at one end of each branch
+that has special points, and follows it to the other. For each branch it gets the quickest of many
+meshes and steps that finds the most of them. A branch on which it finds none costs it nothing.
 """
 
 import math
@@ -22,6 +22,8 @@ from auto import Equations, Point
 PROGRAM = Path(__file__).parent.parent / "build/release/bin/chaosweep"
 AGREEMENT = 1e-6
 REPEATS = 3
+# The value of `branch_end` at the end of the axis.
+RANGE = 1
 CONSTANTS = {"JAC": 1, "ISP": 2, "ILP": 1, "MXBF": 0, "IID": 0, "NPR": 0, "NMX": 120, "ITMX": 12}
 TOLERANCES = {"DSMIN": 1e-8, "EPSL": 1e-7, "EPSU": 1e-7, "EPSS": 1e-5}
 # The mesh intervals for each return to the section, with the collocation points in each.
@@ -40,6 +42,16 @@ class Problem:
     units: tuple[float, ...] = (1, 1, 1, 1)
 
 
+@dataclass(frozen=True)
+class Branch:
+    # The sample to start from, and the one after it.
+    row: int
+    following: int
+    points: list[Point]
+    # If it does not, AUTO is stopped at the last special point.
+    leaves_range: bool
+
+
 def driven(job: str, rate: str, slopes: str, frequency: float, gain: str = "1") -> Problem:
     """AUTO takes the drive from an oscillator of its own. par(1) is the drive's strength."""
     equations = Equations(
@@ -55,7 +67,8 @@ def driven(job: str, rate: str, slopes: str, frequency: float, gain: str = "1") 
 
 
 def pendulum(last: float, points: int) -> str:
-    return f'model.name = "forced-pendulum"\nsweep.F_d = {{from = 0.9, to = {last}, points = {points}}}'
+    axis = f"sweep.F_d = {{ from = 0.9, to = {last}, points = {points} }}"
+    return f'model.name = "forced-pendulum"\n{axis}'
 
 
 PROBLEMS = {
@@ -122,11 +135,12 @@ def run_ours(job: str, folder: Path, threads: int = 1) -> tuple[float, float, xr
     return cpu, wall, xr.load_dataset(folder / "job.h5", decode_timedelta=False)
 
 
-def start_at(problem: Problem, ours: xr.Dataset, row: int, folder: Path) -> dict[str, Any]:
+def start_at(problem: Problem, ours: xr.Dataset, branch: Branch, folder: Path) -> dict[str, Any]:
     """The constants that begin a run at one of our samples, towards the next."""
+    row = branch.row
     states = ours.attrs["states"].split()
     values = ours[f"branch_{ours['branch'].attrs['along']}"].values / problem.units[-1]
-    step = math.copysign(1, values[row + 1] - values[row])
+    step = math.copysign(1, values[branch.following] - values[row])
     constants: dict[str, Any] = {"PAR": {1: float(values[row])}, "DS": step}
     constants |= {"RL0": float(values.min()), "RL1": float(values.max())}
     if ours["branch_period"][row] == 0:
@@ -156,16 +170,17 @@ def start_at(problem: Problem, ours: xr.Dataset, row: int, folder: Path) -> dict
     }
 
 
-def branches(problem: Problem, ours: xr.Dataset) -> Iterator[tuple[int, list[Point]]]:
-    """For each branch with special points: a sample just before the first, and all of them."""
+def branches(problem: Problem, ours: xr.Dataset) -> Iterator[Branch]:
+    """Those with special points. One that splits off from another is followed from there."""
     values = ours[f"special_{ours['branch'].attrs['along']}"].values / problem.units[-1]
     kinds, samples = ours["special_kind"].values, ours["special_sample"].values
     for number in np.unique(ours["special_branch"]):
+        ends = ours["branch_end"].values[number]
+        order = -1 if ends[0] == RANGE and ends[1] != RANGE else 1
+        rows = np.flatnonzero(ours["branch"] == number)[::order]
         own = sorted(np.flatnonzero(ours["special_branch"] == number), key=samples.__getitem__)
-        first = int(np.flatnonzero(ours["branch"] == number)[0])
-        # AUTO locates nothing in its first steps.
-        row = max(int(samples[own[0]]) - 3, first + 1)
-        yield row, [(int(kinds[k]), float(values[k])) for k in own]
+        points = [(int(kinds[k]), float(values[k])) for k in own[::order]]
+        yield Branch(int(rows[1]), int(rows[2]), points, ends[::order][1] == RANGE)
 
 
 def count_found(found: list[Point], wanted: list[Point]) -> int:
@@ -176,18 +191,20 @@ def count_found(found: list[Point], wanted: list[Point]) -> int:
 
 
 def best_run(
-    folder: Path, start: dict[str, Any], returns: int, wanted: list[Point]
+    folder: Path, start: dict[str, Any], returns: int, branch: Branch
 ) -> tuple[int, float]:
     """The most of the points that AUTO finds with one setting, and its least time for so many."""
+    wanted = branch.points
     last = wanted[-1][0]
     stop = [f"{auto.NAMES[last]}{sum(kind == last for kind, _ in wanted)}"]
+    limit = {} if branch.leaves_range else {"STOP": stop}
     best = (0, 0.0)
     for intervals, order in MESHES:
         constants = {**CONSTANTS, **TOLERANCES, **start, "NTST": intervals * returns, "NCOL": order}
         if "dat" in start:
             constants = auto.converged(folder, constants)
         for first, longest in STEPS:
-            run = constants | {"STOP": stop, "DS": first * start["DS"], "DSMAX": longest}
+            run = constants | limit | {"DS": first * start["DS"], "DSMAX": longest}
             seconds, found = auto.follow(folder, run)
             if (count := count_found(found, wanted)) and (count, -seconds / 1.5) > (
                 best[0],
@@ -207,11 +224,11 @@ def compare(name: str, problem: Problem, folder: Path) -> None:
     runs = [
         best_run(
             folder,
-            start_at(problem, ours, row, folder),
-            max(int(ours["branch_period"][row]), 1),
-            wanted,
+            start_at(problem, ours, branch, folder),
+            max(int(ours["branch_period"][branch.row]), 1),
+            branch,
         )
-        for row, wanted in branches(problem, ours)
+        for branch in branches(problem, ours)
     ]
     points, theirs = map(sum, zip(*runs, strict=True))
     print(

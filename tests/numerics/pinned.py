@@ -118,7 +118,9 @@ CASES = {
         PENDULUM + "sweep.F_d = [0.95, 1.07]\ncontinuation.max_period = 2\nfloquet = {}"
     ),
     "curves": Case(
-        'model.name = "henon"\nsweep = { b = [0.1, 0.4], a = [-0.3, 1] }\ncontinuation.max_period = 2',
+        """model.name = "henon"
+        sweep = { b = [0.1, 0.4], a = [-0.3, 1] }
+        continuation.max_period = 2""",
         interpreted=True,
     ),
     "constraints": Case(

@@ -91,11 +91,10 @@ def _heights(frame: Frame) -> Reals | None:
         return None
     if f"branch_{frame.y}" in data and frame.y.startswith("section_"):
         return data[f"branch_{frame.y}"].values
-    state = data[frame.y].attrs.get("of")
+    state = str(data[frame.y].attrs.get("of"))
     if frame.y != "amplitude" or f"branch_max_{state}" not in data:
         return None
-    low, high = _extremes(data, state).T
-    return ((high - low) / 2)[:, None]
+    return np.diff(_extremes(data, state)) / 2
 
 
 def _extremes(data: xr.Dataset, state: str) -> Reals:
