@@ -174,6 +174,8 @@ struct EventRule {
   /// For `restart`: a variable that its assignments set to 1 or -1 if the state just before it is a
   /// stop, as a rise or a fall through the surface would be. -1 if there is none.
   int mark = -1;
+  /// A variable. While it is 0 the guard is constant, and is not looked at. -1 if there is none.
+  int awake = -1;
 };
 
 /// The values that an event's assignments can use beside the orbit's own.

@@ -44,6 +44,12 @@ struct Lanes {
 
   CHAOSWEEP_INLINE P time(const Position<Model>& at) const { return origin(at) + at.phase; }
 
+  /// The lanes in which an event's guard may vary.
+  CHAOSWEEP_INLINE LaneSet awake(int e) const {
+    const int variable = model.event(e).awake;
+    return variable < 0 ? ~LaneSet{0} : lanes_below(P::of(0), now.variables[variable]);
+  }
+
   /// The largest of the states that the bound applies to.
   CHAOSWEEP_INLINE P size(const Position<Model>& at) const {
     P largest = P::of(0);

@@ -25,12 +25,13 @@ class EventFilter {
   /// The lanes in which an event function may change its sign during the step.
   CHAOSWEEP_APART LaneSet flag(LaneSet due) {
     LaneSet flagged = 0;
-    for (int e = 0; e < model_.events; ++e) {
+    CHAOSWEEP_UNROLL_STATES
+    for (int e = 0, n = model_.events; e < n; ++e) {
       const EventRule event = model_.event(e);
       if (event.outcome == Outcome::none) {
         continue;
       }
-      LaneSet watching = live_;
+      LaneSet watching = live_ & lanes_.awake(e);
       if (event.outcome == Outcome::exit) {
         watching &= exits_;
       } else if (event.outcome == Outcome::record) {
@@ -77,12 +78,13 @@ class EventFilter {
     for (int k = 0; k <= degree; ++k) {
       hull[k] = Part::part_of(stepper_.event(e, k), vector) * side;
     }
-    Part reach = Part::of(0);
+    // Only the negative terms can bring it down to 0.
+    Part falls[2] = {Part::of(0), Part::of(0)};
     CHAOSWEEP_UNROLL
     for (int k = degree; k > 0; --k) {
-      reach = reach + abs(hull[k]);
+      falls[k % 2] = falls[k % 2] - min(Part::of(0), hull[k]);
     }
-    const LaneSet near = watching & ~lanes_below(reach, hull[0]);
+    const LaneSet near = watching & ~lanes_below(falls[0] + falls[1], hull[0]);
     if (near == 0) {
       return 0;
     }

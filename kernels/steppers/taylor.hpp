@@ -132,7 +132,7 @@ class Taylor {
   /// The last coefficients only estimate the error, so steps aim this factor below the tolerance.
   static constexpr double safety = 16;
   /// Errors should lie this many factors of 2 below the limit, so that few steps are rejected.
-  static constexpr Real margin = 2;
+  static constexpr Real margin = 3;
   /// The largest error allowed before the correction, which is unreliable beyond it.
   static constexpr double loosest = 0.01;
 
@@ -211,6 +211,11 @@ class Taylor {
             min(powers[k - 1] * Part::part_of(lanes_.step, v), Part::of(Format<Real>::huge));
       }
       for (int e = 0; e < model_.events; ++e) {
+        if (const int awake = model_.event(e).awake;
+            awake >= 0 &&
+            lanes_below(Part::of(0), Part::part_of(lanes_.now.variables[awake], v)) == 0) {
+          continue;
+        }
         P* scaled = &events_[event_place(e)];
         Part value = Part::of(0);
         Part slope = Part::of(0);
@@ -230,6 +235,9 @@ class Taylor {
   /// Makes each polynomial end on its function's value and slope, where those exist.
   CHAOSWEEP_INLINE void match_event_ends() {
     for (int e = 0; e < model_.events; ++e) {
+      if (lanes_.awake(e) == 0) {
+        continue;
+      }
       P* last = &events_[event_place(e) + model_.order + 1];
       const auto [low, high] = tail(work_[model_.event_slot(e)] - last[0],
                                     fma(work_[model_.event_rate_slot(e)], lanes_.step, -last[1]));
@@ -262,8 +270,14 @@ class Taylor {
     lanes_.weigh_errors(
         noise_share_, [&](int i) { return work_[model_.rate_slot(i)]; }, weights_.data());
     const P error = min(strict, relative_error());
+    // The error falls at least as fast as the power `order` of the step. It may be NaN.
+    const P factor =
+        rough_exp(fma(rough_log(P::of(tolerance_ / 4)) - rough_log(error),
+                      P::of(reciprocals<Real>.of[model_.order]), P::of(rough_one<Real>)));
+    const P shorter = select(error < P::of(tolerance_ * Real(1e4)), max(factor, P::of(Real(0.25))),
+                             P::of(Real(0.25)));
     lanes_.following_step =
-        select(error <= P::of(tolerance_), lanes_.following_step, lanes_.step * Real(0.25));
+        select(error <= P::of(tolerance_), lanes_.following_step, lanes_.step * shorter);
     return lanes_within(error, P::of(tolerance_));
   }
 
@@ -302,7 +316,7 @@ class Taylor {
     const Real response = reciprocals<Real>.of[model_.order + 2];
     const P change = fma(rough_log(error) - rough_log(limit), P::of(response),
                          P::of(margin * octave * response));
-    const P step_reduction = lanes_.step_reduction + max(change, P::of(-octave / 16));
+    const P step_reduction = lanes_.step_reduction + max(change, P::of(-octave / 32));
     lanes_.following_reduction = min(max(step_reduction, P::of(0)), P::of(octave / 2));
   }
 

@@ -40,7 +40,8 @@ void describe_events(const System& system, Program& program) {
     program.events.push_back({event.outcome, system.variable_of(event.side), event.direction,
                               event.condition, event.label, event.ignores_jitter,
                               event.outcome != Outcome::none && !is_linear(event.guard, system),
-                              event.mark ? system.variable_of(event.mark) : -1});
+                              event.mark ? system.variable_of(event.mark) : -1,
+                              event.awake ? system.variable_of(event.awake) : -1});
   }
 }
 

@@ -125,10 +125,10 @@ std::string print_sizes(const Program& program) {
   };
   std::vector<std::string> events;
   for (const kernel::EventRule& event : program.events) {
-    events.push_back(fmt::format("{{Outcome({}), {}, {}, {}, {}, {}, {}, {}}}",
+    events.push_back(fmt::format("{{Outcome({}), {}, {}, {}, {}, {}, {}, {}, {}}}",
                                  static_cast<int>(event.outcome), event.side, event.direction,
                                  event.condition, event.label, event.ignores_jitter,
-                                 event.controls_step, event.mark));
+                                 event.controls_step, event.mark, event.awake));
   }
   return text +
          fmt::format(

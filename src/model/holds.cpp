@@ -41,7 +41,8 @@ Event& add_release(System& system, Expr active, Expr margin) {
                                           .side = system.add_discrete(one),
                                           .outcome = Outcome::restart,
                                           .assignments = {{active, system.graph().number(0)}},
-                                          .cause = Event::Cause::jump});
+                                          .cause = Event::Cause::jump,
+                                          .awake = active});
 }
 
 Expr bias_of(const System& system, Expr guard, Expr side, double rounding) {

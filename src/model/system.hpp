@@ -43,6 +43,7 @@ struct Event {
   /// counts as its motion.
   Expr moving = {};
   Expr offset = {};
+  Expr awake = {};  ///< A discrete variable. While it is 0, the guard is constant.
 };
 
 /// A mode in which the orbit is kept on a surface: sliding, or contact.
