@@ -46,9 +46,11 @@ inline bool runs_away(Orbit& orbit, double time, bool sets_record) {
   past.span_start = time;
   past.paces[1] = past.paces[0];
   past.paces[0] = pace;
+  // The crossings that it is run for come only after its transient, and so after `horizon`.
+  const bool goes_on = orbit.segment.watch == Watch::surface && in_transient(orbit);
   return past.doublings >= 6 && 2 * past.records >= past.doublings &&
          100 * pace < past.first_pace && pace < 0.9 * past.paces[1] &&
-         horizon(orbit) - time > 4 * steps * pace;
+         (goes_on || horizon(orbit) - time > 4 * steps * pace);
 }
 
 /// `size(i)` is that of a state which the bound applies to, and 0 for another.

@@ -23,6 +23,12 @@ def test_a_spiral_that_winds_out_is_unbounded_in_every_analysis(solve, analysis)
     assert solve(SPIRAL + analysis + BUDGET).status.item() == 1
 
 
+def test_so_is_one_that_begins_near_the_end_of_a_transient(solve):
+    late = builtin("rossler", a="0.35 + 0.15*tanh(t - 320)", c=2.5)
+    job = late + table("section", where="y = 0") + table("bifurcation", transient=500) + BUDGET
+    assert solve(job).status.item() == 1
+
+
 def test_so_is_one_that_begins_late(solve):
     # The orbit takes over 50,000 steps before its parameter changes.
     late = builtin("rossler", a="0.35 + 0.15*tanh(t - 30000)", c=2.5)
