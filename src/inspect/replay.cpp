@@ -91,8 +91,8 @@ std::int64_t nearest_index(Model& model, const Dimension& dimension, const Wante
 struct Choice {
   std::size_t analysis;
   std::int64_t point = 0;
-  std::unique_ptr<ListedSolutions> listed =
-      {};  ///< If it is set, `point` is the number of a solution.
+  /// If it is set, `point` is the number of a solution.
+  std::unique_ptr<ListedSolutions> listed = {};
 };
 
 std::size_t find_analysis(const CheckedJob& job, const std::string& name) {
@@ -203,7 +203,7 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
   const Choice choice = choose_orbit(result, job, options);
   const std::size_t index = choice.analysis;
   const std::int64_t point = choice.listed ? 0 : choice.point;
-  const std::string place =
+  std::string place =
       choice.listed ? choice.listed->describe(choice.point) : describe_point(problem.grid, point);
   const Analysis& analysis = *job.analyses[index];
   const std::optional<SweptDuration> given =

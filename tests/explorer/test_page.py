@@ -338,8 +338,8 @@ def test_an_analysis_that_is_one_source_file_is_offered_and_drawn(
         "Divergence time",
         "Escape time",
         "Period",
-        "Lyapunov exponent",
         "Floquet exponent",
+        "Lyapunov exponent",
     ]
     with start_explorer(DRIFT, program=program.with_name("chaosweep-extended")) as explorer:
         page.goto(explorer.address)

@@ -273,8 +273,8 @@ class BranchFollower {
   int corners_ = 0;         ///< Since its steps were last of a usual length.
   int cautious_steps_ = 0;  ///< After a step has failed, so many grow only a little.
   bool splitting_;          ///< It is still at the special point from which it starts.
-  bool turned_unclear_ =
-      false;  ///< The last step turned, and ended too near a fold to tell its side.
+  /// The last step turned, and ended too near a fold to tell its side.
+  bool turned_unclear_ = false;
   std::array<double, 2> signs_ = {};  ///< Of the real tests, when they were last clear.
   std::optional<Ending> ending_;
 };

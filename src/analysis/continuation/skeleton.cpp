@@ -195,6 +195,7 @@ bool Skeleton::joins_round(const Start& start) const {
         start.sample.unstable == 0 && period > own &&
         (own == 0 ? period == 1
                   : period % own == 0 && std::has_single_bit(static_cast<unsigned>(period / own)));
+    // The cycles of one Hopf point often end at another, unless that is its mirror image.
     if (start.kind == SpecialKind::hopf && other.kind == start.kind) {
       return other.line == start.line &&
              std::ranges::count(twins_of(start), other.sample.place,

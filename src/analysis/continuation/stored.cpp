@@ -286,8 +286,8 @@ class StoredSkeleton final : public ListedSolutions {
   std::int64_t on_branches_;
   std::vector<std::int64_t> first_nodes_;
   Vector usual_sizes_;  ///< The median of each state over all branches.
-  std::map<std::int64_t, std::int64_t>
-      specials_;  ///< The special point of each sample that is one.
+  /// The special point of each sample that is one.
+  std::map<std::int64_t, std::int64_t> specials_;
 };
 
 }  // namespace

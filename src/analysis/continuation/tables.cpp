@@ -1,5 +1,7 @@
 #include "analysis/continuation/tables.hpp"
 
+#include <fmt/format.h>
+
 namespace chaosweep {
 namespace {
 
@@ -52,7 +54,7 @@ class SkeletonTables {
   void add_solutions(const std::string& prefix, const Extent& extent, const Samples& samples) {
     for (std::size_t a = 0; a < plane_.axes().size(); ++a) {
       const std::string& name = plane_.axes()[a].name;
-      add(model_variable(model_, name, prefix + "_" + name, name, {extent}), samples,
+      add(model_variable(model_, name, fmt::format("{}_{}", prefix, name), name, {extent}), samples,
           [&](const BranchSample& each) { return each.place[a]; });
     }
     add_states(prefix + "_", " at a section point, or at the rest point", extent, samples,
@@ -183,8 +185,8 @@ class SkeletonTables {
 std::vector<Table> skeleton_tables(const Plane& plane, const Skeleton& skeleton,
                                    const Coverage& coverage) {
   std::vector<const Branch*> branches;
-  std::vector<std::pair<int, std::size_t>>
-      numbers;  // Of each branch that is listed, and of its first sample.
+  // Of each branch that is listed, and of its first sample.
+  std::vector<std::pair<int, std::size_t>> numbers;
   std::size_t count = 0;
   for (const Branch& branch : skeleton.branches()) {
     const bool listed = plane.lines()[branch.line].axis == 0;

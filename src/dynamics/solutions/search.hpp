@@ -11,8 +11,8 @@ struct Guess {
   InitialCondition initial;  ///< As in `Solution`.
   Vector state;
   double delay = 0;  ///< The time after the initial one at which the orbit has that state.
-  Duration length =
-      {};  ///< 0 for a rest point. That of a driven orbit is rounded to whole periods.
+  /// 0 for a rest point. That of a driven orbit is rounded to whole periods.
+  Duration length = {};
   Origin origin = Origin::orbit;
   Scales floor = {};  ///< The least scale of each state.
   /// All its nodes begin at the state. That suits a driven orbit which stays near a saddle.

@@ -204,7 +204,9 @@ std::vector<std::optional<Linearisation>> Shooting::linearise(std::span<const Re
 }
 
 std::optional<Linearisation> Shooting::assemble(const Request& request, std::size_t first) const {
-  const auto& [solution, all_scales, variations] = request;
+  const Solution& solution = request.solution;
+  const Vector& all_scales = request.scales;
+  const std::span<const Variation> variations = request.variations;
   const Projection& projection = model_.projection;
   const int size = solution.states();
   const int nodes = solution.nodes();
@@ -271,7 +273,9 @@ std::optional<Linearisation> Shooting::assemble(const Request& request, std::siz
 
 /// The directions that are taken out get the eigenvalue -2, to the left of all others.
 std::optional<Linearisation> Shooting::linearise_rest(const Request& request) const {
-  const auto& [solution, scales, variations] = request;
+  const Solution& solution = request.solution;
+  const Vector& scales = request.scales;
+  const std::span<const Variation> variations = request.variations;
   const Projection& projection = model_.projection;
   const int size = solution.states();
   const auto varied = static_cast<int>(variations.size());

@@ -51,8 +51,8 @@ struct Linearisation {
   double rate = 1;          ///< For a rest point: its equations are divided by this.
   std::vector<int> resets;  ///< In each segment.
   double steps = 0;
-  Vector flows =
-      {};  ///< For an undriven orbit: the rates at the end of each segment, in their own units.
+  /// For an undriven orbit: the rates at the end of each segment, in their own units.
+  Vector flows = {};
   Vector speeds = {};  ///< The largest of each of those, in units of the scales.
 };
 
