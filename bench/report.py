@@ -166,6 +166,7 @@ def main() -> None:
         "commands": print_commands,
         "compiles": partial(run_script, "compiles"),
         "models": partial(run_script, "models"),
+        "measures": partial(run_script, "measures"),
         "continuation": partial(run_script, "continuation"),
         "scale": partial(run_script, "scale"),
         "explorer": partial(run_script, "explorer"),

@@ -176,6 +176,18 @@ struct EventRule {
   int mark = -1;
   /// A variable. While it is 0 the guard is constant, and is not looked at. -1 if there is none.
   int awake = -1;
+  /// If the guard is a quantity whose moments are gathered: the first of their variables. Else -1.
+  int moments = -1;
+};
+
+/// The variables that hold a quantity's moments, in their order.
+enum Moment : int {
+  moment_origin,   ///< A value of the quantity. The next two are taken about it.
+  moment_sum,      ///< The integral over time of the quantity less the origin.
+  moment_squares,  ///< That of the square.
+  moment_low,
+  moment_high,
+  moment_count
 };
 
 /// The values that an event's assignments can use beside the orbit's own.

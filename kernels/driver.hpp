@@ -109,6 +109,9 @@ class Driver {
       const int lane = take_lane(left);
       ended |= handle_lane(lane, (flagged & lane_bit(lane)) != 0) ? 0 : lane_bit(lane);
     }
+    if constexpr (Model::may_gather && !iterates<Method>) {
+      gather(accepted & ~ended);
+    }
     commit(accepted & ~ended, rejected);
     const bool lifted = Method::adaptive && model_.groups > 0 && change_depths();
     if (ended != 0 || leaving_ != 0 || pack_steps_ >= next_review_) {
@@ -118,6 +121,19 @@ class Driver {
       }
     }
     return !(model_.continuous_steps && ended == 0 && !lifted && stepper_.fsal(rejected));
+  }
+
+  CHAOSWEEP_INLINE void gather(LaneSet moved) {
+    const LaneSet cut = model_.cuts_steps ? lanes_below(lanes_.trial.phase, lanes_.end) : 0;
+    Gatherer gatherer(lanes_, stepper_, call_);
+    gatherer.add_whole(moved & ~(cut | replaying_));
+    for (LaneSet left = moved & (cut | replaying_); left != 0;) {
+      const int lane = take_lane(left);
+      const Real reached = (cut & lane_bit(lane)) != 0
+                               ? lanes_.trial.phase.get(lane) - lanes_.now.phase.get(lane)
+                               : lanes_.step.get(lane);
+      gatherer.add_part(lane, orbit(lane).consumed, reached, lanes_.trial);
+    }
   }
 
   CHAOSWEEP_INLINE void commit(LaneSet moved, LaneSet rejected) {

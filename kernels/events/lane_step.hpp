@@ -2,6 +2,7 @@
 // read off the step's dense output. Only a switch changes the step, which then ends there.
 #pragma once
 
+#include "kernels/events/gather.hpp"
 #include "kernels/events/roots.hpp"
 #include "kernels/lanes.hpp"
 #include "kernels/limits.hpp"
@@ -216,6 +217,9 @@ class LaneStep {
       crossing = time_to_crossing(scanner);
     }
     if (orbit_.finished && (reached < length_ || cutting_event_ >= 0 || crossing != never)) {
+      if constexpr (Model::may_gather && !iterates<Method>) {
+        Gatherer(lanes_, stepper_, call_).add_part(lane_, orbit_.consumed, reached, lanes_.now);
+      }
       orbit_.consumed = reached;
       return false;
     }

@@ -44,6 +44,14 @@ GROUPS = {
         "spherical-chaos": "",
         "parameter-cube": "--variable period --at omega_f=0.6",
     },
+    "Averages, spectra and indicators of chaos": {
+        "harvester-power": "--variable mean_power",
+        "rossler-spectra": "",
+        "double-gyre": "",
+        "henon-heiles-sali": "--variable sali",
+        "safe-basin": "--variable safe_fraction",
+        "spike-intervals": "--variable return_time",
+    },
     "Twins": {"twins": "--panel 1 --panel 3", "twins-square-wave": "--panel 1 --panel 3"},
     "The pendulum family": {
         "period-amplitude": "--variable cycle_time",

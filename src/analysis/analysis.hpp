@@ -94,9 +94,10 @@ class Analysis {
   virtual Verdict judge(const Tile& stored, std::span<const Tile> references,
                         std::size_t row) const;
   /// For `verify`: computes a row again with the reference integrator, by `compute` unless there
-  /// are plainer means. `tables` are those that the Finisher gave the result.
-  virtual void recompute(const Integrator& reference, const StoredTables& /*tables*/, Batch& batch,
-                         Tile& tile) const {
+  /// are plainer means. `tables` are those that the Finisher gave the result, and `stored` has the
+  /// result's values in the same rows.
+  virtual void recompute(const Integrator& reference, const StoredTables& /*tables*/,
+                         const Tile& /*stored*/, Batch& batch, Tile& tile) const {
     compute(reference, batch, tile);
   }
   /// For `verify`: whether a stored row passes the tests that need no second computation of it.
@@ -108,6 +109,8 @@ class Analysis {
   virtual Finding finding(const Tile& /*tile*/, std::size_t /*row*/) const {
     return Finding::as_status;
   }
+  /// A reason to doubt a row whose status is ok, or "". It continues "5 of 100 points ".
+  virtual std::string_view doubt(const Tile& /*tile*/, std::size_t /*row*/) const { return {}; }
   /// Whether a row's orbit may yet leave the motion that the row describes.
   virtual bool is_provisional(const Tile& /*tile*/, std::size_t /*row*/) const { return false; }
 
@@ -134,6 +137,14 @@ class Analysis {
 
   const VectorField& field() const { return field_; }
   virtual Preparation* preparation() const { return nullptr; }
+  /// For tables that need all tiles; null if there are none. It follows the preparation, if any.
+  virtual std::unique_ptr<Finisher> finisher() const {
+    return preparation() != nullptr ? preparation()->finisher() : nullptr;
+  }
+  /// The names of all the tables that the Finisher may add.
+  virtual std::vector<std::string> table_names() const {
+    return preparation() != nullptr ? preparation()->table_names() : std::vector<std::string>();
+  }
 
  protected:
   Analysis(const Problem& problem, Plan plan)

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "analysis/kinds.hpp"
-#include "analysis/trajectory.hpp"
 #include "dynamics/periods.hpp"
 #include "dynamics/recurrence.hpp"
 #include "dynamics/slow_decay.hpp"
@@ -30,12 +29,7 @@ class Bifurcation final : public Analysis {
     static Options read(OptionReader& table) {
       Options options{table.section(), table.transient(300, 500),
                       table.count("samples", 200, 1, max_samples)};
-      const Value* keep = table.find("keep");
-      if (keep != nullptr && keep->as<std::string>() != nullptr &&
-          *keep->as<std::string>() == "all") {
-        table.forget("keep");
-      }
-      options.keep = table.count("keep", options.samples, 0, options.samples);
+      options.keep = table.kept(options.samples);
       options.max_period = static_cast<int>(table.count("max_period", 64, 0, longest_period));
       options.follow = table.follow();
       options.stores_regime = table.wants("regime");
@@ -162,7 +156,9 @@ class Bifurcation final : public Analysis {
     for (std::int64_t sample = options_.keep - period; sample < options_.keep; ++sample) {
       if (space_.distance(last.data(), stored_point(b, row, sample).data(), scales.data()) <=
           same_result) {
-        return true;
+        // The first stored time may reach back into the transient, or to no crossing at all.
+        return !return_times_ || sample == 0 ||
+               near(a.values(*return_times_, row).back(), b.values(*return_times_, row)[sample]);
       }
     }
     return false;

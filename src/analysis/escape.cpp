@@ -1,6 +1,9 @@
 // [escape]: when, and by which condition, an orbit first leaves a region.
+#include <fmt/format.h>
+
 #include "analysis/first_exit.hpp"
 #include "analysis/kinds.hpp"
+#include "analysis/slices.hpp"
 
 namespace chaosweep {
 namespace {
@@ -9,6 +12,48 @@ constexpr auto escape_keys = std::to_array<Key>({
     {"when", R"(conditions, such as ["theta > pi", "theta < -pi"])"},
     {"duration", "the longest to wait; negative to run backwards"},
 });
+
+constexpr const char* safe_name = "safe_fraction";
+/// The counts of all slices are held in memory.
+constexpr std::int64_t most_slices = 1 << 24;
+
+/// The share of each slice's initial conditions that never escape. It leaves out those of which
+/// nothing is known.
+class SafeFraction final : public Finisher {
+ public:
+  SafeFraction(Slices slices, Output<double> time)
+      : slices_(std::move(slices)), time_(time), known_(slices_.count()), safe_(slices_.count()) {}
+
+  void gather(std::int64_t /*number*/, const Tile& tile) override {
+    for (std::size_t row = 0; row < tile.points.size(); ++row) {
+      const std::int64_t slice = slices_.slice_of(tile.points[row]);
+      known_[slice] += std::isnan(tile.at(time_, row)) ? 0 : 1;
+      safe_[slice] += std::isinf(tile.at(time_, row)) ? 1 : 0;
+    }
+  }
+
+  std::vector<Table> tables() override {
+    Table table{
+        make_variable(safe_name, Type::real, "share of the initial conditions that never escape",
+                      "", slices_.extents())
+            .as(Role::linear)
+            .titled("safe fraction")
+            .with({"analysis", "escape"}),
+        {}};
+    for (std::size_t slice = 0; slice < known_.size(); ++slice) {
+      table.numbers.push_back(known_[slice] > 0 ? safe_[slice] / known_[slice] : std::nan(""));
+    }
+    // With one slice it is a number, which `run` prints.
+    table.variable = slices_.count() > 1 ? table.variable : table.variable.secondary();
+    return {std::move(table)};
+  }
+
+ private:
+  Slices slices_;
+  Output<double> time_;
+  std::vector<double> known_;
+  std::vector<double> safe_;
+};
 
 class Escape final : public FirstExit {
  public:
@@ -27,16 +72,19 @@ class Escape final : public FirstExit {
       if (options.conditions.empty()) {
         refuse(when.where, "`when` is empty; it needs a condition such as \"x > 1\"");
       }
+      options.wants_safe_fraction = table.wants(safe_name);
       return options;
     }
 
     SweptDuration duration;
     std::vector<Comparison> conditions = {};
     std::vector<std::string> texts = {};
+    bool wants_safe_fraction = false;
   };
 
   Escape(const Problem& problem, const Options& options)
-      : FirstExit(problem, {System(problem)}, options.conditions, options.duration) {
+      : FirstExit(problem, {System(problem)}, options.conditions, options.duration),
+        wants_safe_fraction_(options.wants_safe_fraction) {
     time_ = declare<double>(
         make_variable("escape_time", Type::real, "escape time", problem.model.unit_of("t"))
             .as(Role::time));
@@ -53,6 +101,25 @@ class Escape final : public FirstExit {
     return tile.at(exit_, row) == unbounded_exit ? Finding::answer : Finding::as_status;
   }
 
+  std::unique_ptr<Finisher> finisher() const override {
+    return table_names().empty() ? nullptr : std::make_unique<SafeFraction>(slices(), time_);
+  }
+
+  std::vector<std::string> table_names() const override {
+    const Slices own = slices();
+    const bool has_one =
+        wants_safe_fraction_ && own.points_each() > 1 && own.count() <= most_slices;
+    return has_one ? std::vector<std::string>{safe_name} : std::vector<std::string>();
+  }
+
+  std::vector<std::string> summary(const StoredTables& tables) const override {
+    if (!tables.contains(safe_name) || tables.at(safe_name).size() != 1) {
+      return {};
+    }
+    return {fmt::format("{:.4g}% of the initial conditions never escape",
+                        100 * tables.at(safe_name)[0])};
+  }
+
   /// When an orbit is seen to be unbounded depends on the method.
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     return a.at(exit_, row) == b.at(exit_, row) &&
@@ -60,11 +127,15 @@ class Escape final : public FirstExit {
   }
 
  private:
+  /// Another analysis may add a dimension to the grid after this one is constructed.
+  Slices slices() const { return {problem(), plan().system}; }
+
   void store(Exit exit, Tile& tile, std::size_t row) const override {
     tile.at(time_, row) = exit.time;
     tile.at(exit_, row) = exit.condition;
   }
 
+  bool wants_safe_fraction_;
   Output<double> time_;
   Output<std::int32_t> exit_;
 };

@@ -14,6 +14,10 @@ namespace chaosweep {
   ROW(lyapunov)                 \
   ROW(trajectory)               \
   ROW(oscillation)              \
+  ROW(statistics)               \
+  ROW(spectrum)                 \
+  ROW(ftle)                     \
+  ROW(sali)                     \
   ROW(floquet)                  \
   ROW(continuation)
 

@@ -23,12 +23,6 @@ constexpr auto lyapunov_keys = std::to_array<Key>({
 constexpr int intervals = 20;
 /// Two exponents that differ by less than this over the duration may be equal.
 constexpr double unresolved = 4;
-/// Each step orthonormalises the vectors, at a cost of states * exponents^2 operations.
-constexpr std::int64_t most_operations = std::int64_t{64} * 64 * 64;
-
-std::int64_t free_directions(const Model& model) {
-  return std::ssize(model.states) - std::ssize(model.constraints);
-}
 
 class Lyapunov final : public Analysis {
  public:
@@ -36,15 +30,16 @@ class Lyapunov final : public Analysis {
     static Options read(OptionReader& table) {
       const Model& model = table.model();
       Options options{table.transient(300, 500), table.duration(2000, 10000)};
-      const std::int64_t all = free_directions(model);
+      const std::int64_t all = model.free_directions();
       if (all < 1) {
         refuse(table.where(),
                "the model's constraints leave no direction free, so it has no exponents");
       }
       options.count = static_cast<int>(table.count("exponents", all, 1, all));
-      if (std::ssize(model.states) * options.count * options.count > most_operations) {
+      if (std::ssize(model.states) * options.count * options.count > most_tangent_operations) {
         refuse(table.where(), "states times exponents squared is past the limit of " +
-                                  std::to_string(most_operations) + "; ask for fewer `exponents`");
+                                  std::to_string(most_tangent_operations) +
+                                  "; ask for fewer `exponents`");
       }
 
       options.follow = table.follow();
@@ -82,7 +77,7 @@ class Lyapunov final : public Analysis {
         declare<double>(make_variable("lyapunov_error", Type::real,
                                       "standard error of the Lyapunov exponent", unit, {extent})
                             .error_of("lyapunov"));
-    if (options.count == free_directions(model)) {
+    if (options.count == model.free_directions()) {
       dimension_ =
           declare<double>(make_variable("kaplan_yorke", Type::real, "Kaplan-Yorke dimension"));
     }

@@ -52,6 +52,17 @@ SweptDuration OptionReader::signed_duration(int time, Span span) {
   return read_duration(*this, "duration", 0, time, span, Lengths::either_direction);
 }
 
+double OptionReader::shared_value(const std::string& key, Expr value,
+                                  std::string_view coordinate) const {
+  if (model().scope.depends_on_sweep(value)) {
+    refuse(find(key)->where, "all points share the coordinate `" + std::string(coordinate) +
+                                 "`, so " + name(key) +
+                                 " must not depend on a swept name; \"N periods\" follows each "
+                                 "point's period");
+  }
+  return model().scope.value_of(value);
+}
+
 Quantity OptionReader::positive(std::string_view key, const Value& fallback) {
   return problem_.positive(get(key, fallback), name(key));
 }
@@ -97,6 +108,14 @@ Offsets OptionReader::offsets(const Value& fallback) {
     size.for_tolerance = size.relative;
   }
   return offsets;
+}
+
+std::int64_t OptionReader::kept(std::int64_t all) {
+  const Value* keep = find("keep");
+  if (keep != nullptr && keep->as<std::string>() != nullptr && *keep->as<std::string>() == "all") {
+    forget("keep");
+  }
+  return count("keep", all, 0, all);
 }
 
 Follow OptionReader::follow() {

@@ -9,6 +9,8 @@
 
 namespace chaosweep {
 
+inline constexpr std::int64_t max_samples = 10'000'000;
+
 inline constexpr Key transient_key{"transient", "time to pass first"};
 inline constexpr Key follow_key{
     "follow",
@@ -54,6 +56,9 @@ class OptionReader : public Reader {
   /// The same, where a negative one runs backwards. The plan must then be given its `direction`.
   SweptDuration signed_duration(int time, Span span);
 
+  /// The value of a key that sets a coordinate, which all points share.
+  double shared_value(const std::string& key, Expr value, std::string_view coordinate) const;
+
   /// For a variable that the first versions lacked: whether to declare it. A job's own name wins.
   bool wants(const std::string& variable) const {
     return (!stores_ || stores_(variable)) && model().scope.swept_index(variable) < 0;
@@ -69,6 +74,8 @@ class OptionReader : public Reader {
   /// The key `offset`. A number is an offset of the first state, and a table gives one for each
   /// state that it names.
   Offsets offsets(const Value& fallback);
+  /// The key `keep`: a number up to `all`, or "all".
+  std::int64_t kept(std::int64_t all);
   /// Its default is that of [bifurcation]. "both" adds the dimension `direction`.
   Follow follow();
   /// The job's [section], or the section that suits the model if it has none.

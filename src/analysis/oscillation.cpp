@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "analysis/kinds.hpp"
+#include "dynamics/quantity_sizes.hpp"
 #include "dynamics/settling.hpp"
 #include "expression/derivative.hpp"
-#include "expression/magnitude.hpp"
 #include "model/switches.hpp"
 
 namespace chaosweep {
@@ -67,13 +67,7 @@ class Oscillation final : public Analysis {
         options_(options),
         settling_(problem, plan().system),
         quantity_(options.quantity),
-        magnitude_(magnitudes(
-            {&options.quantity, 1},
-            [](Expr leaf) {
-              return leaf.op() == Op::state ? leaf.graph().leaf(Op::unknown, leaf.index())
-                                            : absolute(leaf);
-            },
-            Sines::bounded)) {
+        size_(field().scales(), {&options.quantity, 1}) {
     const Model& model = problem.model;
     const std::string& of = options.of;
     const Variable amplitude =
@@ -99,20 +93,9 @@ class Oscillation final : public Analysis {
 
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
     Orbits orbits = integrator.launch(batch.initial);
-    const auto transient = [&](std::size_t i) {
+    const Settling::Outcomes settled = settling_.run_to(integrator, orbits, [&](std::size_t i) {
       return options_.transient.in_ticks(batch.initial[i]);
-    };
-    for (std::size_t i = 0; i < orbits.size(); ++i) {
-      orbits.plan(i, one_sample(transient(i)));
-    }
-    const Settling::Outcomes settled = settling_.run(integrator, orbits);
-    for (std::size_t i = 0; i < orbits.size(); ++i) {
-      if (settled[i]) {
-        skip_cycles(orbits, i, *settled[i], transient(i));
-        orbits.plan(i, one_sample(transient(i)));
-      }
-    }
-    integrator.run(orbits);
+    });
     const std::vector<double> lags =
         phase_lag_ ? phase_lags(integrator, batch, orbits, settled) : std::vector<double>();
     const std::vector<Extremes> extremes = find_extremes(integrator, batch, orbits);
@@ -138,23 +121,13 @@ class Oscillation final : public Analysis {
   bool agree(const Tile& a, const Tile& b, std::size_t row) const override {
     // The times of the last maxima of a decaying oscillation are less accurate than its amplitude.
     constexpr double timing = 1e-3;
-    const InitialCondition initial = problem().initial_condition(a.points[row]);
-    const std::vector<double> no_turns(initial.state.size());
-    const double scale =
-        1e-3 * magnitude_at(initial, {initial.parameters.data(), initial.state.data(), initial.time,
-                                      no_turns.data()});
+    const double scale = 1e-3 * size_.at_start(problem().initial_condition(a.points[row]))[0];
     return near(a.at(amplitude_, row), b.at(amplitude_, row), scale) &&
            near(a.at(cycle_time_, row), b.at(cycle_time_, row), 0, timing) &&
            (!phase_lag_ || near(a.at(*phase_lag_, row), b.at(*phase_lag_, row), 1, timing));
   }
 
  private:
-  double magnitude_at(const InitialCondition& initial, Inputs<double> inputs) const {
-    const Scales scales = field().scales().at(initial, inputs.states).scales;
-    inputs.unknowns = scales.data();
-    return magnitude_.value(inputs);
-  }
-
   /// The orbits stand at the end of the transient, and hold a sample of it.
   std::vector<Extremes> find_extremes(const Integrator& integrator, Batch& batch,
                                       Orbits& orbits) const {
@@ -168,7 +141,7 @@ class Oscillation final : public Analysis {
       const InitialCondition& initial = batch.initial[i];
       if (orbits.recorded(i) > 0) {
         const Inputs<double> first = inputs_at(initial, orbits.sample(i, 0));
-        extremes[i] = Extremes(noise * magnitude_at(initial, first));
+        extremes[i] = Extremes(noise * size_.at(initial, first)[0]);
         extremes[i].add(Extremes::Kind::end_point, 0, quantity_.value(first));
         orbits.plan(i, extremes_until(end_of(initial), extremes[i]));
       }
@@ -292,7 +265,7 @@ class Oscillation final : public Analysis {
   Options options_;
   Settling settling_;
   Formula quantity_;
-  Formula magnitude_;  ///< Of the quantity, given the scales as its `unknown` leaves.
+  QuantitySizes size_;
   Output<double> amplitude_;
   Output<double> cycle_time_;
   std::optional<Output<double>> phase_lag_;

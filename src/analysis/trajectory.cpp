@@ -25,16 +25,6 @@ Plan trajectory_plan(const Problem& problem, const Trajectory::Options& options)
   return plan;
 }
 
-double shared_value(const OptionReader& table, const std::string& key, Expr value) {
-  if (table.model().scope.depends_on_sweep(value)) {
-    refuse(table.find(key)->where,
-           "all points share the coordinate `time`, so " + table.name(key) +
-               " must not depend "
-               "on a swept name; \"N periods\" follows each point's period");
-  }
-  return table.model().scope.value_of(value);
-}
-
 /// The default of 0 stays out of the job's text, which is its identity.
 double read_transient(OptionReader& table, TimeUnit unit) {
   if (table.find("transient") == nullptr) {
@@ -45,7 +35,7 @@ double read_transient(OptionReader& table, TimeUnit unit) {
   if (given.unit != unit) {
     amount = unit == TimeUnit::time ? amount * table.model().period : amount / table.model().period;
   }
-  const double transient = shared_value(table, "transient", amount);
+  const double transient = table.shared_value("transient", amount, "time");
   if (transient == 0) {
     table.forget("transient");
   }
@@ -56,7 +46,7 @@ double read_transient(OptionReader& table, TimeUnit unit) {
 
 Trajectory::Options Trajectory::Options::read(OptionReader& table) {
   const SweptDuration duration = table.signed_duration(100, Span::record);
-  const double length = shared_value(table, "duration", duration.amount.expression);
+  const double length = table.shared_value("duration", duration.amount.expression, "time");
   const bool is_map = table.model().is_map();
   const std::int64_t usual_samples =
       is_map ? static_cast<std::int64_t>(std::min(length, 1e15)) + 1 : 2001;
@@ -68,7 +58,8 @@ Trajectory::Options Trajectory::Options::read(OptionReader& table) {
            "a map has nothing between its iterates, so `samples` less 1 must divide `duration`");
   }
   if ((options.direction = duration.direction)) {
-    options.recording.direction = shared_value(table, "duration", duration.direction->expression);
+    options.recording.direction =
+        table.shared_value("duration", duration.direction->expression, "time");
   }
   if (const Value* given = table.find("offset")) {
     options.offsets = table.offsets(*given);

@@ -7,8 +7,6 @@
 
 namespace chaosweep {
 
-inline constexpr std::int64_t max_samples = 10'000'000;
-
 class Trajectory final : public Analysis {
  public:
   struct Options {

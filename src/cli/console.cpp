@@ -47,7 +47,7 @@ void show_transient(const std::string& line) {
 
 void print_summary(const std::filesystem::path& result, const CheckedJob& job) {
   if (std::ranges::any_of(job.analyses, [](const NamedAnalysis& analysis) {
-        return analysis->preparation() != nullptr;
+        return !analysis->table_names().empty();
       })) {
     for (const std::string& line : summary_of(ResultReader(result), job)) {
       fmt::print("{}\n", line);

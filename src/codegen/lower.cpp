@@ -37,11 +37,13 @@ void describe_events(const System& system, Program& program) {
       program.surface = static_cast<int>(program.events.size());
     }
     program.cuts_steps = program.cuts_steps || event.outcome == Outcome::restart;
+    const bool resolved = event.outcome != Outcome::none || event.moments;
     program.events.push_back({event.outcome, system.variable_of(event.side), event.direction,
                               event.condition, event.label, event.ignores_jitter,
-                              event.outcome != Outcome::none && !is_linear(event.guard, system),
+                              resolved && !is_linear(event.guard, system),
                               event.mark ? system.variable_of(event.mark) : -1,
-                              event.awake ? system.variable_of(event.awake) : -1});
+                              event.awake ? system.variable_of(event.awake) : -1,
+                              event.moments ? system.variable_of(event.moments) : -1});
   }
 }
 

@@ -125,11 +125,15 @@ std::string print_sizes(const Program& program) {
   };
   std::vector<std::string> events;
   for (const kernel::EventRule& event : program.events) {
-    events.push_back(fmt::format("{{Outcome({}), {}, {}, {}, {}, {}, {}, {}, {}}}",
+    events.push_back(fmt::format("{{Outcome({}), {}, {}, {}, {}, {}, {}, {}, {}, {}}}",
                                  static_cast<int>(event.outcome), event.side, event.direction,
                                  event.condition, event.label, event.ignores_jitter,
-                                 event.controls_step, event.mark, event.awake));
+                                 event.controls_step, event.mark, event.awake, event.moments));
   }
+  text += fmt::format("  static constexpr bool may_gather = {};\n",
+                      std::ranges::any_of(program.events, [](const kernel::EventRule& event) {
+                        return event.moments >= 0;
+                      }));
   return text +
          fmt::format(
              "  static constexpr int surface = {};\n  static constexpr bool periodic = {};\n"

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
@@ -60,6 +61,22 @@ void deflate(Matrix& a, int size, const std::vector<double>& rows, double amount
       a[i] -= amount * rows[first + i / size] * rows[first + i % size];
     }
   }
+}
+
+double largest_singular_value(const std::vector<double>& a, int size) {
+  const auto count = static_cast<int>(a.size()) / size;
+  Matrix gram(static_cast<std::size_t>(count) * count);
+  for (int i = 0; i < count; ++i) {
+    for (int j = 0; j < count; ++j) {
+      gram[i * count + j] =
+          std::inner_product(&a[i * size], &a[i * size] + size, &a[j * size], 0.0);
+    }
+  }
+  if (count == 2) {
+    const double half_gap = (gram[0] - gram[3]) / 2;
+    return std::sqrt(gram[3] + half_gap + std::sqrt(half_gap * half_gap + gram[1] * gram[1]));
+  }
+  return std::sqrt(spectrum_of(gram, count).radius());
 }
 
 double determinant(const Matrix& a, int size) {

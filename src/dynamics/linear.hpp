@@ -24,6 +24,9 @@ void orthonormalise(std::vector<double>& rows, int size);
 /// theorem).
 void deflate(Matrix& a, int size, const std::vector<double>& rows, double amount);
 
+/// The largest singular value of a matrix with `size` columns, and entries of size 1 or less.
+double largest_singular_value(const std::vector<double>& a, int size);
+
 double determinant(const Matrix& a, int size);
 
 /// The standard library's calls the C library, whose last bit varies with the CPU.

@@ -173,4 +173,28 @@ Scales ScaleFinder::completed(const InitialCondition& initial, const double* poi
   return std::move(scales);
 }
 
+std::vector<Expr> common_units(const Problem& problem) {
+  const Model& model = problem.model;
+  const ScaleFinder finder(problem);
+  Scales firsts(model.states.size());
+  Scales peaks(model.states.size());
+  const auto raise = [](Scales& sizes, const Scales& others) {
+    std::ranges::transform(sizes, others, sizes.begin(),
+                           [](double a, double b) { return std::isfinite(b) && b > a ? b : a; });
+  };
+  for (const std::int64_t point : problem.grid.sample(7, 1)) {
+    if (const InitialCondition initial = problem.initial_condition(point); initial.valid) {
+      raise(firsts, finder.of_initial(initial));
+      raise(peaks, problem.peaks_from(initial));
+    }
+  }
+  std::vector<Expr> units = model.scales;
+  for (int i = 0; i < std::ssize(units); ++i) {
+    const double unit =
+        model.angle_index(i) >= 0 ? 1 : unit_for(firsts[i], std::max(firsts[i], peaks[i]));
+    units[i] = units[i] ? units[i] : model.scope.graph().number(unit);
+  }
+  return units;
+}
+
 }  // namespace chaosweep

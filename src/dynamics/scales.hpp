@@ -58,4 +58,8 @@ class ScaleFinder {
   std::vector<Formula> clock_frequencies_;
 };
 
+/// A unit for each state that serves the whole grid, as a constant of the graph: its entry of
+/// [scales], or else `unit_for` its sizes at some points.
+std::vector<Expr> common_units(const Problem& problem);
+
 }  // namespace chaosweep

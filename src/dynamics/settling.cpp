@@ -72,7 +72,13 @@ Settling::Settling(const Problem& problem, const System& system, int copies)
         std::binary_search(in_rates.begin(), in_rates.end(), system.graph().leaf(Op::state, i));
     (used || holds(angles_, i) ? compared_ : totals_).push_back(i);
   }
-  for (const Expr node : walk(std::span(functions).subspan(states_))) {
+  std::vector<Expr> guards;
+  for (const Event& event : system.events) {
+    if (!event.moments) {
+      guards.push_back(event.guard);
+    }
+  }
+  for (const Expr node : walk(guards)) {
     if (node.op() == Op::turns || (node.op() == Op::state && holds(totals_, node.index()))) {
       guarded_.push_back(system.variable_of(node));
     }
@@ -238,6 +244,23 @@ Settling::Outcomes Settling::run(const Integrator& integrator, Orbits& orbits,
     }
   }
   orbits.watch_repeats({}, 0);
+  return outcomes;
+}
+
+Settling::Outcomes Settling::run_to(const Integrator& integrator, Orbits& orbits,
+                                    const std::function<Duration(std::size_t)>& end,
+                                    const Review& review) const {
+  for (std::size_t i = 0; i < orbits.size(); ++i) {
+    orbits.plan(i, one_sample(end(i)));
+  }
+  Outcomes outcomes = run(integrator, orbits, review);
+  for (std::size_t i = 0; i < orbits.size(); ++i) {
+    if (const std::optional<Settled>& settled = outcomes[i]) {
+      skip_cycles(orbits, i, *settled, end(i));
+      orbits.plan(i, one_sample(end(i)));
+    }
+  }
+  integrator.run(orbits);
   return outcomes;
 }
 

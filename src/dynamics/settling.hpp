@@ -32,6 +32,9 @@ class Settling {
   /// Runs new orbits through their segments, except that those which settle stop there. All
   /// segments must have the same number of stops, or none.
   Outcomes run(const Integrator& integrator, Orbits& orbits, const Review& review = {}) const;
+  /// The same up to one sample, at `end(orbit)` in ticks. Settled orbits skip their cycles to it.
+  Outcomes run_to(const Integrator& integrator, Orbits& orbits,
+                  const std::function<Duration(std::size_t)>& end, const Review& review = {}) const;
 
  private:
   /// Whether any orbit can stop early. Else `run` is a plain run.

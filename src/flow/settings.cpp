@@ -166,7 +166,13 @@ std::string why_inapplicable(const Method& method, const System& system) {
 }
 
 std::string method_warning(const Method& method, const System& system) {
-  std::string function = method.fixed_step ? first_switch(system.rates) : "";
+  std::vector<Expr> integrands = system.rates;
+  for (const Event& event : system.events) {
+    if (event.moments) {
+      integrands.push_back(event.guard);
+    }
+  }
+  std::string function = method.fixed_step ? first_switch(integrands) : "";
   if (!function.empty()) {
     return fmt::format(
         "the method \"{}\" steps over the jumps or kinks of `{}`{}, and may miss a short pulse; "

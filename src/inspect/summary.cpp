@@ -8,12 +8,10 @@ namespace chaosweep {
 
 StoredTables stored_tables(const ResultReader& result, const Analysis& analysis) {
   StoredTables tables;
-  if (const Preparation* preparation = analysis.preparation()) {
-    const auto stored = result.contents();
-    for (const std::string& name : preparation->table_names()) {
-      if (std::ranges::count(stored, name, &decltype(stored)::value_type::first) > 0) {
-        tables[name] = result.read_all(name);
-      }
+  const auto stored = result.contents();
+  for (const std::string& name : analysis.table_names()) {
+    if (std::ranges::count(stored, name, &decltype(stored)::value_type::first) > 0) {
+      tables[name] = result.read_all(name);
     }
   }
   return tables;

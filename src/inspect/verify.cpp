@@ -79,10 +79,10 @@ class Verifier {
     if (initial.valid && !analysis_.is_consistent(reference(), initial, stored, 0)) {
       return Verdict::differs;
     }
-    std::vector<Tile> references{recompute(stored.points[0], initial, 0)};
+    std::vector<Tile> references{recompute(stored, initial, 0)};
     Verdict verdict = Verdict::differs;
     for (int run = 1; run < most_references && verdict == Verdict::differs; ++run) {
-      references.push_back(recompute(stored.points[0], initial, run));
+      references.push_back(recompute(stored, initial, run));
       verdict = analysis_.judge(stored, references, 0);
     }
     return verdict;
@@ -130,7 +130,7 @@ class Verifier {
   }
 
  private:
-  Tile recompute(std::int64_t point, InitialCondition initial, int run) const {
+  Tile recompute(const Tile& stored, InitialCondition initial, int run) const {
     Random random(run);
     const Scales scales = analysis_.field().scales().at(initial, initial.state.data()).scales;
     for (std::size_t i = 0; run > 0 && i < scales.size(); ++i) {
@@ -138,8 +138,8 @@ class Verifier {
           (random.below(2) == 0 ? -1 : 1) * random.between(0.5, 1) * perturbation_ * scales[i];
     }
     Batch batch{{std::move(initial)}, {0}};
-    Tile tile(analysis_.variables(), {point});
-    analysis_.recompute(reference(), tables_, batch, tile);
+    Tile tile(analysis_.variables(), stored.points);
+    analysis_.recompute(reference(), tables_, stored, batch, tile);
     return tile;
   }
 

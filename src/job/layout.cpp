@@ -54,9 +54,7 @@ void check_names(const Problem& problem, const Layout& layout,
     }
   }
   for (const NamedAnalysis& analysis : analyses) {
-    if (const Preparation* preparation = analysis->preparation()) {
-      std::ranges::move(preparation->table_names(), std::back_inserter(names));
-    }
+    std::ranges::move(analysis->table_names(), std::back_inserter(names));
   }
   for (const Dimension& dimension : problem.grid.dimensions()) {
     std::ranges::transform(dimension.coordinates, std::back_inserter(names), &Coordinate::name);

@@ -74,6 +74,7 @@ class Model {
   std::vector<Expr> all_functions() const;
 
   bool is_map() const { return !next.empty(); }
+  std::int64_t free_directions() const { return std::ssize(states) - std::ssize(constraints); }
 
   std::string unit_of(const std::string& name) const;
   std::string label_of(const std::string& name) const;

@@ -42,6 +42,16 @@ Periodicity::Periodicity(const Model& model, const Grid& grid)
       add(value, model.angle_index(state.index()) >= 0, name);
     }
   }
+  find_readers();
+}
+
+Periodicity::Periodicity(const Model& model, const Grid& grid, Expr function)
+    : model_(model), grid_(grid), points_(grid.spanning_points()) {
+  add(function, false, "the function");
+  find_readers();
+}
+
+void Periodicity::find_readers() {
   for (const Expr node : walk(functions_)) {
     for (int i = 0; i < arity(node.op()); ++i) {
       readers_[node.operand(i)].push_back(node);
@@ -140,6 +150,30 @@ Expr Periodicity::first_changing(const std::vector<Expr>& nodes, Expr leaf, Expr
     }
   }
   return {};
+}
+
+Observed observed(const Model& model, const Grid& grid, Expr unwrapped) {
+  Graph& graph = model.scope.graph();
+  std::map<Expr, Expr> no_turns;
+  for (const Expr node : walk({&unwrapped, 1})) {
+    if (node.op() == Op::turns) {
+      no_turns[node] = graph.number(0);
+    }
+  }
+  const Expr wrapped = replace(unwrapped, no_turns);
+  if (wrapped.op() == Op::state) {
+    return {unwrapped, true};
+  }
+  const Periodicity periodicity(model, grid, wrapped);
+  const auto repeats = [&](Expr leaf, Expr shift) {
+    return periodicity.first_not_repeating(leaf, shift).empty();
+  };
+  std::erase_if(no_turns, [&](const auto& entry) {
+    return !repeats(graph.leaf(Op::state, model.angles[entry.first.index()]),
+                    graph.number(2 * std::numbers::pi));
+  });
+  return {replace(unwrapped, no_turns),
+          !wrapped.uses(Op::time) || (model.period && repeats(graph.leaf(Op::time), model.period))};
 }
 
 }  // namespace chaosweep

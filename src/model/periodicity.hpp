@@ -9,6 +9,8 @@ namespace chaosweep {
 class Periodicity {
  public:
   Periodicity(const Model& model, const Grid& grid);
+  /// For one function of the wrapped states, in place of the equations.
+  Periodicity(const Model& model, const Grid& grid, Expr function);
 
   /// The first equation or event that changes when `leaf` grows by `shift`, somewhere on the grid,
   /// as a message calls it; or "". A value that is given to an angle may change by whole turns.
@@ -19,6 +21,7 @@ class Periodicity {
 
  private:
   void add(Expr function, bool is_angle, const std::string& name);
+  void find_readers();
   /// The first of some nodes that changes.
   Expr first_changing(const std::vector<Expr>& nodes, Expr leaf, Expr shift) const;
   std::string owner_of(Expr node) const;
@@ -30,5 +33,14 @@ class Periodicity {
   std::vector<std::string> names_;
   std::map<Expr, std::vector<Expr>> readers_;  ///< The nodes that have each as an operand.
 };
+
+/// A function of an orbit, and whether it repeats with the drive.
+struct Observed {
+  Expr value;  ///< It counts the turns of only those angles in which it does not repeat.
+  bool repeats_in_time;
+};
+
+/// `unwrapped` counts the turns of all its angles.
+Observed observed(const Model& model, const Grid& grid, Expr unwrapped);
 
 }  // namespace chaosweep

@@ -350,30 +350,36 @@ double Problem::usual_cycle(const InitialCondition& initial) const {
   return unscaled * scale.factor(Span::asymptotic, unscaled);
 }
 
+std::vector<double> Problem::peaks_from(const InitialCondition& initial) const {
+  return model.is_map()
+             ? map_peaks(model, initial)
+             : probe_->peaks({initial.parameters.data(), initial.state.data(), initial.time});
+}
+
+double unit_for(double first, double peak) {
+  // An orbit that runs away says nothing of the units, so large ones must show at its start.
+  const double size = peak > 0 && peak < 0.01 ? peak : (first > 1e4 ? first : 1);
+  return compute(Op::pow, 10.0, std::floor(compute(Op::log, size) / std::numbers::ln10));
+}
+
 Value Problem::default_distance(double distance, std::span<const int> states,
                                 const std::string& name) {
   double first = 0;
   double peak = 0;
   for (const std::int64_t point : grid.sample(7, 1)) {
     const InitialCondition initial = initial_condition(point);
-    const std::vector<double> peaks =
-        model.is_map()
-            ? map_peaks(model, initial)
-            : probe_->peaks({initial.parameters.data(), initial.state.data(), initial.time});
+    const std::vector<double> peaks = peaks_from(initial);
     for (const int i : initial.valid ? states : std::span<const int>()) {
       const bool angle = model.angle_index(i) >= 0;
       first = std::max(first, angle ? 1 : std::abs(initial.state[i]));
       peak = std::max(peak, angle ? 1 : peaks[i]);
     }
   }
-  // An orbit that runs away says nothing of the units, so large ones must show at its start.
-  const double size = peak > 0 && peak < 0.01 ? peak : (first > 1e4 ? first : 1);
-  const double factor =
-      compute(Op::pow, 10.0, std::floor(compute(Op::log, size) / std::numbers::ln10));
+  const double factor = unit_for(first, peak);
   const double scaled = with_few_digits(distance * factor);
-  if (size != 1) {
+  if (factor != 1) {
     notes.push_back(fmt::format("{} is scaled from {:g} to {:g}, for states of size {:.2g}", name,
-                                distance, scaled, size));
+                                distance, scaled, factor < 1 ? peak : first));
   }
   return scaled == 1 ? whole_value(1) : Value{scaled};
 }

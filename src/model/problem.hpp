@@ -75,6 +75,10 @@ struct SweptDuration {
   double time(const InitialCondition& initial) const { return initial.clock.time(at(initial)); }
 };
 
+/// The unit to measure states in: 1, or a power of ten if they are far smaller or larger than that.
+/// `first` is their size at the start of an orbit, and `peak` their largest size along it.
+double unit_for(double first, double peak);
+
 class Problem {
  public:
   /// `swept` holds the names of [sweep] and of `points`.
@@ -118,6 +122,8 @@ class Problem {
   /// A default distance along some states. It is scaled by a power of ten if their orbits are far
   /// smaller or larger than 1.
   Value default_distance(double distance, std::span<const int> states, const std::string& name);
+  /// The largest size of each state along a short and rough orbit.
+  std::vector<double> peaks_from(const InitialCondition& initial) const;
   /// Reads a duration that may also be "auto", for the default of so much time.
   SweptDuration duration(const Value& value, const std::string& name, Lengths allowed, int time,
                          Span span);

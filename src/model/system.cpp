@@ -55,7 +55,8 @@ System System::moved_to(Graph& copy) const {
     std::ranges::for_each(*list, move);
   }
   for (Event& event : moved.events) {
-    move(event.guard, event.side, event.every, event.mark, event.moving, event.offset);
+    move(event.guard, event.side, event.every, event.mark, event.moving, event.offset, event.awake,
+         event.moments);
     move_assignments(event.assignments);
   }
   move_assignments(moved.post_step);

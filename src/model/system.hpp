@@ -44,6 +44,9 @@ struct Event {
   Expr moving = {};
   Expr offset = {};
   Expr awake = {};  ///< A discrete variable. While it is 0, the guard is constant.
+  /// Set if the guard is a quantity whose moments are gathered while it is awake: the first of the
+  /// discrete variables of `kernel::Moment`.
+  Expr moments = {};
 };
 
 /// A mode in which the orbit is kept on a surface: sliding, or contact.
@@ -61,12 +64,16 @@ struct Hold {
 
 /// The tangent vectors among a system's states. See model/tangents.hpp.
 struct Tangents {
+  /// What is done to them after every step.
+  enum class Renewal : std::uint8_t { none, normalised, orthonormal };
+
   int count = 0;
   std::vector<Expr> constraints = {};
   std::vector<Expr> scales = {};
-  int first_growth = 0;           ///< Among the discrete variables.
-  bool meets_jumps = false;       ///< The orbit is reset, or its rates jump with its state.
-  bool orthonormal = true;        ///< They are made so after every step.
+  int first_growth = 0;      ///< Among the discrete variables.
+  bool meets_jumps = false;  ///< The orbit is reset, or its rates jump with its state.
+  Renewal renewal = Renewal::orthonormal;
+  int first_alignment = -1;       ///< Among the discrete variables, if there is an alignment index.
   std::vector<Expr> delays = {};  ///< For each vector: by how much it delays the latest event.
 };
 

@@ -107,9 +107,13 @@ class Basis {
     return sum;
   }
 
-  Exprs new_part(Exprs vector) const {
+  /// Adds the parts that it takes out to `taken`, if that is given.
+  Exprs new_part(Exprs vector, Exprs* taken = nullptr) const {
     for (const Exprs& unit : units_) {
       const Expr along = dot(vector, unit);
+      if (taken != nullptr) {
+        taken->push_back(along);
+      }
       for (std::size_t i = 0; i < std::min(vector.size(), unit.size()); ++i) {
         vector[i] = vector[i] - along * unit[i];
       }
@@ -148,6 +152,71 @@ Expr has_collapsed(const System& system, Expr whole_square, Expr new_square, dou
               system.graph().number(1));
 }
 
+void grow(System& system, int vector, Expr length) {
+  const auto discrete = [&](int k) {
+    return system.graph().leaf(Op::discrete, growth_of(system, vector) + k);
+  };
+  const Expr growth = discrete(0) * length;
+  system.post_step.push_back({discrete(0), call(Op::binary_fraction, growth)});
+  system.post_step.push_back({discrete(1), discrete(1) + call(Op::binary_exponent, growth)});
+}
+
+/// A vector that has become 0 stays so.
+void normalise_each(System& system) {
+  const Tangents& tangents = system.tangents;
+  for (int v = 0; v < tangents.count; ++v) {
+    Exprs targets = vector_of(system, v);
+    Exprs values = held(system, targets);
+    Expr square = system.graph().number(0);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      square = square + call(Op::square, values[i] * (1 / tangents.scales[i]));
+    }
+    const Expr length = choose(square, call(Op::sqrt, square), system.graph().number(1));
+    if (!tangents.delays.empty()) {
+      values.push_back(targets.emplace_back(tangents.delays[v]));
+    }
+    grow(system, v, length);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      system.post_step.push_back({targets[i], values[i] * (1 / length)});
+    }
+  }
+}
+
+/// The index comes first, and then the triangle's columns from the second on.
+int place_in_triangle(const System& system, int row, int column) {
+  return system.tangents.first_alignment + column * (column + 1) / 2 + row;
+}
+
+/// Column v of `step` holds vector v in the new orthonormal vectors up to v.
+void update_alignment(System& system, const std::vector<Exprs>& step) {
+  Graph& graph = system.graph();
+  const int count = system.tangents.count;
+  const auto entry = [&](int row, int column) {
+    return graph.leaf(Op::discrete, place_in_triangle(system, row, column));
+  };
+  Expr index = graph.number(1);
+  for (int column = 1; column < count; ++column) {
+    Exprs product(column + 1, graph.number(0));
+    Expr square = graph.number(0);
+    for (int row = 0; row <= column; ++row) {
+      for (int k = row; k <= column; ++k) {
+        product[row] = product[row] + step[k][row] * entry(k, column);
+      }
+      square = square + call(Op::square, product[row]);
+    }
+    const Expr inverse = call(Op::when, square, 1 / call(Op::sqrt, square));
+    for (int row = 0; row <= column; ++row) {
+      system.post_step.push_back({entry(row, column), product[row] = product[row] * inverse});
+    }
+    index = index * product[column];
+    if (count == 2) {
+      // For unit vectors at the angle a, the lesser of |u + v| and |u - v| is this times sin a.
+      index = index * call(Op::sqrt, 2 / (1 + call(Op::abs, product[0])));
+    }
+  }
+  system.post_step.push_back({entry(0, 0), index});
+}
+
 }  // namespace
 
 System with_tangents(System system, int count, std::span<const Expr> constraints,
@@ -173,12 +242,37 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
 }
 
 System with_plain_tangent(System system, std::span<const Expr> scales, bool meets_jumps) {
-  system.tangents = {.count = 1, .meets_jumps = meets_jumps, .orthonormal = false};
+  system.tangents = {.count = 1, .meets_jumps = meets_jumps, .renewal = Tangents::Renewal::none};
   for (const Expr scale : scales) {
     system.add_state(system.graph().number(0), scale);
   }
   derive_rates(system);
   return system;
+}
+
+System with_separate_tangents(System system, int count, std::span<const Expr> scales,
+                              bool meets_jumps) {
+  system = with_tangents(std::move(system), count, {}, scales, meets_jumps);
+  system.tangents.renewal = Tangents::Renewal::normalised;
+  return system;
+}
+
+Expr add_alignment_index(System& system) {
+  system.tangents.first_alignment = static_cast<int>(system.discrete.size());
+  while (std::ssize(system.discrete) < place_in_triangle(system, 0, system.tangents.count)) {
+    system.add_discrete(system.graph().number(1));
+  }
+  return system.graph().leaf(Op::discrete, system.tangents.first_alignment);
+}
+
+void reset_alignment(const System& system, double* variables) {
+  double* discrete = variables + system.first_discrete();
+  for (int column = 0; column < system.tangents.count; ++column) {
+    for (int row = 0; row <= column; ++row) {
+      discrete[place_in_triangle(system, row, column)] = row == column ? 1 : 0;
+    }
+  }
+  discrete[system.tangents.first_alignment] = system.tangents.count == 2 ? std::numbers::sqrt2 : 1;
 }
 
 bool meets_jumps(const Problem& problem) {
@@ -201,7 +295,11 @@ System with_finished_tangents(System system, double rounding) {
       add_saltation(system, event);
     }
   }
-  if (!tangents.orthonormal) {
+  if (tangents.renewal == Tangents::Renewal::normalised) {
+    normalise_each(system);
+    return system;
+  }
+  if (tangents.renewal == Tangents::Renewal::none) {
     const Exprs vector = vector_of(system, 0);
     const Exprs kept = held(system, vector);
     for (std::size_t i = 0; i < vector.size() && !system.holds.empty(); ++i) {
@@ -218,6 +316,7 @@ System with_finished_tangents(System system, double rounding) {
     basis.extend(basis.new_part(gradient));
   }
   Random random(2);
+  std::vector<Exprs> step(tangents.count);
   for (int v = 0; v < tangents.count; ++v) {
     Exprs targets = vector_of(system, v);
     Exprs scaled = held(system, targets);
@@ -230,26 +329,52 @@ System with_finished_tangents(System system, double rounding) {
       scaled.push_back(targets.emplace_back(tangents.delays[v]));
       fresh.push_back(graph.number(0));
     }
-    Exprs part = basis.new_part(scaled);
-    const auto discrete = [&](int k) { return graph.leaf(Op::discrete, growth_of(system, v) + k); };
+    Exprs part = basis.new_part(scaled, &step[v]);
+    step[v].erase(step[v].begin(), step[v].end() - v);
+    Expr collapsed = graph.number(0);
     if (may_collapse(system)) {
-      const Expr collapsed =
-          has_collapsed(system, basis.dot(scaled, scaled), basis.dot(part, part), rounding);
+      collapsed = has_collapsed(system, basis.dot(scaled, scaled), basis.dot(part, part), rounding);
       std::ranges::transform(basis.new_part(fresh), part, part.begin(),
                              [&](Expr a, Expr b) { return choose(collapsed, a, b); });
       // The count wraps while a float still holds it.
-      const Expr count = discrete(2) + collapsed;
-      system.post_step.push_back({discrete(2), call(Op::when, 0x1p23 - count, count)});
+      const Expr collapses = graph.leaf(Op::discrete, growth_of(system, v) + 2);
+      const Expr count = collapses + collapsed;
+      system.post_step.push_back({collapses, call(Op::when, 0x1p23 - count, count)});
     }
-    const Expr growth = discrete(0) * basis.extend(part);
-    system.post_step.push_back({discrete(0), call(Op::binary_fraction, growth)});
-    system.post_step.push_back({discrete(1), discrete(1) + call(Op::binary_exponent, growth)});
+    const Expr length = basis.extend(part);
+    grow(system, v, length);
+    step[v].push_back((1 - collapsed) * length);
     for (std::size_t i = 0; i < targets.size(); ++i) {
       system.post_step.push_back(
           {targets[i], i < scales.size() ? scales[i] * basis.last()[i] : basis.last()[i]});
     }
   }
+  if (tangents.first_alignment >= 0) {
+    update_alignment(system, step);
+  }
   return system;
+}
+
+double with_common_exponent(const System& system, const double* before, const double* after,
+                            std::span<double> vectors) {
+  const auto each_entry = [&](const auto& visit) {
+    for (int v = 0; v < system.tangents.count; ++v) {
+      const int first = system.first_discrete() + growth_of(system, v);
+      for (double& entry : vectors.subspan(static_cast<std::size_t>(v) * system.own_states(),
+                                           system.own_states())) {
+        visit(entry, after[first] / before[first], after[first + 1] - before[first + 1]);
+      }
+    }
+  };
+  double largest = -HUGE_VAL;
+  each_entry([&](double& entry, double fraction, double exponent) {
+    entry *= fraction;
+    largest = std::max(largest, exponent + std::logb(entry) + 1);
+  });
+  each_entry([&](double& entry, double /*fraction*/, double exponent) {
+    entry = std::scalbn(entry, static_cast<int>(std::clamp(exponent - largest, -4e3, 4e3)));
+  });
+  return largest;
 }
 
 double log_growth(const System& system, int vector, const double* before, const double* after) {

@@ -7,6 +7,9 @@
 
 namespace chaosweep {
 
+/// Each step orthonormalises the vectors, at a cost of states * vectors^2 operations.
+inline constexpr std::int64_t most_tangent_operations = std::int64_t{64} * 64 * 64;
+
 /// Adds `count` tangent vectors. Lengths count each state in units of its scale, which must be
 /// constant along an orbit. `meets_jumps` is as in `Tangents`.
 System with_tangents(System system, int count, std::span<const Expr> constraints,
@@ -15,6 +18,21 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
 /// Adds one tangent vector that is never rescaled, so that it ends as the Jacobian of the flow
 /// times its first value. That is 0 until the caller sets it. `scales` are those of its errors.
 System with_plain_tangent(System system, std::span<const Expr> scales, bool meets_jumps);
+
+/// As `with_tangents`, but each vector is only scaled to the length 1, so that together with their
+/// growth they are the Jacobian of the flow times their first values. The caller sets those.
+System with_separate_tangents(System system, int count, std::span<const Expr> scales,
+                              bool meets_jumps);
+
+/// Makes a system of `with_tangents` keep the alignment index of its vectors, as they would be had
+/// they never been made orthogonal: SALI for two vectors, and GALI for more. Returns its variable.
+///
+/// Those vectors are the orthonormal ones times a triangular matrix, which is kept with columns of
+/// length 1. GALI is the product of its diagonal, so no digits cancel however small it gets.
+Expr add_alignment_index(System& system);
+
+/// Gives an orbit that has been launched the index of orthonormal vectors.
+void reset_alignment(const System& system, double* variables);
 
 /// Whether tangent vectors need saltation matrices.
 bool meets_jumps(const Problem& problem);
@@ -26,6 +44,11 @@ bool meets_jumps(const Problem& problem);
 /// of the constraints, so no direction can be lost however strongly it contracts. One that a map, a
 /// reset or a hold takes to 0 is replaced by a new one.
 System with_finished_tangents(System system, double rounding);
+
+/// For separate tangents: multiplies each of the `vectors` by its growth between two times, and
+/// divides all by one power of two so that no entry is above 1. Returns that power's exponent.
+double with_common_exponent(const System& system, const double* before, const double* after,
+                            std::span<double> vectors);
 
 /// The logarithm of the growth of one vector between two times, given the variables at each. It is
 /// minus infinity if the vector has collapsed meanwhile.

@@ -67,10 +67,7 @@ class Merge {
   bool start_finishers() {
     for (std::size_t analysis = 0; analysis < job_.analyses.size(); ++analysis) {
       Preparation* preparation = job_.analyses[analysis]->preparation();
-      if (preparation == nullptr) {
-        continue;
-      }
-      if (!adopt_rounds(job_, analysis, journals_)) {
+      if (preparation != nullptr && !adopt_rounds(job_, analysis, journals_)) {
         // The labels in the tiles refer to the preparation, and cannot be read without it.
         if (!partial_ || (preparation->serves_tiles() &&
                           std::ranges::any_of(journals_.all(), &Journals::Journal::has_tiles))) {
@@ -79,7 +76,9 @@ class Merge {
         whole_ = false;
         preparation->adopt({});
       }
-      finishers_[analysis] = preparation->finisher();
+      if (std::unique_ptr<Finisher> finisher = job_.analyses[analysis]->finisher()) {
+        finishers_[analysis] = std::move(finisher);
+      }
     }
     const bool gathered =
         finishers_.empty() || for_each_tile([&](std::int64_t tile, TileRecord& record) {

@@ -19,6 +19,10 @@ void Tally::add(const TileRecord& record) {
       const Finding finding = job_.analyses[a]->finding(record.analyses[a], row);
       answered = answered || finding == Finding::answer;
       undecided = undecided || finding == Finding::open_question;
+      if (const std::string_view doubt = job_.analyses[a]->doubt(record.analyses[a], row);
+          status == Status::ok && !doubt.empty()) {
+        ++doubts_[doubt];
+      }
     }
     ++points_;
     undecided_ += undecided && status == Status::ok ? 1 : 0;
@@ -31,7 +35,7 @@ void Tally::add(const TileRecord& record) {
 std::string Tally::advice(Status status) const {
   const Problem& problem = *job_.problem;
   const bool has_spectrum = std::ranges::any_of(job_.analyses, [](const NamedAnalysis& analysis) {
-    return analysis->plan().system.tangents.count > 1;
+    return analysis.name == "lyapunov" && analysis->plan().system.tangents.count > 1;
   });
   const std::string spectrum =
       has_spectrum ? ". If the model is stiff, leave out its fast directions with `exponents`" : "";
@@ -84,6 +88,9 @@ std::vector<std::string> Tally::warnings() const {
         "`duration`. A model that conserves energy has no attractors, and one whose conserved "
         "total is swept has a continuum of them",
         undecided_, points_));
+  }
+  for (const auto& [doubt, count] : doubts_) {
+    warnings.push_back(fmt::format("{} of {} points {}", count, points_, doubt));
   }
   return warnings;
 }

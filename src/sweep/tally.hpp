@@ -22,6 +22,7 @@ class Tally {
   std::int64_t points_ = 0;
   std::int64_t undecided_ = 0;
   std::map<Status, std::int64_t> failures_;
+  std::map<std::string_view, std::int64_t> doubts_;
 };
 
 }  // namespace chaosweep

@@ -87,8 +87,8 @@ class Basins final : public Analysis {
     return a.at(basin_, row) == b.at(basin_, row);
   }
 
-  void recompute(const Integrator& reference, const StoredTables& tables, Batch& batch,
-                 Tile& tile) const override {
+  void recompute(const Integrator& reference, const StoredTables& tables, const Tile& /*stored*/,
+                 Batch& batch, Tile& tile) const override {
     const SearchContext context{{options_.section, reference}};
     for (std::size_t i = 0; i < batch.rows.size(); ++i) {
       SectionOrbit orbit = context.blank_orbit();

@@ -3,8 +3,8 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/basins/search.hpp"
-#include "analysis/basins/slices.hpp"
 #include "analysis/option_reader.hpp"
+#include "analysis/slices.hpp"
 
 namespace chaosweep {
 

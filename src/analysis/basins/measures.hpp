@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "analysis/basins/slices.hpp"
+#include "analysis/slices.hpp"
 
 namespace chaosweep {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/basins/attractor.hpp"
-#include "analysis/basins/slices.hpp"
+#include "analysis/slices.hpp"
 
 namespace chaosweep {
 

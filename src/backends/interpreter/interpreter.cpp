@@ -27,6 +27,7 @@ class InterpretedModel {
  public:
   /// Eight lanes share the cost of decoding an instruction.
   using P = Pack<Real, 16 / sizeof(Real), sizeof(Real) / 2>;
+  static constexpr bool may_gather = true;
 
   explicit InterpretedModel(const Program& program)
       : states(program.states),

@@ -8,6 +8,7 @@
 #include <boost/math/tools/toms748_solve.hpp>
 
 #include "backends/odeint/radau.hpp"
+#include "backends/odeint/scalar_moments.hpp"
 #include "expression/magnitude.hpp"
 #include "kernels/limits.hpp"
 #include "kernels/samples.hpp"
@@ -42,6 +43,7 @@ class ScalarOrbit {
         stepper_(new_stepper()),
         fixed_(model.lowered.settings.method.fixed_step),
         phase_(orbit_.phase),
+        moments_(system_),
         scales_(system_.states() + system_.events.size(), 1),
         equations_([this](const Vector& x, Vector& rates, T time) {
           evaluate(in_units(x, unscaled_), rates, time);
@@ -321,12 +323,36 @@ class ScalarOrbit {
     if (root.time < length) {
       end_ = state_after(root.time);
     }
+    if (root.time > 0 && !moments_.events(variables_).empty()) {
+      gather(at_start, root.time);
+    }
     std::copy_n(end_.begin(), system_.states(), variables_.begin());
     phase_ = root.time < length ? phase_ + root.time : end;
     if (root.event >= 0) {
       cross(root, wanted);
     }
     finish_step();
+  }
+
+  /// An extreme lies where a quantity's rate changes sign. It is sought if it could be a record.
+  void gather(const Vector& before, T length) {
+    moments_.integrate(*new_stepper(), {equations_, scaled_start(), scales_, time(), length},
+                       variables_);
+    const Vector after = model_.events(inputs(end_.data(), time() + length));
+    for (const int e : moments_.events(variables_)) {
+      moments_.extend(e, before[e], variables_);
+      moments_.extend(e, after[e], variables_);
+      const T slope = before[events() + e];
+      const T end_slope = after[events() + e];
+      const T side = slope > 0 ? 1 : -1;
+      const T reach = (slope - end_slope) * length;
+      if (side * end_slope < 0 && !moments_.covers(e, before[e] + reach, variables_) &&
+          std::abs(reach) > call_.tolerance * scales_[system_.states() + e]) {
+        const T at = solve(events() + e, side, side * slope, length, side * end_slope);
+        moments_.extend(e, model_.events(inputs(state_after(at).data(), time() + at))[e],
+                        variables_);
+      }
+    }
   }
 
   void finish_step() {
@@ -526,6 +552,7 @@ class ScalarOrbit {
   std::unique_ptr<ScalarStepper<T>> stepper_;
   bool fixed_;
   T phase_;
+  ScalarMoments<T> moments_;
   /// Odeint works on the states and guards divided by these powers of two.
   Vector scales_;
   bool scales_fit_ = false;

@@ -37,18 +37,18 @@ def diagram_axis(data: xr.Dataset, options: Options) -> str | None:
 
 
 def bifurcation_panels(
-    data: xr.Dataset, options: Options, states: Sequence[str] = ()
+    data: xr.Dataset, options: Options, variables: Sequence[str] = ()
 ) -> list[Panel]:
-    """The usual panels, of the given states or of the most informative ones."""
+    """The usual panels, of the given variables on the section or of the most informative ones."""
     x = diagram_axis(data, options)
     thinned: tuple[str, ...] = ()
     if has_sections(data) and (varied := _scattered_parameter(data, options)):
-        x, states = varied, states or [_diagram_state(data)]
-        each = data[f"section_{states[0]}"].size // data.sizes["point"]
+        x, variables = varied, variables or [_diagram_variable(data)]
+        each = data[variables[0]].size // data.sizes["point"]
         data, thinned = selection.thin_points(data, max(_MOST_SORTED_VALUES // each, 2))
-        data = selection.line_up(data, x, [f"section_{state}" for state in states])
+        data = selection.line_up(data, x, variables)
     scattered = "point" in data.dims and not selection.sets_initial_condition(data, "point")
-    if not has_sections(data) or (scattered and x is None and not states):
+    if not has_sections(data) or (scattered and x is None and not variables):
         names = measures.main_variables(data, "bifurcation")
         if table(data, "bifurcation").get("max_period") == 0:
             names = [name for name in names if name != "period"]
@@ -56,8 +56,8 @@ def bifurcation_panels(
 
     initial = selection.initial_axes(data)
     if x is None:
-        plane = list(states[:2]) or _section_plane(data)
-        draw = partial(draw_section, data=data, states=plane, options=options)
+        plane = list(variables[:2]) or [f"section_{state}" for state in _section_plane(data)]
+        draw = partial(draw_section, data=data, variables=plane, options=options)
         return [Panel(draw, 0.85, notes=slice_values(data))]
     data = selection.middle_slice(data, [x, *initial])
     overlaid = data["status"].size // data.sizes[x] // data.sizes.get("direction", 1)
@@ -66,13 +66,13 @@ def bifurcation_panels(
     coloured = "direction" in data.dims or coloured_axis(data, x) is not None
     return [
         Panel(
-            partial(draw, state=state),
+            partial(draw, variable=variable),
             0.62,
             x,
             notes,
-            frame=Frame(x, f"section_{state}", [data], coloured),
+            frame=Frame(x, variable, [data], coloured),
         )
-        for state in states or [_diagram_state(data)]
+        for variable in variables or [_diagram_variable(data)]
     ]
 
 
@@ -103,11 +103,11 @@ def _surface(data: xr.Dataset) -> tuple[str | None, str | None]:
     return name, position_of(name) if position_of(name) != name else None
 
 
-def _diagram_state(data: xr.Dataset) -> str:
+def _diagram_variable(data: xr.Dataset) -> str:
     """A state that varies on the section and, if there is one, does not wrap around."""
     fixed, extremal = _surface(data)
     states, angles = words(data, "states"), words(data, "angles")
-    return min(states, key=lambda name: (name == fixed, name != extremal, name in angles))
+    return "section_" + min(states, key=lambda n: (n == fixed, n != extremal, n in angles))
 
 
 def _section_plane(data: xr.Dataset) -> list[str]:

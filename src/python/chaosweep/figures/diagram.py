@@ -21,9 +21,8 @@ _FEWEST_COLUMNS = 150
 _MOST_COLOURED_STARTS = 4
 
 
-def draw_diagram(ax: Axes, data: xr.Dataset, x: str, state: str, options: Options) -> None:
-    """Draw a state's section points against `x`, with all other remaining axes overlaid."""
-    variable = f"section_{state}"
+def draw_diagram(ax: Axes, data: xr.Dataset, x: str, variable: str, options: Options) -> None:
+    """Draw a variable's section points against `x`, with all other remaining axes overlaid."""
     data = selection.crop(data, x, options.xlim)
     width, height = decoration.pixels(ax)
     bins = bin_axis(data, x, width)
@@ -56,7 +55,7 @@ def draw_diagram(ax: Axes, data: xr.Dataset, x: str, state: str, options: Option
         layers.append(_ink(counts, totals, dot, max(round(dot * count / width), 1)))
 
     decoration.label_sweep_axis(ax, "x", data, x)
-    label = text.axis_label(data, state)
+    label = text.section_label(data, variable)
     decoration.label_axis(ax, "y", label, angle=decoration.is_angle(data, variable))
     image = density.print_layers(layers, [member.colour for member in members], options)
     entries: list[decoration.Entry] = [

@@ -16,6 +16,7 @@ from chaosweep.figures import (
     lyapunov,
     measures,
     selection,
+    spectrum,
 )
 from chaosweep.figures.basins import basin_and_fraction_panels, basin_panels, fraction_panels
 from chaosweep.figures.measures import options_after
@@ -34,11 +35,14 @@ _ANALYSES: dict[str, Planner] = {
     "lyapunov": lyapunov.lyapunov_panels,
     "basins": basin_and_fraction_panels,
     "trajectory": trajectory_panels,
+    "spectrum": spectrum.spectrum_and_measure_panels,
 }
 _VARIABLES: dict[str, Planner] = {
     "attractor_fraction": fraction_panels,
     "basin": basin_panels,
     "lyapunov": lyapunov.exponent_panels,
+    "return_time": lambda data, options: bifurcation.bifurcation_panels(data, options, ["return_time"]),
+    "spectrum": spectrum.spectrum_panels,
 }
 # A diagram lies above its exponent, and trajectories come last. The rest go between, by name.
 _PLACES = {"bifurcation": -3, "lyapunov": -2, "basins": -1, "trajectory": 1}
@@ -125,8 +129,8 @@ def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
 
     chosen = [known[name] for name in options.variables]
     panels: list[Panel] = []
-    if states := [n.removeprefix("section_") for n in chosen if n.startswith("section_")]:
-        panels += bifurcation.bifurcation_panels(data, options, states)
+    if sections := [n for n in chosen if n.startswith("section_")]:
+        panels += bifurcation.bifurcation_panels(data, options, sections)
     if ranged := [n.removeprefix("branch_max_") for n in chosen if n.startswith("branch_max_")]:
         panels += continuation.branch_panels(data, options_after(panels, options), ranged)
     if traced := [n.removeprefix("trajectory_") for n in chosen if n.startswith("trajectory_")]:
@@ -138,14 +142,14 @@ def _variable_panels(data: xr.Dataset, analyses: list[str], options: Options) ->
 
 
 def _swept_variables(data: xr.Dataset) -> list[str]:
-    """The variables that have at most one value at each point of the sweep, or for each basin."""
+    """The variables that have at most one value at each point of the sweep, or their own figure."""
     dims = {*data["status"].dims, *selection.ranked_dimensions(data)}
     skipped = {"status", *selection.point_names(data)}
     return [
         str(name)
         for name, variable in data.data_vars.items()
         if name not in skipped and set(variable.dims) <= dims and variable.dtype.kind in "fiu"
-    ] + ["attractor_fraction"] * ("attractor_fraction" in data)
+    ] + [name for name in _VARIABLES if name in data.data_vars]
 
 
 def _one_variable(data: xr.Dataset, name: str, options: Options) -> list[Panel]:

@@ -18,12 +18,12 @@ from chaosweep.figures.palette import Reals
 _MOST_COLOURED_ORBITS = 200
 
 
-def draw_section(ax: Axes, data: xr.Dataset, states: list[str], options: Options) -> None:
-    """Draw two states against each other, or the return map of one state."""
-    first, second = f"section_{states[0]}", f"section_{states[-1]}"
-    labels = [text.axis_label(data, state) for state in (states[0], states[-1])]
+def draw_section(ax: Axes, data: xr.Dataset, variables: list[str], options: Options) -> None:
+    """Draw two variables against each other, or the return map of one."""
+    first, second = variables[0], variables[-1]
+    labels = [text.section_label(data, variable) for variable in (first, second)]
     across, up = data, data
-    if len(states) == 1:
+    if len(variables) == 1:
         labels = [f"{labels[0]} at return $n$", f"{labels[0]} at return $n + 1$"]
         if data.sizes["sample"] > 1:
             across, up = data.isel(sample=slice(None, -1)), data.isel(sample=slice(1, None))

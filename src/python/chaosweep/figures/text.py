@@ -77,6 +77,13 @@ def axis_label(data: xr.Dataset, name: str) -> str:
     return with_units(symbol(data, name), units(data, name))
 
 
+def section_label(data: xr.Dataset, variable: str) -> str:
+    """The label of a variable with a value at each section point."""
+    if variable == "return_time":
+        return with_units("return time", units(data, variable))
+    return axis_label(data, variable.removeprefix("section_"))
+
+
 def sweep_label(data: xr.Dataset, name: str) -> str:
     """The label of a swept name, which for a state means its initial value."""
     is_state = split(name)[0] in (split(state)[0] for state in words(data, "states"))

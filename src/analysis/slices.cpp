@@ -1,4 +1,4 @@
-#include "analysis/basins/slices.hpp"
+#include "analysis/slices.hpp"
 
 namespace chaosweep {
 
