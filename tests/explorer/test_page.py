@@ -315,6 +315,15 @@ def offered(page):
         ("escape", "phi", r"escape time [\d.]+, by phi (> pi|< -pi)"),
         ("period", "F_d", r"(period \d+|no period up to 16)"),
         ("lyapunov", "F_d", r"largest exponent -?[\d.]+ ± [\d.e-]+"),
+        *(
+            pytest.param(*row, marks=pytest.mark.thorough)
+            for row in [
+                ("statistics", "F_d", r"mean of \w+ -?[\d.e-]+"),
+                ("spectrum", "F_d", r"dominant angular frequency [\d.]+"),
+                ("ftle", "phi", r"FTLE -?[\d.]+"),
+                ("sali", "phi", r"SALI [\d.e-]+"),
+            ]
+        ),
     ],
 )
 def test_each_map_names_the_value_under_the_pointer(map_page, kind, across, words):
@@ -338,6 +347,10 @@ def test_an_analysis_that_is_one_source_file_is_offered_and_drawn(
         "Divergence time",
         "Escape time",
         "Period",
+        "Mean",
+        "Dominant frequency",
+        "Finite-time Lyapunov exponent",
+        "SALI",
         "Floquet exponent",
         "Lyapunov exponent",
     ]
@@ -417,3 +430,13 @@ def test_branches_are_drawn_over_a_diagram_and_saved_with_its_job(map_page):
     press(page, "Close")
     labelled(page, "Branches and bifurcations").uncheck()
     expect(labelled(page, "Legend")).not_to_contain_text("period doubling")
+
+
+@pytest.mark.thorough
+def test_a_diagram_off_the_strobe_can_show_its_return_times(map_page):
+    page = map_page
+    redrawn(page, lambda: labelled(page, "Model").select_option("rossler"))
+    redrawn(page, lambda: labelled(page, "Vertical").select_option("return time"))
+    assert number(point_at(page, 0.5, 0.5)[1], "return time") == approx(6, abs=0.7)
+    redrawn(page, lambda: labelled(page, "Model").select_option("duffing"))
+    expect(labelled(page, "Vertical")).not_to_contain_text("return time")

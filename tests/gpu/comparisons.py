@@ -62,6 +62,19 @@ JOBS = {
     + axis("rho", 10, 28, 2)
     + method("taylor", tolerance=1e-6)
     + table("bifurcation", transient=4, samples=2, max_period=0, follow="up"),
+    "statistics": pendulum()
+    + DRIVES
+    + method("taylor", tolerance=1e-7)
+    + table("statistics", of=["phi", "phi_dot"], transient="2 periods", duration="3.5 periods"),
+    "spectrum": pendulum()
+    + DRIVES
+    + method("taylor", tolerance=1e-7)
+    + table("spectrum", transient="8 periods", duration="2 periods", samples=64),
+    "ftle": pendulum(1.15) + PLANE + method("taylor", tolerance=1e-7) + table("ftle", duration=30),
+    "sali": builtin("kicked-rotor")
+    + "[sweep]\n"
+    + axis("theta", -3, 3, 2100)
+    + table("sali", duration=100),
     "map": builtin("henon")
     + "[sweep]\n"
     + axis("a", 1, 1.4, 2100)

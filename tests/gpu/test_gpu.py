@@ -17,8 +17,8 @@ import chaosweep
 
 HERE = Path(__file__).parent
 DIAGRAM = JOBS["bifurcation"]
-SLOWEST = ("impacts and contact", "sliding", "stiff", "network")
-SLOW = ("trajectory", *SLOWEST)
+SLOWEST = ("impacts and contact", "sliding", "stiff", "network", "statistics", "spectrum", "ftle")
+SLOW = ("trajectory", "sali", *SLOWEST)
 GPU = ("run", "job.toml", "--device", "cuda")
 
 

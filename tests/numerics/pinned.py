@@ -32,6 +32,12 @@ escape = { when = ["phi > pi", "phi < -pi"], duration = 30 }
 trajectory = { duration = 20, samples = 8, offset = 1e-3 }
 oscillation = { transient = "4 periods", duration = "3 periods" }
 """
+MEASURES = """
+statistics = { of = ["phi", "phi_dot"], transient = "40 periods", duration = "20.5 periods" }
+spectrum = { transient = "40 periods", duration = "6 periods", samples = 210 }
+ftle = {}
+sali = { duration = 100, threshold = 1e-12 }
+"""
 PENDULUM = 'model.name = "forced-pendulum"\n'
 INITIAL_CONDITIONS = "sweep.phi = [-2, 0.1, 1]\nsweep.phi_dot = [-1, 0.5]\n"
 SWITCHES = '''
@@ -114,6 +120,13 @@ CASES = {
         basins = {}
         bifurcation.samples = 4"""
     ),
+    **{
+        f"{method}-measures": Case(
+            with_method(method, PENDULUM + "sweep.F_d = [0.5, 1.15, 1.35]" + MEASURES),
+            interpreted=method == "dop853",
+        )
+        for method in ("taylor", "dop853")
+    },
     "skeleton": Case(
         PENDULUM + "sweep.F_d = [0.95, 1.07]\ncontinuation.max_period = 2\nfloquet = {}"
     ),

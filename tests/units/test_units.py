@@ -110,3 +110,15 @@ def test_basins(in_many_units, name):
             np.testing.assert_array_equal(other[variable], plain[variable], err_msg=variable)
         expected = np.maximum(plain.attractor_lyapunov, -1)
         np.testing.assert_allclose(other.attractor_lyapunov * unit, expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["duffing", "rossler"])
+def test_statistics_and_spectra(in_many_units, name):
+    job = MODELS[name] | {"statistics": {"of": ["x"]}, "spectrum": {"of": "x"}, "bifurcation": {}}
+    for plain, other, unit in in_many_units(name, job):
+        cycles = (plain.regime == 1).values
+        assert cycles.sum() >= 2
+        crests = [((each.max_x - each.mean_x) / each.std_x)[cycles] for each in (plain, other)]
+        np.testing.assert_allclose(*crests, rtol=1e-6)
+        frequencies = (other.dominant_frequency * unit, plain.dominant_frequency)
+        np.testing.assert_allclose(*(each[cycles] for each in frequencies), rtol=1e-4)

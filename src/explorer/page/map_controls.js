@@ -5,7 +5,7 @@ import { KINDS, tablesRead } from "./kinds.js";
 import { axesFor, axisFor, presetOf, sweepable } from "./presets.js";
 import { clearProblem, showProblem } from "./problems.js";
 import { digitsFor, typed } from "./text.js";
-import { SIZES, allowsSkeleton, hasSkeleton, without } from "./view.js";
+import { SIZES, allowsSkeleton, hasSkeleton, heightsOf, without } from "./view.js";
 
 /** @typedef {import("./types.js").Model} Model */
 /** @typedef {import("./types.js").Range} Range */
@@ -166,7 +166,9 @@ export class MapControls {
     ]);
     offer(select("size"), sizes, String(size));
     this.rows.forEach((row, d) => {
-      const names = (axes[d] ? sweepable(model) : model.states).map(({ name }) => name);
+      const names = axes[d]
+        ? sweepable(model).map(({ name }) => name)
+        : heightsOf(this.app.view, model);
       row.show(names, axes[d]?.name ?? shown, axes[d] ?? range);
     });
     const checked = hasSkeleton(this.app.view, model);

@@ -13,7 +13,7 @@ import { Scale, ticksOf } from "./scale.js";
 import { serial } from "./server.js";
 import { Skeleton } from "./skeleton.js";
 import { titleOf } from "./text.js";
-import { mapJob } from "./view.js";
+import { RETURN_TIME, mapJob } from "./view.js";
 
 /** @typedef {import("./types.js").Range} Range */
 /** @typedef {import("./types.js").Scene} Scene */
@@ -84,7 +84,8 @@ export class MapView {
     const { scene } = this.app;
     if (scene?.view.tab !== "map" || this.app.view.tab !== "map") return;
     const { view, model } = scene;
-    const section = view.kind === "diagram" ? `section_${view.shown}` : "";
+    const height = view.shown === RETURN_TIME ? "return_time" : `section_${view.shown}`;
+    const section = view.kind === "diagram" ? height : "";
     // A request that names no variables gets all those that have a role.
     const variables = section ? ["period", section, "status"] : [];
     const request = { ...mapJob(view, model), variables };

@@ -45,7 +45,8 @@ export class Skeleton {
 
   /** @param {import("./types.js").Scene} scene */
   async show({ view, model }) {
-    const request = hasSkeleton(view, model) && { ...skeletonJob(view, model), state: view.shown };
+    const state = view.kind === "diagram" ? view.shown : model.states[0].name;
+    const request = hasSkeleton(view, model) && { ...skeletonJob(view, model), state };
     if (JSON.stringify(request) === this.asked) return;
     this.stop();
     this.asked = JSON.stringify(request);

@@ -60,7 +60,7 @@
  * @property {Kind} kind
  * @property {Axis[]} axes
  * @property {Axis[]} home The axes before any zoom.
- * @property {string} shown The state on a diagram's vertical axis.
+ * @property {string} shown What a diagram's vertical axis shows: a state, or the return time.
  * @property {Range | null} range Of that axis; null to fit the points.
  * @property {Record<string, string>} options Such as "escape.duration": "20".
  * @property {number} size Points along each side of a map.

@@ -12,6 +12,8 @@ import { namesBehind } from "./text.js";
 /** A job whose second axis has at most this many values opens as a diagram, not as a map. */
 const FEW_VALUES = 16;
 export const SIZES = [64, 128, 256, 512, 1024];
+/** A diagram may show this in place of a state. No state's name has a space. */
+export const RETURN_TIME = "return time";
 
 /** @returns {import("./types.js").MotionSetup} */
 export function plainMotion(ghost = "") {
@@ -99,8 +101,19 @@ export function fitToModel(view, model) {
     view.axes = view.home = axesFor(view.kind, model, presetOf(view.tables));
     view.range = null;
   }
-  if (!model.states.some((state) => state.name === view.shown)) view.shown = model.states[0].name;
+  if (!heightsOf(view, model).includes(view.shown)) view.shown = model.states[0].name;
   if (view.motion.ghost === "linear" && !model.swings) view.motion.ghost = "";
+}
+
+/**
+ * What a diagram's vertical axis can show. On a stroboscopic map, all return times are the same.
+ * @param {View} view
+ * @param {Model} model
+ */
+export function heightsOf(view, model) {
+  const hasSection = Object.keys(view.options).some((key) => key.startsWith("section."));
+  const states = model.states.map(({ name }) => name);
+  return hasSection || !(model.period || model.map) ? [...states, RETURN_TIME] : states;
 }
 
 /**
@@ -188,8 +201,11 @@ export function mapJob(view, model, withSkeleton = false) {
  * @param {Model} model
  */
 export function allowsSkeleton(view, model) {
-  return view.axes.every(
-    ({ name }) => model.knobs.find((knob) => knob.name === name)?.sets === "equations",
+  return (
+    !(view.kind === "diagram" && view.shown === RETURN_TIME) &&
+    view.axes.every(
+      ({ name }) => model.knobs.find((knob) => knob.name === name)?.sets === "equations",
+    )
   );
 }
 
