@@ -72,7 +72,7 @@ class Escape final : public FirstExit {
       if (options.conditions.empty()) {
         refuse(when.where, "`when` is empty; it needs a condition such as \"x > 1\"");
       }
-      options.wants_safe_fraction = table.wants(safe_name);
+      options.wants_safe_fraction = table.is_free(safe_name);
       return options;
     }
 

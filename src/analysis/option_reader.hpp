@@ -61,7 +61,11 @@ class OptionReader : public Reader {
 
   /// For a variable that the first versions lacked: whether to declare it. A job's own name wins.
   bool wants(const std::string& variable) const {
-    return (!stores_ || stores_(variable)) && model().scope.swept_index(variable) < 0;
+    return (!stores_ || stores_(variable)) && is_free(variable);
+  }
+  /// Enough for a table that the merge adds, since no tile holds it.
+  bool is_free(const std::string& variable) const {
+    return model().scope.swept_index(variable) < 0;
   }
   /// A parameter that no job can name, for `Analysis::set_up` to set.
   Expr add_parameter() { return problem_.model.scope.add_parameter(1); }

@@ -73,7 +73,7 @@ JOBS = {
     "ftle": pendulum(1.15) + PLANE + method("taylor", tolerance=1e-7) + table("ftle", duration=30),
     "sali": builtin("kicked-rotor")
     + "[sweep]\n"
-    + axis("theta", -3, 3, 2100)
+    + axis("x", -3, 3, 2100)
     + table("sali", duration=100),
     "map": builtin("henon")
     + "[sweep]\n"

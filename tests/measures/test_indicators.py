@@ -53,9 +53,17 @@ def test_it_agrees_with_differences_of_the_flow_map(solve, model):
     start = np.array([orbit[f"trajectory_{name}"].values[0] for name in states]) + 0.01
     step, duration = 1e-7, 2 if model == "triple-pendulum" else 12
     moved = start + step * np.vstack([np.eye(len(start)), -np.eye(len(start))])
-    points = table("points", **dict(zip(states, moved.T.tolist(), strict=True)))
-    result = solve(job + points + table("ftle", duration=duration) + table("trajectory", duration=duration, samples=2))
-    plus, minus = np.split(np.array([result[f"trajectory_{name}"].values[:, -1] for name in states]), 2, axis=1)
+    rows = "\n".join(",".join(map(str, row)) for row in [states, *moved.tolist()])
+    points = f"[points]\ncsv = '''{rows}'''\n"
+    result = solve(
+        job
+        + points
+        + table("ftle", duration=duration)
+        + table("trajectory", duration=duration, samples=2)
+    )
+    plus, minus = np.split(
+        np.array([result[f"trajectory_{name}"].values[:, -1] for name in states]), 2, axis=1
+    )
     assert result.ftle.mean().item() == approx(stretch((plus - minus) / (2 * step), duration), 1e-4)
 
 
@@ -82,7 +90,7 @@ def test_the_index_falls_at_the_sum_of_the_gaps_between_exponents(solve, vectors
 
 @pytest.mark.thorough
 def test_a_torus_of_a_plane_map_aligns_only_as_a_power_of_time(solve):
-    job = builtin("kicked-rotor", K=1) + "[sweep]\ntheta = [2.5, 0.01]\n"
+    job = builtin("kicked-rotor", K=1) + "[sweep]\nx = [2.5, 0.01]\n"
     regular, chaotic = solve(job + table("sali", duration=500)).sali_time.values
     assert regular == np.inf
     assert chaotic < 300

@@ -56,7 +56,9 @@ def test_a_map_is_sampled_at_each_iterate(solve):
     [(15, False), (30, True), (2 * np.pi * 8.192, True), (103.5, True)],
 )
 def test_a_signal_too_fast_for_its_samples_gets_a_warning(cli, tmp_path, frequency, warned):
-    (tmp_path / "job.toml").write_text(tone("w") + table("parameters", w=frequency) + "[spectrum]\n")
+    (tmp_path / "job.toml").write_text(
+        tone("w") + table("parameters", w=frequency) + "[spectrum]\n"
+    )
     assert ("Raise `samples`" in cli("run", "job.toml").stderr) == warned
 
 
@@ -65,4 +67,6 @@ def test_narrow_spikes_get_the_warning_until_they_are_resolved(cli, tmp_path):
     job = builtin("van-der-pol", mu=30) + table("spectrum", of="x_dot")
     (tmp_path / "job.toml").write_text(job)
     assert "aliases" in cli("run", "job.toml").stderr
-    assert "aliases" not in cli("run", "job.toml", "--force", "--set=spectrum.samples=262144").stderr
+    assert (
+        "aliases" not in cli("run", "job.toml", "--force", "--set=spectrum.samples=262144").stderr
+    )

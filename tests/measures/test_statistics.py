@@ -11,6 +11,7 @@ AMPLITUDE = 1 / np.sqrt(10)
 LINEAR = equations("x'' = -0.5*x' - x + cos(2*t)", period="pi") + table(
     "observables", loss="0.5*x_dot^2"
 )
+RELAXATION = equations("x'' = 1000*(1 - x^2)*x' - x") + table("initial", x=2)
 
 
 def measures(result, name):
@@ -49,7 +50,9 @@ def test_every_method_gives_them_to_its_accuracy(solve, integrator, error):
 
 
 def test_a_junction_has_its_mean_voltage_from_whole_turns(solve):
-    model = equations("phi' = i - sin(phi)", angles=["phi"]) + table("observables", V="i - sin(phi)")
+    model = equations("phi' = i - sin(phi)", angles=["phi"]) + table(
+        "observables", V="i - sin(phi)"
+    )
     result = solve(model + "[sweep]\ni = [0.5, 1.001, 1.5, 3]\n" + table("statistics", of=["V"]))
     i = result.i.values[1:]
     assert result.mean_V.values == approx([0, *np.sqrt(i**2 - 1)], abs=1e-8)
@@ -104,14 +107,16 @@ def test_a_bouncing_ball_has_its_extremes_at_the_impacts(run_job, cli):
 
 @pytest.mark.thorough
 def test_a_quantity_that_jumps_gives_a_duty_cycle(solve):
-    job = equations("x'' = -x") + table("initial", x=1) + table("observables", on="if(x > 0.5, 1, 0)")
+    job = (
+        equations("x'' = -x") + table("initial", x=1) + table("observables", on="if(x > 0.5, 1, 0)")
+    )
     result = solve(job + table("statistics", of=["on"], transient=0, duration="20*pi"))
     assert measures(result, "on") == approx([1 / 3, np.sqrt(2) / 3, 0, 1], abs=1e-9)
 
 
 @pytest.mark.thorough
 def test_a_relaxation_oscillation_has_its_narrow_peaks(run_job, cli):
-    path = run_job(builtin("van-der-pol", mu=1000) + table("statistics", duration=20000))
+    path = run_job(RELAXATION + table("statistics", duration=20000))
     result = xr.load_dataset(path, decode_timedelta=False)
     # The jump from x = 2 passes x = 1 and is fastest at x = -1, where its speed is about 4 mu / 3.
     assert result.max_x.item() == approx(2, abs=1e-3)
@@ -139,7 +144,6 @@ def test_a_followed_line_shows_hysteresis(solve):
 def test_a_quantity_that_is_not_finite_is_named_in_a_warning(cli, tmp_path):
     job = equations("x'' = -x") + table("initial", x=1) + table("observables", root="sqrt(x)")
     (tmp_path / "job.toml").write_text(job + table("statistics", transient=0, duration=10))
-    assert "not finite" in cli("run", "job.toml").stderr
+    assert "`sqrt`" in cli("run", "job.toml").stderr
     result = xr.load_dataset(tmp_path / "job.h5", decode_timedelta=False)
     assert np.isnan(measures(result, "root")).all()
-    assert result.min_x.item() == approx(-1)

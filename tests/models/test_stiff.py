@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import xarray as xr
 from jobs import end, equations, table, until
 
 pytestmark = pytest.mark.thorough
@@ -96,3 +97,10 @@ def test_the_oregonator_ends_where_hairer_and_wanner_say(solve):
     job = equations(lines + "c' = 0.161*(a - c)") + table("initial", a=1, b=2, c=3) + until(360)
     known = [1.000814870318523, 1228.178521549917, 132.0554942846706]
     assert end(solve(job), "a", "b", "c") == pytest.approx(known, 1e-9)
+
+
+def test_the_reference_steps_on_from_a_maximum(run_job, cli):
+    job = VAN_DER_POL + table("parameters", mu=1000)
+    path = run_job(job + table("oscillation", transient=100, duration=20000))
+    assert xr.load_dataset(path).cycle_time.item() == approx(1614.40113, abs=1e-4)
+    assert "passed" in cli("verify", path).stdout

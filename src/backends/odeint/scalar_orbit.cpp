@@ -268,8 +268,9 @@ class ScalarOrbit {
     const T noise = 1e-3 * orbit_.stiffness.explicit_step;
     for (std::size_t i = 0; i < start_.size(); ++i) {
       const bool state = i < given.size();
-      T size = std::max({std::abs(start_[i]), state ? given[i] + noise * sizes[i] : sizes[i],
-                         T(kernel::Format<double>::tiny)});
+      // A guard is 0 at its root, and so may its terms be.
+      const T least = state ? given[i] + noise * sizes[i] : sizes[i] + noise * sizes[i + events()];
+      T size = std::max({std::abs(start_[i]), least, T(kernel::Format<double>::tiny)});
       size = state && has_vanished(static_cast<int>(i)) ? 1 : size;
       scales_[i] = std::scalbn(T(1), std::ilogb(size));
     }

@@ -41,7 +41,9 @@ _VARIABLES: dict[str, Planner] = {
     "attractor_fraction": fraction_panels,
     "basin": basin_panels,
     "lyapunov": lyapunov.exponent_panels,
-    "return_time": lambda data, options: bifurcation.bifurcation_panels(data, options, ["return_time"]),
+    "return_time": lambda data, options: bifurcation.bifurcation_panels(
+        data, options, ["return_time"]
+    ),
     "spectrum": spectrum.spectrum_panels,
 }
 # A diagram lies above its exponent, and trajectories come last. The rest go between, by name.

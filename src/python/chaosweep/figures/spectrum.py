@@ -128,7 +128,9 @@ def _draw_image(ax: Axes, data: xr.Dataset, x: str, options: Options) -> None:
     image = np.full((len(across.centres), len(up.centres)), np.nan)
     for block, values in _pieces(data):
         columns = np.arange(*block[x].indices(data.sizes[x])) // across.run
-        np.fmax.at(image, columns, np.fmax.reduceat(values, np.arange(0, values.shape[1], up.run), 1))
+        np.fmax.at(
+            image, columns, np.fmax.reduceat(values, np.arange(0, values.shape[1], up.run), 1)
+        )
 
     floor, top = options.clim or amplitudes
     failed = palette.SPECIAL[palette.FAILED]
