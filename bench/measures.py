@@ -114,7 +114,7 @@ class PeerMap:
             return Point(error(self.values(solver, length)), (whole - empty) / len(self.starts))
 
         batch = min(BATCH_SIZES, key=lambda size: point(self.solver(1e-10, size), 1).cost)
-        solvers = (self.solver(tolerance_of(order), batch) for order in range(5, 19))
+        solvers = (self.solver(tolerance_of(order), batch) for order in range(5, 19, 2))
         return batch, [point(solver, length) for solver in solvers for length in (1, 1e-30)]
 
 
@@ -153,7 +153,7 @@ def print_ftle() -> None:
     job = GYRE + sweep("x", across) + sweep("y", up) + f"ftle.duration = {duration}\n"
     own = own_curve(job, "ftle", lambda values: error(values[some]))
     batch, theirs = peer.curve(error)
-    print_ratios(f"FTLE, against heyoka in batches of {batch}", own, theirs, [1e-6, 1e-9, 1e-12])
+    print_ratios(f"FTLE, against heyoka in batches of {batch}", own, theirs, [1e-8, 1e-10, 1e-12])
 
 
 def alignment(vectors: Array) -> Array:
@@ -166,24 +166,31 @@ def print_sali() -> None:
     heights, speeds, duration = np.linspace(-0.3, 0.45, 64), np.linspace(-0.25, 0.25, 32), 1000
     x, u, y, v = hy.make_vars("x", "u", "y", "v")
     system = [(x, u), (u, -x - 2 * x * y), (y, v), (v, -y - x**2 + y**2)]
-    # Two vectors written out cost half as much as heyoka's own four.
+    variational = hy.var_ode_sys(system, hy.var_args.vars)
+    # Two vectors written out cost less than heyoka's own four.
     parts = [hy.make_vars(*(f"{name}{k}" for name in "xuyv")) for k in (1, 2)]
     tangents = [
         [(p, q), (q, -p - 2 * (p * y + x * r)), (r, s), (s, -r + 2 * (y * r - x * p))]
         for p, q, r, s in parts
     ]
-    system += [each for pair in zip(*tangents, strict=True) for each in pair]
+    written = system + [each for pair in zip(*tangents, strict=True) for each in pair]
     some = sample_of(len(heights) * len(speeds))
     height, speed = heights[some // len(speeds)], speeds[some % len(speeds)]
     sideways = np.sqrt(0.25 - height**2 + 2 / 3 * height**3 - speed**2)
     vectors = np.array([[1, 1], [1, -1], [1, 1], [1, -1]]) / 2
     starts = np.column_stack([0 * height, sideways, height, speed])
-    peer = PeerMap(system, starts, vectors, duration, alignment)
+    peers = {
+        "its variational equations": PeerMap(
+            variational, starts, np.eye(4), duration, lambda jacobian: alignment(jacobian @ vectors)
+        ),
+        "two vectors written out": PeerMap(written, starts, vectors, duration, alignment),
+    }
 
     job = 'model.name = "henon-heiles"\n' + sweep("y", heights) + sweep("y_dot", speeds)
     job += f"sali.duration = {duration}\n"
     tight = job + "integrator.tolerance = 1e-16"
     our_answers, times = (run(tight, name, 0)[1][some] for name in ("sali", "sali_time"))
+    peer = peers["two vectors written out"]
     their_answers = peer.values(peer.solver(1e-18, 4))
     regular = np.isinf(times) & (their_answers > 1e-8)
 
@@ -192,11 +199,13 @@ def print_sali() -> None:
         return float(np.median(np.abs(values / answers - 1)[regular]))
 
     own = own_curve(job, "sali", lambda values: error(values[some], our_answers))
-    batch, whole = peer.curve(lambda values: error(values, their_answers))
     share = float(np.minimum(times, duration).mean()) / duration
-    theirs = [Point(point.error, point.cost * share) for point in whole]
     print(f"both give the same verdict on {np.mean(np.isinf(times) == (their_answers > 1e-8)):.1%}")
-    print_ratios(f"SALI, against heyoka in batches of {batch}", own, theirs, [1e-3, 1e-6, 1e-9])
+    for name, peer in peers.items():
+        batch, whole = peer.curve(lambda values: error(values, their_answers))
+        theirs = [Point(point.error, point.cost * share) for point in whole]
+        title = f"SALI, against heyoka with {name}, in batches of {batch}"
+        print_ratios(title, own, theirs, [1e-3, 1e-6, 1e-9])
 
 
 if __name__ == "__main__":

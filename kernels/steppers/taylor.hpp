@@ -204,13 +204,14 @@ class Taylor {
     for (int v = 0; v < P::lanes / Part::lanes; ++v) {
       Part powers[max_order];
       powers[0] = Part::of(1);
+      powers[1] = Part::part_of(lanes_.step, v);
       CHAOSWEEP_UNROLL
-      for (int k = 1; k <= order; ++k) {
+      for (int k = 2; k <= order; ++k) {
         // A constant orbit takes huge steps. The cap keeps 0 * infinity from giving NaN.
-        powers[k] =
-            min(powers[k - 1] * Part::part_of(lanes_.step, v), Part::of(Format<Real>::huge));
+        powers[k] = min(powers[k / 2] * powers[k - k / 2], Part::of(Format<Real>::huge));
       }
-      for (int e = 0; e < model_.events; ++e) {
+      CHAOSWEEP_UNROLL_STATES
+      for (int e = 0, n = model_.events; e < n; ++e) {
         if (const int awake = model_.event(e).awake;
             awake >= 0 &&
             lanes_below(Part::of(0), Part::part_of(lanes_.now.variables[awake], v)) == 0) {

@@ -5,7 +5,6 @@
 
 #include "analysis/kinds.hpp"
 #include "dynamics/linear.hpp"
-#include "expression/derivative.hpp"
 #include "model/tangents.hpp"
 
 namespace chaosweep {
@@ -36,13 +35,11 @@ class Ftle final : public Analysis {
   };
 
   Ftle(const Problem& problem, const Options& options)
-      : Analysis(problem, {.system = with_separate_tangents(
-                               System(problem), static_cast<int>(problem.model.free_directions()),
-                               options.units, meets_jumps(problem)),
-                           .direction = options.duration.direction}),
-        duration_(options.duration),
-        states_(static_cast<int>(problem.model.states.size())),
-        normals_(normals_of(problem.model)) {
+      : Analysis(problem,
+                 {.system = with_separate_tangents(System(problem), problem.model.constraints,
+                                                   options.units, meets_jumps(problem)),
+                  .direction = options.duration.direction}),
+        duration_(options.duration) {
     const std::string time = problem.model.unit_of("t");
     ftle_ = declare<double>(make_variable("ftle", Type::real, "finite-time Lyapunov exponent",
                                           time.empty() ? "" : "1/" + time)
@@ -53,24 +50,18 @@ class Ftle final : public Analysis {
   void compute(const Integrator& integrator, Batch& batch, Tile& tile) const override {
     Orbits orbits = integrator.launch(batch.initial);
     for (std::size_t i = 0; i < orbits.size(); ++i) {
-      if (orbits.status(i) == Status::ok) {
-        const InitialCondition& initial = batch.initial[i];
-        set_vectors(initial, orbits.variables_of(i));
-        orbits.plan(i, one_sample(duration_.in_ticks(initial)));
-      }
-    }
-    const std::vector<double> launched = orbits.variables;
-    for (std::size_t i = 0; i < orbits.size(); ++i) {
-      integrator.flow.post_step(orbits.variables_of(i), batch.initial[i].parameters.data(),
-                                orbits.records()[i].start_time);
+      orbits.plan(i, one_sample(duration_.in_ticks(batch.initial[i])));
     }
     integrator.run(orbits);
+    const System& system = integrator.flow.system();
+    std::vector<double> jacobian;
     for (std::size_t i = 0; i < orbits.size(); ++i) {
-      tile.status[batch.rows[i]] = orbits.status(i);
-      if (orbits.status(i) == Status::ok) {
+      if ((tile.status[batch.rows[i]] = orbits.status(i)) == Status::ok) {
+        // The true stretch may be far beyond the range of a double.
+        const double exponent = scaled_jacobian(system, orbits.sample(i, 0).variables(), jacobian);
+        const double stretch = largest_singular_value(jacobian, system.own_states());
         tile.at(ftle_, batch.rows[i]) =
-            log_stretch(integrator.flow.system(), &launched[i * orbits.variable_count],
-                        orbits.sample(i, 0).variables()) /
+            (chaosweep::compute(Op::log, stretch) + exponent * std::numbers::ln2) /
             duration_.time(batch.initial[i]);
       }
     }
@@ -87,47 +78,7 @@ class Ftle final : public Analysis {
   }
 
  private:
-  /// The gradient of each constraint.
-  static Formula normals_of(const Model& model) {
-    std::vector<Expr> entries;
-    for (const Expr constraint : model.constraints) {
-      for (int i = 0; i < std::ssize(model.states); ++i) {
-        entries.push_back(derivative(constraint, constraint.graph().leaf(Op::state, i)));
-      }
-    }
-    return Formula(entries);
-  }
-
-  /// Makes the vectors an orthonormal basis of the directions that the constraints leave free.
-  void set_vectors(const InitialCondition& initial, double* variables) const {
-    const std::span vectors(variables + states_, plan().system.states() - states_);
-    std::ranges::fill(vectors, 0);
-    if (normals_.size() == 0) {
-      for (int i = 0; i < states_; ++i) {
-        vectors[i * states_ + i] = 1;
-      }
-      return;
-    }
-    std::vector<double> normals =
-        normals_(Inputs<double>{initial.parameters.data(), initial.state.data(), initial.time});
-    orthonormalise(normals, states_);
-    const std::vector<double> basis = null_space(normals, states_);
-    std::copy_n(basis.begin(), std::min(basis.size(), vectors.size()), vectors.begin());
-  }
-
-  /// The logarithm of the largest singular value. The vectors are scaled by a common power of two,
-  /// since their true lengths may be far beyond the range of a double.
-  double log_stretch(const System& system, const double* before, const double* after) const {
-    thread_local std::vector<double> vectors;
-    vectors.assign(after + states_, after + system.states());
-    const double exponent = with_common_exponent(system, before, after, vectors);
-    return chaosweep::compute(Op::log, largest_singular_value(vectors, states_)) +
-           exponent * std::numbers::ln2;
-  }
-
   SweptDuration duration_;
-  int states_;
-  Formula normals_;
   Output<double> ftle_;
 };
 

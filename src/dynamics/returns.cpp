@@ -104,7 +104,7 @@ void SectionOrbit::reuse(const InitialCondition& from, const Limits& own_limits)
 ReturnIterator::ReturnIterator(const PoincareMap& map, std::vector<SectionOrbit> launched,
                                const Settling* settling)
     : orbits(std::move(launched)), map_(map), settling_(settling), waiting_(orbits.size()) {
-  queue_.reserve(orbits.size());
+  map.integrator.flow.reserve(queue_, orbits.size());
   for (std::size_t i = 0; i < orbits.size(); ++i) {
     waiting_[i].since = orbits[i].transient;
     launch(i);

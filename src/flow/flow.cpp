@@ -66,6 +66,13 @@ void Flow::set_constants(Orbits& orbits, const InitialCondition& initial) const 
   std::ranges::copy(orbits.known_constants_, orbits.constants_of(orbits.size() - 1));
 }
 
+void Flow::reserve(Orbits& orbits, std::size_t count) const {
+  orbits.records_.reserve(count);
+  orbits.variables.reserve(count * system().variables());
+  orbits.constants.reserve(count * constants_.size());
+  orbits.peaks.reserve(count * system().states());
+}
+
 void Flow::launch(Orbits& orbits, const InitialCondition& initial, const Limits& limits,
                   std::size_t tag) const {
   orbits.variable_count = system().variables();

@@ -48,6 +48,7 @@ class Flow {
   /// The tolerance, but at least the rounding error. With a fixed step, only the rounding error.
   double accuracy() const;
 
+  void reserve(Orbits& orbits, std::size_t count) const;
   /// Adds an orbit to the queue. `tag` is the caller's number for it.
   void launch(Orbits& orbits, const InitialCondition& initial, const Limits& limits,
               std::size_t tag) const;
@@ -122,6 +123,7 @@ struct Integrator {
   /// A queue of orbits with those limits, tagged with their places.
   Orbits launch(std::span<const InitialCondition> initial) const {
     Orbits orbits;
+    flow.reserve(orbits, initial.size());
     for (std::size_t i = 0; i < initial.size(); ++i) {
       flow.launch(orbits, initial[i], limits(), i);
     }

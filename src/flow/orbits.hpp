@@ -71,7 +71,6 @@ class Orbits {
 
   /// Drops all orbits but those at these places, which must rise. Samples are not kept.
   void keep(std::span<const std::size_t> places);
-  void reserve(std::size_t count) { records_.reserve(count); }
   void clear() { keep({}); }
 
   std::vector<std::size_t> tags;  ///< The caller's number for each orbit.

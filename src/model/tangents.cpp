@@ -38,12 +38,44 @@ Exprs changes_along(std::span<const Expr> functions, const Exprs& vector) {
       functions, [&](Expr leaf) { return leaf.op() == Op::state ? vector[leaf.index()] : Expr(); });
 }
 
-void derive_rates(System& system) {
-  const Exprs own(system.rates.begin(), system.rates.begin() + system.own_states());
-  for (int v = 0; v < system.tangents.count; ++v) {
-    std::ranges::copy(changes_along(own, vector_of(system, v)),
-                      system.rates.begin() + (v + 1) * std::ssize(own));
+/// The products and quotients of two varying factors, each of which costs a convolution.
+std::ptrdiff_t convolutions_in(const Exprs& functions) {
+  return std::ranges::count_if(walk(functions), [](Expr node) {
+    return (node.op() == Op::multiply || node.op() == Op::divide) && node.operand(0).varies() &&
+           node.operand(1).varies();
+  });
+}
+
+Exprs times_jacobian(const std::vector<Gradient>& jacobian, const Exprs& vector) {
+  Exprs product;
+  for (const Gradient& row : jacobian) {
+    Expr& sum = product.emplace_back(vector[0].graph().number(0));
+    for (const auto& [state, slope] : row) {
+      sum = sum + slope * vector[state];
+    }
   }
+  return product;
+}
+
+/// Each vector is carried through the equations' own operations or, if that is cheaper, multiplied
+/// by a Jacobian that all share.
+void derive_rates(System& system) {
+  // A larger Jacobian may be dense, and slow even to write out.
+  constexpr int most_states = 16;
+  const Exprs own(system.rates.begin(), system.rates.begin() + system.own_states());
+  const bool small = system.own_states() <= most_states;
+  const std::vector<Gradient> jacobian =
+      small ? gradients(own, Op::state) : std::vector<Gradient>();
+  Exprs carried = own;
+  Exprs multiplied = own;
+  for (int v = 0; v < system.tangents.count; ++v) {
+    const Exprs vector = vector_of(system, v);
+    std::ranges::copy(changes_along(own, vector), std::back_inserter(carried));
+    std::ranges::copy(times_jacobian(jacobian, vector), std::back_inserter(multiplied));
+  }
+  std::ranges::copy(
+      small && convolutions_in(multiplied) < convolutions_in(carried) ? multiplied : carried,
+      system.rates.begin());
 }
 
 /// A neighbour meets the event later by tau = -(grad g . v) / g'. For the reset R and the fields f-
@@ -137,6 +169,19 @@ class Basis {
   std::size_t size_;
   std::vector<Exprs> units_;
 };
+
+/// The directions across the constraints, with each state in its scale.
+Basis normals_of(std::span<const Expr> constraints, const Exprs& scales) {
+  Basis basis(scales.size());
+  for (const Expr constraint : constraints) {
+    Exprs gradient;
+    for (int i = 0; i < std::ssize(scales); ++i) {
+      gradient.push_back(scales[i] * derivative(constraint, constraint.graph().leaf(Op::state, i)));
+    }
+    basis.extend(basis.new_part(gradient));
+  }
+  return basis;
+}
 
 /// Vectors in general position: an axis may span an invariant subspace that hides an exponent.
 double general_component(int vector, int state, Random& random) {
@@ -250,10 +295,19 @@ System with_plain_tangent(System system, std::span<const Expr> scales, bool meet
   return system;
 }
 
-System with_separate_tangents(System system, int count, std::span<const Expr> scales,
-                              bool meets_jumps) {
+System with_separate_tangents(System system, std::span<const Expr> constraints,
+                              std::span<const Expr> scales, bool meets_jumps) {
+  const auto count = static_cast<int>(scales.size());
   system = with_tangents(std::move(system), count, {}, scales, meets_jumps);
   system.tangents.renewal = Tangents::Renewal::normalised;
+  Graph& graph = system.graph();
+  const Basis normals = normals_of(constraints, Exprs(count, graph.number(1)));
+  for (int v = 0; v < count; ++v) {
+    Exprs axis(count, graph.number(0));
+    axis[v] = graph.number(1);
+    std::ranges::copy(normals.new_part(axis),
+                      system.initial_states.begin() + (v + 1) * std::ssize(axis));
+  }
   return system;
 }
 
@@ -307,14 +361,7 @@ System with_finished_tangents(System system, double rounding) {
     }
     return system;
   }
-  Basis basis(scales.size());
-  for (const Expr constraint : tangents.constraints) {
-    Exprs gradient;
-    for (int i = 0; i < std::ssize(scales); ++i) {
-      gradient.push_back(scales[i] * derivative(constraint, graph.leaf(Op::state, i)));
-    }
-    basis.extend(basis.new_part(gradient));
-  }
+  Basis basis = normals_of(tangents.constraints, scales);
   Random random(2);
   std::vector<Exprs> step(tangents.count);
   for (int v = 0; v < tangents.count; ++v) {
@@ -355,14 +402,14 @@ System with_finished_tangents(System system, double rounding) {
   return system;
 }
 
-double with_common_exponent(const System& system, const double* before, const double* after,
-                            std::span<double> vectors) {
+double scaled_jacobian(const System& system, const double* variables,
+                       std::vector<double>& jacobian) {
+  jacobian.assign(variables + system.own_states(), variables + system.states());
   const auto each_entry = [&](const auto& visit) {
     for (int v = 0; v < system.tangents.count; ++v) {
-      const int first = system.first_discrete() + growth_of(system, v);
-      for (double& entry : vectors.subspan(static_cast<std::size_t>(v) * system.own_states(),
-                                           system.own_states())) {
-        visit(entry, after[first] / before[first], after[first + 1] - before[first + 1]);
+      const double* growth = variables + system.first_discrete() + growth_of(system, v);
+      for (int i = 0; i < system.own_states(); ++i) {
+        visit(jacobian[v * system.own_states() + i], growth[0], growth[1]);
       }
     }
   };

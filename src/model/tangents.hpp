@@ -19,10 +19,10 @@ System with_tangents(System system, int count, std::span<const Expr> constraints
 /// times its first value. That is 0 until the caller sets it. `scales` are those of its errors.
 System with_plain_tangent(System system, std::span<const Expr> scales, bool meets_jumps);
 
-/// As `with_tangents`, but each vector is only scaled to the length 1, so that together with their
-/// growth they are the Jacobian of the flow times their first values. The caller sets those.
-System with_separate_tangents(System system, int count, std::span<const Expr> scales,
-                              bool meets_jumps);
+/// Adds a vector along each axis, less its part across the constraints. Each is only scaled to the
+/// length 1, so that together with their growth they are the Jacobian of the flow.
+System with_separate_tangents(System system, std::span<const Expr> constraints,
+                              std::span<const Expr> scales, bool meets_jumps);
 
 /// Makes a system of `with_tangents` keep the alignment index of its vectors, as they would be had
 /// they never been made orthogonal: SALI for two vectors, and GALI for more. Returns its variable.
@@ -45,10 +45,10 @@ bool meets_jumps(const Problem& problem);
 /// reset or a hold takes to 0 is replaced by a new one.
 System with_finished_tangents(System system, double rounding);
 
-/// For separate tangents: multiplies each of the `vectors` by its growth between two times, and
-/// divides all by one power of two so that no entry is above 1. Returns that power's exponent.
-double with_common_exponent(const System& system, const double* before, const double* after,
-                            std::span<double> vectors);
+/// For separate tangents: sets `jacobian` from an orbit's variables, divided by one power of two so
+/// that no entry is above 1. Returns that power's exponent.
+double scaled_jacobian(const System& system, const double* variables,
+                       std::vector<double>& jacobian);
 
 /// The logarithm of the growth of one vector between two times, given the variables at each. It is
 /// minus infinity if the vector has collapsed meanwhile.

@@ -94,3 +94,14 @@ def test_a_torus_of_a_plane_map_aligns_only_as_a_power_of_time(solve):
     regular, chaotic = solve(job + table("sali", duration=500)).sali_time.values
     assert regular == np.inf
     assert chaotic < 300
+
+
+@pytest.mark.thorough
+def test_only_the_directions_that_a_constraint_leaves_free_count(solve):
+    # Lengths across the unit circle grow far faster than those along it.
+    rates = "x' = -y^2*x + 3*x*(x^2 + y^2 - 1)\ny' = y*x^2 + 3*y*(x^2 + y^2 - 1)"
+    job = equations(rates, constraints=["x^2 + y^2 = 1"]) + table("initial", x=0.8, y=0.6)
+    # The tangent of the angle grows as exp(t).
+    slope = 0.75
+    stretched = np.e * (1 + slope**2) / (1 + (np.e * slope) ** 2)
+    assert solve(job + table("ftle", duration=1)).ftle.item() == approx(np.log(stretched), 1e-6)

@@ -7,9 +7,10 @@
 namespace chaosweep {
 namespace {
 
-/// Beyond this many operations a step, straight-line code outgrows the decoded-instruction cache,
-/// and loops are faster as well as quicker to compile.
+/// Beyond this many operations a step, straight-line code gains too little over loops to repay its
+/// longer compilation. With 32 registers it gains a quarter, which a sweep repays up to twice that.
 constexpr double most_unrolled = 2000;
+constexpr std::int64_t orbits_of_a_sweep = 256;
 /// Up to this many, the series of two vectors at once nearly fit 32 registers.
 constexpr double most_paired = 700;
 
@@ -42,8 +43,9 @@ class SimdFlow final : public Flow {
 Shape SimdBackend::fastest_shape(const LoweredSystem& lowered, std::int64_t orbits) const {
   const double operations = lowered.operations();
   const int real_bytes = lowered.settings.single ? 4 : 8;
+  const bool repays = isa_.registers >= 32 && orbits >= orbits_of_a_sweep;
   Shape shape{.width = std::max(isa_.vector_bytes / real_bytes, 1),
-              .unrolled = operations <= most_unrolled};
+              .unrolled = operations <= (repays ? 2 : 1) * most_unrolled};
   const bool small = operations <= most_paired;
   const int wanted = small ? (lowered.settings.method.uses_series ? 4 : 3) : 2;
   shape.vectors = static_cast<int>(std::min<std::int64_t>(wanted, (orbits - 1) / shape.width + 1));
