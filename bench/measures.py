@@ -1,6 +1,6 @@
 """The cost of [statistics] beside a bare orbit, and of FTLE and SALI maps beside heyoka's.
 
-    build/venv/bin/python bench/measures.py [statistics] [ftle] [sali] [memory]
+    build/venv/bin/python bench/measures.py [statistics] [ftle] [sali]
 
 Our times are those of whole commands on one core with a compiled kernel, and include writing the
 result.
@@ -19,7 +19,7 @@ import h5py
 import heyoka as hy
 import numpy as np
 from models import print_ratios, sweep
-from peers import BATCH_SIZES, Array, Point, fastest, tolerance_of
+from peers import Array, Point, fastest, tolerance_of
 from scale import PROGRAM, Cost, measure
 
 GYRE = """
@@ -65,15 +65,6 @@ def print_statistics() -> None:
         print(f"{name:<32}{bare:8.2f} s{usual_cost / bare:8.2f}{full_cost / bare:8.2f}", flush=True)
 
 
-def print_memory() -> None:
-    print("Peak MB at a duration of 100 and of 10,000 periods")
-    job = 'model.name = "forced-pendulum"\n' + sweep("F_d", np.linspace(1.15, 1.25, 256))
-    for analysis in ("statistics", "ftle", "sali", "spectrum"):
-        tables = (f'{analysis}.duration = "{periods} periods"' for periods in (100, 10_000))
-        peaks = (run(job + table, repeats=1)[0].megabytes for table in tables)
-        print(f"{analysis:<12}" + "".join(f"{peak:8.0f}" for peak in peaks), flush=True)
-
-
 @dataclass
 class PeerMap:
     """A map over initial conditions, as heyoka computes it."""
@@ -104,18 +95,19 @@ class PeerMap:
     def values(self, solver: Any, length: float = 1e-30) -> Array:
         return self.value(self.ends(solver, length, self.duration))
 
-    def curve(self, error: Callable[[Array], float]) -> tuple[int, list[Point]]:
-        """Its best batch size, and its costs without those of Python's loop."""
+    def curve(self, error: Callable[[Array], float]) -> list[Point]:
+        """Its costs, without those of Python's loop. Batches of 16 and 32 are slower."""
 
         def point(solver: Any, length: float) -> Point:
             whole, empty = (
-                fastest(partial(self.ends, solver, length, time), 3) for time in (self.duration, 0)
+                fastest(partial(self.ends, solver, length, time), 7) for time in (self.duration, 0)
             )
             return Point(error(self.values(solver, length)), (whole - empty) / len(self.starts))
 
-        batch = min(BATCH_SIZES, key=lambda size: point(self.solver(1e-10, size), 1).cost)
-        solvers = (self.solver(tolerance_of(order), batch) for order in range(5, 19, 2))
-        return batch, [point(solver, length) for solver in solvers for length in (1, 1e-30)]
+        solvers = (
+            self.solver(tolerance_of(order), batch) for order in range(6, 17) for batch in (4, 8)
+        )
+        return [point(solver, length) for solver in solvers for length in (1, 1e-30)]
 
 
 def sample_of(count: int) -> Any:
@@ -152,8 +144,7 @@ def print_ftle() -> None:
 
     job = GYRE + sweep("x", across) + sweep("y", up) + f"ftle.duration = {duration}\n"
     own = own_curve(job, "ftle", lambda values: error(values[some]))
-    batch, theirs = peer.curve(error)
-    print_ratios(f"FTLE, against heyoka in batches of {batch}", own, theirs, [1e-8, 1e-10, 1e-12])
+    print_ratios("FTLE, against heyoka", own, peer.curve(error), [1e-8, 1e-10, 1e-12])
 
 
 def alignment(vectors: Array) -> Array:
@@ -202,9 +193,9 @@ def print_sali() -> None:
     share = float(np.minimum(times, duration).mean()) / duration
     print(f"both give the same verdict on {np.mean(np.isinf(times) == (their_answers > 1e-8)):.1%}")
     for name, peer in peers.items():
-        batch, whole = peer.curve(lambda values: error(values, their_answers))
+        whole = peer.curve(lambda values: error(values, their_answers))
         theirs = [Point(point.error, point.cost * share) for point in whole]
-        title = f"SALI, against heyoka with {name}, in batches of {batch}"
+        title = f"SALI, against heyoka with {name}"
         print_ratios(title, own, theirs, [1e-3, 1e-6, 1e-9])
 
 
@@ -213,7 +204,6 @@ if __name__ == "__main__":
         "statistics": print_statistics,
         "ftle": print_ftle,
         "sali": print_sali,
-        "memory": print_memory,
     }
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -140,8 +140,19 @@ def signals() -> None:
         print(f"TERM in the {stage}: status {process.returncode}, {time.monotonic() - began:.2f} s")
 
 
+def durations() -> None:
+    print("Peak MB at a duration of 100 and of 10,000 periods")
+    for analysis in ("statistics", "ftle", "sali", "spectrum"):
+        print(f"{analysis:<12}", end="")
+        for periods in (100, 10_000):
+            drives = "[sweep]\nF_d = { from = 1.15, to = 1.25, points = 256 }\n"
+            begin(f'{drives}[{analysis}]\nduration = "{periods} periods"\n')
+            print(f"{run().megabytes:8.0f}", end="")
+        print()
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (memory, tiles, merge, signals)}
+    parts = {part.__name__: part for part in (memory, durations, tiles, merge, signals)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("--folder", help="where to write (default: the temporary folder)")

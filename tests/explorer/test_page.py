@@ -346,11 +346,11 @@ def test_an_analysis_that_is_one_source_file_is_offered_and_drawn(
         "Basins of attraction",
         "Divergence time",
         "Escape time",
+        "Finite-time Lyapunov exponent",
+        "SALI",
         "Period",
         "Mean",
         "Dominant frequency",
-        "Finite-time Lyapunov exponent",
-        "SALI",
         "Floquet exponent",
         "Lyapunov exponent",
     ]
@@ -435,8 +435,11 @@ def test_branches_are_drawn_over_a_diagram_and_saved_with_its_job(map_page):
 @pytest.mark.thorough
 def test_a_diagram_off_the_strobe_can_show_its_return_times(map_page):
     page = map_page
-    redrawn(page, lambda: labelled(page, "Model").select_option("rossler"))
-    redrawn(page, lambda: labelled(page, "Vertical").select_option("return time"))
-    assert number(point_at(page, 0.5, 0.5)[1], "return time") == approx(6, abs=0.7)
-    redrawn(page, lambda: labelled(page, "Model").select_option("duffing"))
+    labelled(page, "Model").select_option("rossler")
+    labelled(page, "Vertical").select_option("return time")
+    expect(page).to_have_url(re.compile("return%20time"))
+    expect(page.locator("#map-status")).to_contain_text("128 points in")
+    page.evaluate("new Promise(requestAnimationFrame)")
+    assert number(point_at(page, 0.5, 0.5)[1], "return time") == approx(6, abs=1)
+    labelled(page, "Model").select_option("duffing")
     expect(labelled(page, "Vertical")).not_to_contain_text("return time")

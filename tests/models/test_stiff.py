@@ -102,5 +102,5 @@ def test_the_oregonator_ends_where_hairer_and_wanner_say(solve):
 def test_the_reference_steps_on_from_a_maximum(run_job, cli):
     job = VAN_DER_POL + table("parameters", mu=1000)
     path = run_job(job + table("oscillation", transient=100, duration=20000))
-    assert xr.load_dataset(path).cycle_time.item() == approx(1614.40113, abs=1e-4)
+    assert xr.load_dataset(path).cycle_time.item() == pytest.approx(1614.40113, abs=1e-4)
     assert "passed" in cli("verify", path).stdout
