@@ -9,6 +9,7 @@ project(chaosweep VERSION ${version} DESCRIPTION "A parallel chaos explorer" LAN
 
 option(CHAOSWEEP_TESTS "Build the tests" OFF)
 option(CHAOSWEEP_BENCHMARKS "Build the benchmarks" OFF)
+option(CHAOSWEEP_PORTABLE "Lay out a wheel for other machines, as scripts/wheel does" OFF)
 option(CHAOSWEEP_WERROR "Treat warnings as errors" OFF)
 option(CMAKE_UNITY_BUILD "Compile a layer's sources in batches, which halves a whole build" ON)
 
@@ -24,8 +25,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-# An installed program keeps finding libraries that came from conda or from a cluster's modules.
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+include(scripts/cmake/rpath.cmake)
 
 # Contraction would make the bits depend on the compiler and the CPU.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)

@@ -14,7 +14,7 @@ function(add_layer name)
   add_library(chaosweep_${name} STATIC ${sources})
   expose(chaosweep_${name} "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
   list(TRANSFORM layer_USES PREPEND chaosweep_)
-  target_link_libraries(chaosweep_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt ${layer_LIBRARIES})
+  target_link_libraries(chaosweep_${name} PUBLIC ${layer_USES} PRIVATE formatting ${layer_LIBRARIES})
 endfunction()
 
 # The files that match `pattern` in and below `folder`, named by their paths from there.
@@ -51,6 +51,9 @@ list(TRANSFORM steppers REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" steppers ${steppers})
 file(CONFIGURE OUTPUT generated/all_steppers.hpp CONTENT "${steppers}")
 target_include_directories(chaosweep_backends PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+# A binary wheel goes to machines on which that path may be anyone's.
+set_source_files_properties(backends/native/compiler.cpp PROPERTIES COMPILE_DEFINITIONS
+                            CHAOSWEEP_BUILT_BY="$<$<NOT:$<BOOL:${CHAOSWEEP_PORTABLE}>>:${CMAKE_CXX_COMPILER}>")
 # In a batch it takes several times as long to optimise.
 set_source_files_properties(backends/interpreter/interpreter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -70,10 +73,11 @@ file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER commands EXCLUDE REGEX "/(main|explore)\\.cpp$")
 add_library(chaosweep_cli STATIC ${commands})
 expose(chaosweep_cli "${CMAKE_CURRENT_SOURCE_DIR}/cli")
-target_link_libraries(chaosweep_cli PUBLIC chaosweep_inspect fmt::fmt
+target_link_libraries(chaosweep_cli PUBLIC chaosweep_inspect formatting
                       PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+embed(chaosweep_cli example_jobs cli/examples.hpp "${PROJECT_SOURCE_DIR}/examples" *.toml)
 # These only parse arguments and print, and optimising their libraries is slow.
-set_source_files_properties(cli/dispatch.cpp cli/info.cpp cli/verify.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/dispatch.cpp cli/info.cpp cli/schema.cpp cli/verify.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(chaosweep cli/main.cpp cli/explore.cpp)
 target_link_libraries(chaosweep PRIVATE chaosweep_cli)

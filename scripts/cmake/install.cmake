@@ -1,6 +1,16 @@
 # What `pip install` and `cmake --install` put where. The components are for the Debian packages.
 include(GNUInstallDirs)
 
+# The program goes inside the Python package, from where auditwheel can give it its libraries.
+if(CHAOSWEEP_PORTABLE)
+  set_property(TARGET chaosweep PROPERTY INSTALL_RPATH "$ORIGIN/../../nvidia/cu13/lib"
+               "$ORIGIN/../../nvidia/cuda_nvrtc/lib")
+  install(TARGETS chaosweep DESTINATION chaosweep/bin)
+  install(PROGRAMS scripts/packaging/launcher.py DESTINATION "${SKBUILD_SCRIPTS_DIR}" RENAME chaosweep)
+  install(DIRECTORY "${CHAOSWEEP_LICENCES}/" DESTINATION "${SKBUILD_METADATA_DIR}/licenses/bundled")
+  return()
+endif()
+
 set(programs bin)
 if(SKBUILD)
   set(programs "${SKBUILD_SCRIPTS_DIR}")

@@ -21,7 +21,9 @@ macro(need_module name debian module)
   if(PkgConfig_FOUND)
     pkg_check_modules(${name} QUIET IMPORTED_TARGET ${module})
   endif()
-  note_missing(${name}_FOUND ${name} ${debian})
+  string(REGEX MATCH ">=.+" least "${module}")
+  string(REGEX REPLACE ">=(.+)" " \\1 or later" least "${least}")
+  note_missing(${name}_FOUND "${name}${least}" ${debian})
 endmacro()
 
 # The environment of environment.yml. Any other would mix its few libraries with the system's.
@@ -29,6 +31,9 @@ if(DEFINED ENV{CONDA_PREFIX} AND EXISTS "$ENV{CONDA_PREFIX}/include/httplib.h")
   list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
 endif()
 
+if(CHAOSWEEP_PORTABLE)
+  set(HDF5_USE_STATIC_LIBRARIES ON)
+endif()
 need_package(Boost libboost-dev 1.74 CONFIG)
 need_package(CLI11 libcli11-dev)
 need_package(Eigen3 libeigen3-dev NO_MODULE)
@@ -46,19 +51,23 @@ need_module(xxhash libxxhash-dev libxxhash)
 # pkg-config file in Debian.
 find_package(httplib CONFIG QUIET)
 if(NOT TARGET httplib::httplib)
-  need_module(httplib libcpp-httplib-dev cpp-httplib)
+  need_module(httplib libcpp-httplib-dev cpp-httplib>=0.11)
   if(httplib_FOUND)
     add_library(httplib::httplib ALIAS PkgConfig::httplib)
   endif()
 endif()
 
+# A binary wheel can bring no shared C++ library, since each would need a newer libstdc++.
+add_library(formatting INTERFACE)
+target_link_libraries(formatting INTERFACE $<IF:$<BOOL:${CHAOSWEEP_PORTABLE}>,fmt::fmt-header-only,fmt::fmt>)
+
 if(missing_libraries)
   list(JOIN missing_libraries ", " missing_libraries)
   list(JOIN missing_packages " " missing_packages)
   message(FATAL_ERROR "chaosweep needs libraries that were not found: ${missing_libraries}.\n"
-                      "On Debian or Ubuntu:\n"
+                      "On Debian 12, Ubuntu 24.04 or later:\n"
                       "  sudo apt-get install ${missing_packages}\n"
-                      "Without root, in chaosweep's source folder:\n"
+                      "On an older system, or without root, in chaosweep's source folder:\n"
                       "  conda env create -f environment.yml && conda activate chaosweep\n"
                       "If they are installed somewhere else, name it in CMAKE_PREFIX_PATH.")
 endif()

@@ -15,5 +15,5 @@ set_target_properties(chaosweep-library PROPERTIES
 expose(chaosweep-library "${CMAKE_CURRENT_LIST_DIR}")
 target_include_directories(chaosweep-library PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(chaosweep-library INTERFACE cxx_std_17)
-target_link_libraries(chaosweep-library PRIVATE chaosweep_sweep fmt::fmt)
+target_link_libraries(chaosweep-library PRIVATE chaosweep_sweep formatting)
 target_link_options(chaosweep-library PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")

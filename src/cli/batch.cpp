@@ -23,10 +23,12 @@ constexpr std::string_view script_head = R"(#!/bin/sh
 )";
 
 // Slurm signals only the batch shell, so `exec` replaces the shell with the program.
-// SLURM_CPUS_PER_TASK is unset without -c, and not every site confines a task to its cores.
+// A task gets the login shell's environment, whose limits on threads are not meant for it. Not
+// every site confines a task to its cores, so they are counted by SLURM_CPUS_ON_NODE.
 constexpr std::string_view array_body = R"(#SBATCH --job-name=chaosweep-{name}
 #SBATCH --signal=B:USR1@60
-export SLURM_CPUS_PER_TASK="${{SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}}"
+unset OMP_NUM_THREADS
+export SLURM_CPUS_PER_TASK="$SLURM_CPUS_ON_NODE"
 export CHAOSWEEP_CACHE={folder}
 exec {command} \
   --shard "$SLURM_ARRAY_TASK_ID/{shards}"
@@ -34,21 +36,11 @@ exec {command} \
 
 }  // namespace
 
-Submission::Submission(const fs::path& result, int shards, bool force, bool on_gpu,
-                       std::vector<std::string> options)
+Submission::Submission(const fs::path& result, const Settings& settings, SbatchOptions options)
     : result_(fs::canonical(fs::absolute(result).parent_path()) / result.filename()),
       program_(fs::read_symlink("/proc/self/exe")),
-      shards_(shards),
-      force_(force),
-      on_gpu_(on_gpu),
-      options_(std::move(options)) {
-  for (const std::string& option : options_) {
-    if (option.starts_with("--array") || option.starts_with("-a") || option.starts_with("--wrap")) {
-      throw InputError("`submit` makes the array and its script itself; leave out " +
-                       quote(option));
-    }
-  }
-}
+      settings_(settings),
+      options_(std::move(options)) {}
 
 BatchJob Submission::array(const std::string& name, std::vector<int> tasks,
                            bool only_prepare) const {
@@ -56,20 +48,17 @@ BatchJob Submission::array(const std::string& name, std::vector<int> tasks,
   if (only_prepare) {
     words.emplace_back("--prepare");
   }
-  if (force_) {
+  if (settings_.force) {
     words.emplace_back("--force");
   }
-  if (on_gpu_) {
+  if (settings_.on_gpu) {
     words.emplace_back("--device=cuda");
   }
-  const bool user_asks = std::ranges::any_of(options_, [](const std::string& option) {
-    return option.starts_with("--gres") || option.starts_with("--gpus") || option.starts_with("-G");
-  });
   const std::string body =
-      (on_gpu_ && !user_asks ? "#SBATCH --gres=gpu:1\n" : "") +
+      (settings_.on_gpu && !options_.asks_for_gpus() ? "#SBATCH --gres=gpu:1\n" : "") +
       fmt::format(array_body, fmt::arg("name", name), fmt::arg("folder", shell_line({folder()})),
-                  fmt::arg("command", shell_line(words)), fmt::arg("shards", shards_));
-  return {name, folder() / fmt::format("{}-of-{}.sh", name, shards_),
+                  fmt::arg("command", shell_line(words)), fmt::arg("shards", settings_.shards));
+  return {name, folder() / fmt::format("{}-of-{}.sh", name, settings_.shards),
           std::string(script_head) + body, std::move(tasks)};
 }
 
@@ -85,7 +74,8 @@ std::vector<std::string> Submission::command(const BatchJob& job,
   const bool is_array = !job.tasks.empty();
   // If an option is given twice sbatch takes the later, so the user's come after this default.
   std::vector<std::string> words{"sbatch", log_option(folder(), job.name, is_array)};
-  words.insert(words.end(), options_.begin(), options_.end());
+  std::ranges::copy(is_array ? options_.for_shards() : options_.for_merge(),
+                    std::back_inserter(words));
   words.emplace_back("--parsable");
   std::vector<std::string> conditions;
   if (!after.empty()) {
@@ -93,7 +83,9 @@ std::vector<std::string> Submission::command(const BatchJob& job,
     conditions.push_back("afterany:" + join(after, ":"));
   }
   if (is_array) {
-    words.push_back("--array=" + array_list(job.tasks));
+    words.push_back(
+        "--array=" + array_list(job.tasks) +
+        (settings_.at_once < settings_.shards ? fmt::format("%{}", settings_.at_once) : ""));
   } else {
     // Merges of one result share a job name, so `singleton` runs them one at a time, and the disk
     // holds only one copy.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/sbatch_options.hpp"
+
 namespace chaosweep::cli {
 
 struct BatchJob {
@@ -16,9 +18,14 @@ struct BatchJob {
 
 class Submission {
  public:
-  /// `options` are the user's, for sbatch. Refuses those that `submit` must set itself.
-  Submission(const std::filesystem::path& result, int shards, bool force, bool on_gpu,
-             std::vector<std::string> options);
+  struct Settings {
+    int shards;
+    int at_once;  ///< The most tasks of an array that run together.
+    bool force;
+    bool on_gpu;
+  };
+
+  Submission(const std::filesystem::path& result, const Settings& settings, SbatchOptions options);
 
   const std::filesystem::path& result() const { return result_; }
   /// Holds a copy of the job, the scripts and the logs, and is the tasks' kernel cache.
@@ -39,10 +46,8 @@ class Submission {
 
   std::filesystem::path result_;
   std::filesystem::path program_;
-  int shards_;
-  bool force_;
-  bool on_gpu_;
-  std::vector<std::string> options_;
+  Settings settings_;
+  SbatchOptions options_;
 };
 
 }  // namespace chaosweep::cli

@@ -21,6 +21,7 @@ struct Argument {
   std::string help;
   std::variant<std::string*, std::vector<std::string>*, bool*, std::int64_t*, double*> target;
   bool required = false;
+  std::vector<std::string> choices = {};  ///< What a shell offers for its value, in place of files.
 };
 
 struct Command {
@@ -49,7 +50,11 @@ Command verify_command();
 Command replay_command();
 Command compare_command();
 Command models_command();
+Command examples_command();
+Command schema_command();
 Command explore_command();
+/// It completes these commands and itself.
+Command completion_command(std::vector<Command> commands);
 
 /// `plot` is a Python program, which reads its own arguments.
 int plot(const std::vector<std::string>& arguments);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/console.hpp"
+#include "sweep/destination.hpp"
 
 namespace chaosweep::cli {
 namespace {
@@ -49,6 +50,7 @@ int compare(const CompareArguments& arguments) {
       .engine = arguments.machine.engine()};
   const CheckedJob job = arguments.job.load();
   const std::filesystem::path output = arguments.job.output(arguments.output, "-compare.h5");
+  check_not_an_input(output, job);
   check_replaceable(output, "compare", arguments.force);
   const MethodComparison comparison = compare_methods(job, options, stoppable(), print_latest);
   for (const std::string& reason : comparison.left_out) {

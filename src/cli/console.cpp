@@ -77,13 +77,21 @@ int stop_signal() {
 }
 
 std::vector<Argument> MachineArguments::declare() {
-  return {{"--threads", "N", "Threads to use (default: all that this process may)", &threads},
-          {"--isa", "NAME",
-           "Instruction set: scalar, avx2, avx512 or neon (default: the fastest here)", &isa}};
+  std::vector<std::string> isas;
+  std::ranges::transform(known_isas(), std::back_inserter(isas), &Isa::name);
+  return {
+      {"--threads", "N", "Threads to use (default: all that this process may)", &threads},
+      {"--isa", "NAME", "Instruction set: scalar, avx2, avx512 or neon (default: the fastest here)",
+       &isa, false, isas}};
 }
 
 std::vector<Argument> MachineArguments::declare_device() {
-  return {{"--device", "NAME", "cpu (the default), cuda for an NVIDIA GPU, or cuda:N", &device}};
+  return {{"--device",
+           "NAME",
+           "cpu (the default), cuda for an NVIDIA GPU, or cuda:N",
+           &device,
+           false,
+           {"cpu", "cuda"}}};
 }
 
 int MachineArguments::thread_count(int usual) const {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -6,6 +7,7 @@
 #include "cli/console.hpp"
 #include "input/text.hpp"
 #include "inspect/summary.hpp"
+#include "storage/alterations.hpp"
 #include "storage/result_reader.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/unfinished.hpp"
@@ -61,8 +63,17 @@ Json describe_result(const ResultReader& reader) {
   if (facts["variables"].contains("status")) {
     const CheckedJob job = reader.job();
     describe_job(job, facts);
-    facts["status"] = count_statuses(reader, facts["points"]);
-    facts["summary"] = summary_of(reader, job);
+    const std::vector<std::int64_t> shape = facts["variables"]["status"];
+    facts["status"] = count_statuses(
+        reader, std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()));
+    const std::string alteration =
+        reader.text("derived_by").empty() ? alteration_of(reader, job) : "";
+    if (alteration.empty()) {
+      facts["summary"] = summary_of(reader, job);
+    } else {
+      facts["complete"] = false;
+      facts["edited"] = alteration;
+    }
   }
   return facts;
 }
@@ -119,9 +130,10 @@ std::string plain(const Json& value) {
 }
 
 void print_plain(const std::string& name, const Json& facts) {
+  const char* incomplete = facts.contains("edited") ? "edited" : "partial";
   fmt::print("{}: {}\n", name,
              facts["complete"] == true ? "complete"
-                                       : (facts.contains("progress") ? "unfinished" : "partial"));
+                                       : (facts.contains("progress") ? "unfinished" : incomplete));
   for (const auto& [key, value] : facts.items()) {
     if (key == "progress") {
       fmt::print("  {:<18} {:.1f}%\n", key, 100 * value.get<double>());

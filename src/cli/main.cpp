@@ -1,10 +1,12 @@
 #include <algorithm>
 
+#include "cli/affinity.hpp"
 #include "cli/command.hpp"
 #include "sweep/process_group.hpp"
 
 int main(int count, char** arguments) {
   using namespace chaosweep::cli;
+  restore_affinity();
   return report_errors([&] {
     const std::vector<std::string> words(arguments + std::min(count, 1), arguments + count);
     const Command drawing{
@@ -15,10 +17,12 @@ int main(int count, char** arguments) {
       return drawing.run();
     }
     chaosweep::ProcessGroup alone;
-    return dispatch("chaosweep",
-                    {run_command(alone), check_command(), info_command(), merge_command(), drawing,
-                     verify_command(), replay_command(), compare_command(), models_command(),
-                     submit_command(), explore_command()},
-                    words);
+    std::vector<Command> commands{run_command(alone), check_command(),   info_command(),
+                                  merge_command(),    drawing,           verify_command(),
+                                  replay_command(),   compare_command(), models_command(),
+                                  examples_command(), submit_command(),  explore_command(),
+                                  schema_command()};
+    commands.push_back(completion_command(commands));
+    return dispatch("chaosweep", commands, words);
   });
 }

@@ -4,6 +4,7 @@
 
 #include "cli/console.hpp"
 #include "cli/progress.hpp"
+#include "storage/alterations.hpp"
 #include "storage/result_reader.hpp"
 #include "sweep/destination.hpp"
 #include "sweep/unfinished.hpp"
@@ -15,21 +16,6 @@ struct MergeArguments {
   std::string result;
   bool partial = false;
 };
-
-void check_own(const std::string& result, const Unfinished& run, const CheckedJob& job) {
-  check_destination(result);
-  const bool forced = std::ranges::any_of(
-      run.journals.all(), [](const Journals::Journal& journal) { return journal.header.replaces; });
-  if (std::error_code ignored; forced || !std::filesystem::exists(result, ignored)) {
-    return;
-  }
-  // This version may format the job differently from the one that wrote the journals.
-  if (const std::string found = ResultReader(result).text("job");
-      found != job.text && found != run.header.job.str()) {
-    throw InputError(result +
-                     " holds the result of another job than its journals; move it away first");
-  }
-}
 
 int report_complete(const std::string& result) {
   Journals(parts_folder(result)).remove_all();
@@ -88,7 +74,9 @@ int merge(const MergeArguments& arguments) {
                      " holds no journal");
   }
   if (!run) {
-    if (ResultReader(result).is_complete()) {
+    const ResultReader reader(result);
+    refuse_if_altered(reader, "it is not the whole result");
+    if (reader.is_complete()) {
       return report_complete(result);
     }
     say(result + " is partial, and its journals are gone; run its job again");
@@ -98,7 +86,7 @@ int merge(const MergeArguments& arguments) {
   if (holds_result(result, run->header.job.str()) || holds_result(result, job.text)) {
     return report_complete(result);
   }
-  check_own(result, *run, job);
+  check_still_replaceable(result, job.text, run->journals);
   // Another merge may finish first, and remove the journals while this one reads them.
   try {
     if (write_result(arguments, *run, job, monitor)) {

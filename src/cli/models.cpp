@@ -24,10 +24,13 @@ int models(const std::string& name) {
 
 Command models_command() {
   const auto name = std::make_shared<std::string>();
-  return {"models",
-          "List the built-in models, or print one as a model file",
-          {{"NAME", "", "The model to print", name.get()}},
-          [name] { return models(*name); }};
+  Argument argument{"NAME", "", "The model to print", name.get()};
+  for (const EmbeddedFile& model : builtin_models()) {
+    argument.choices.emplace_back(model.name);
+  }
+  return {"models", "List the built-in models, or print one as a model file", {argument}, [name] {
+            return models(*name);
+          }};
 }
 
 }  // namespace chaosweep::cli

@@ -1,13 +1,9 @@
-#include <filesystem>
-
 #include "backends/native/process.hpp"
 #include "chaosweep/error.hpp"
 #include "cli/command.hpp"
 
 namespace chaosweep::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Runs chaosweep.figures. Unlike `python -m`, it does not search the current folder for modules.
 /// Its first argument is the package's folder, or "" if that is already on Python's path.
@@ -25,13 +21,6 @@ except ModuleNotFoundError as error:
              sys.executable + " lacks; give it xarray, h5netcdf, h5py and matplotlib (in a "
              "checkout, run scripts/build), or name another Python in CHAOSWEEP_PYTHON")
 )";
-
-/// Resolves a path relative to the program's folder; "" if it does not exist.
-std::string beside_program(const char* place) {
-  std::error_code ignored;
-  const fs::path path = fs::read_symlink("/proc/self/exe", ignored).parent_path() / place;
-  return fs::exists(path, ignored) ? path.lexically_normal() : fs::path();
-}
 
 std::vector<std::string> plot_command() {
   std::string python = environment_value("CHAOSWEEP_PYTHON");

@@ -9,6 +9,8 @@
 #include "cli/progress.hpp"
 #include "cli/slurm.hpp"
 #include "input/text.hpp"
+#include "job/tables.hpp"
+#include "sweep/threads.hpp"
 
 namespace chaosweep::cli {
 namespace {
@@ -87,6 +89,19 @@ std::string summary(const RunReport& report, const RunOptions& options, const Mo
   }
 }
 
+/// A tile is the work of one thread. A run of a few seconds has nothing to gain from more.
+void tell_of_idle_threads(const CheckedJob& job, const RunOptions& options,
+                          const Progress& progress, double seconds) {
+  constexpr double short_run_seconds = 3;
+  const std::int64_t tiles = (progress.total - progress.resumed - 1) / job.layout.tile_size + 1;
+  const int threads = options.threads * options.group->size();
+  if (tiles < threads && progress.done > 0 && progress.prepared == 0 &&
+      seconds > short_run_seconds) {
+    say(fmt::format("only {} of the {} threads had work, since the points make {} tile{}", tiles,
+                    threads, tiles, tiles == 1 ? "" : "s"));
+  }
+}
+
 /// A task that has saved nothing after more than 10 s is not requeued, as it would be for ever.
 void requeue(const Progress& progress, double seconds) {
   constexpr double fair_turn_seconds = 10;
@@ -122,6 +137,10 @@ int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
     options.shard = parse_shard(arguments.shard);
   });
   CheckedJob job = share_job(arguments.job, group);
+  if (const std::string cause = why_cores_idle();
+      !cause.empty() && arguments.machine.threads.empty() && usual_threads == 0) {
+    warn(cause);
+  }
   Progress progress;
   std::optional<ProgressDisplay> display;
   if (group.leads() && (!arguments.quiet || arguments.json)) {
@@ -137,6 +156,7 @@ int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
   }
   if (!arguments.quiet || report.outcome == Outcome::stopped) {
     say(summary(report, options, monitor, progress, seconds));
+    tell_of_idle_threads(job, options, progress, seconds);
   }
   if (report.outcome == Outcome::complete && !arguments.quiet && !arguments.json) {
     print_summary(options.result, job);

@@ -85,15 +85,29 @@ std::string submit_batch(const std::vector<std::string>& command) {
   return id;
 }
 
-std::vector<QueuedTask> queued_tasks(const fs::path& folder) {
+std::vector<QueuedTask> queued_tasks(const fs::path& folder, const std::string& cluster) {
   if (std::error_code ignored; !fs::exists(folder, ignored)) {
     return {};
   }
-  const std::optional<Finished> finished =
-      run_program({"squeue", "--noheader", "--array", "--user=" + std::to_string(getuid()),
-                   "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", "--format=%F %K %o"},
-                  true);
-  std::istringstream lines(finished && finished->status == 0 ? finished->output : "");
+  // Without --all it leaves out hidden partitions, and each SQUEUE_ variable is a filter.
+  std::vector<std::string> command{"squeue",
+                                   "--all",
+                                   "--noheader",
+                                   "--array",
+                                   "--user=" + std::to_string(getuid()),
+                                   "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED",
+                                   "--format=%F %K %o"};
+  if (!cluster.empty()) {
+    command.push_back("--clusters=" + cluster);
+  }
+  const std::optional<Finished> finished = run_program(command, true, {"SQUEUE_"});
+  if (finished && finished->status != 0) {
+    throw RunError(
+        "squeue failed, so shards that are still in the queue could be submitted twice; try "
+        "again:\n" +
+        said(*finished));
+  }
+  std::istringstream lines(finished ? finished->output : "");
   std::vector<QueuedTask> tasks;
   for (std::string line; std::getline(lines, line);) {
     std::istringstream words(line);

@@ -23,8 +23,9 @@ struct QueuedTask {
   std::filesystem::path script;
 };
 
-/// The queued tasks whose script is in this folder. None if the queue cannot be read.
-std::vector<QueuedTask> queued_tasks(const std::filesystem::path& folder);
+/// The queued tasks whose script is in this folder. `cluster` is "" for the local one.
+std::vector<QueuedTask> queued_tasks(const std::filesystem::path& folder,
+                                     const std::string& cluster);
 
 /// Puts the task that this process runs in back into the queue. Slurm then ends the process.
 void requeue_this_task();

@@ -28,6 +28,7 @@ struct SubmitArguments {
   MachineArguments machine;
   std::string output;
   std::int64_t shards = 0;
+  std::int64_t at_once = most_shards;
   bool force = false;
   bool dry_run = false;
   std::vector<std::string> sbatch;
@@ -154,6 +155,8 @@ int submit(const SubmitArguments& arguments) {
   const Monitor& monitor = stoppable();
   const auto shards =
       static_cast<int>(count_of(whole_value(arguments.shards), "--shards", 1, most_shards));
+  const auto at_once =
+      static_cast<int>(count_of(whole_value(arguments.at_once), "--at-once", 1, most_shards));
   const cuda::DeviceName device(arguments.machine.device);
   if (device.number) {
     throw InputError(
@@ -161,12 +164,14 @@ int submit(const SubmitArguments& arguments) {
   }
   const fs::path result = arguments.job.output(arguments.output);
   const CheckedJob job = arguments.job.load();
+  check_not_an_input(result, job);
   if (check_existing(result, job.text, arguments.force)) {
     say(result.string() + " already holds this job's complete result");
     return done;
   }
-  const Submission submission(result, shards, arguments.force, device.is_gpu, arguments.sbatch);
-  std::vector<QueuedTask> queued = queued_tasks(submission.folder());
+  const SbatchOptions options(arguments.sbatch);
+  const Submission submission(result, {shards, at_once, arguments.force, device.is_gpu}, options);
+  std::vector<QueuedTask> queued = queued_tasks(submission.folder(), options.cluster());
   check_queue(job, submission, queued);
 
   Unfinished run{Journals(parts_folder(result)), header_for(job)};
@@ -211,6 +216,8 @@ Command submit_command() {
           {arguments->job.declare(),
            arguments->machine.declare_device(),
            {{"--shards", "N", "The number of tasks to cut it into", &arguments->shards, true},
+            {"--at-once", "N", "The most tasks that run at one time (default: all)",
+             &arguments->at_once},
             {"-o,--output", "OUT.h5", "The result (default: the job's stem, in this folder)",
              &arguments->output},
             {"--force", "", "Replace another job's result or unfinished work", &arguments->force},

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -105,6 +107,46 @@ void read_cell(CsvColumn& column, const Row& row, DecimalMarks& marks, const Whe
   }
 }
 
+/// Refuses a row that a cell calls a total, such as "Total:", "Grand total" or "Sum".
+void check_label(const Row& row, const Where& first) {
+  constexpr std::array words{"total", "totals", "subtotal", "grand total", "sum", "sums"};
+  for (const std::string_view cell : row.cells) {
+    const std::string_view label = cell.substr(0, cell.find(':'));
+    if (std::ranges::any_of(words, [&](std::string_view word) {
+          return std::ranges::equal(label, word,
+                                    [](unsigned char a, char b) { return std::tolower(a) == b; });
+        })) {
+      refuse(place_of(first, row.line),
+             quote(cell) + " marks this as a row of totals; remove the row");
+    }
+  }
+}
+
+/// Whether the last row holds the sums of the rows above. A few round points can do that by chance,
+/// as the corners of a square do, so two columns must each add up three different numbers.
+bool ends_in_sums(const CsvTable& table) {
+  const std::size_t width = table.names.size();
+  const std::size_t last = table.numbers.size() - width;
+  int telling = 0;
+  for (std::size_t column = 0; column < width; ++column) {
+    double sum = 0;
+    double size = 0;
+    std::vector<double> different{0};
+    for (std::size_t i = column; i < last; i += width) {
+      sum += table.numbers[i];
+      size += std::abs(table.numbers[i]);
+      if (different.size() <= 3 && std::ranges::count(different, table.numbers[i]) == 0) {
+        different.push_back(table.numbers[i]);
+      }
+    }
+    if (std::abs(table.numbers[last + column] - sum) > 1e-9 * size) {
+      return false;
+    }
+    telling += different.size() > 3 ? 1 : 0;
+  }
+  return telling >= 2;
+}
+
 }  // namespace
 
 CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& options) {
@@ -122,11 +164,14 @@ CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& 
   DecimalMarks marks(first, options.decimal);
   Rows rows(text, header->separator);
   std::size_t cells = 0;
+  int last_line = 0;
   for (Row row; rows.next(row);) {
     if (row.line <= header->row.line || row.comment) {
       continue;
     }
+    check_label(row, first);
     check_shape(row, *header, first, options.columns.empty());
+    last_line = row.line;
     if (cells += columns.size(); cells > max_csv_cells) {
       refuse({first.source},
              fmt::format("the table has more than the limit of {} cells", max_csv_cells));
@@ -148,6 +193,11 @@ CsvTable parse_csv(std::string_view text, const Where& first, const CsvOptions& 
     }
   }
   marks.check(header->separator);
+  if (options.may_end_in_sums && ends_in_sums(table)) {
+    refuse(
+        place_of(first, last_line),
+        "this row holds the totals of the rows above; remove it, or move it up if it is a point");
+  }
   return table;
 }
 

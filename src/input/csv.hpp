@@ -16,6 +16,9 @@ inline constexpr std::size_t max_csv_mib = 100;
 struct CsvOptions {
   char decimal = 0;                  ///< '.' or ','; 0 to infer it from the numbers.
   std::vector<std::string> columns;  ///< The columns to read; if empty, all numeric ones.
+  /// Refuses a last row that holds the sums of the others, even with no label. A stored job's
+  /// points have been accepted before, and are not tested.
+  bool may_end_in_sums = false;
 };
 
 struct CsvTable {

@@ -247,7 +247,7 @@ void write_comparison(const CheckedJob& job, const MethodComparison& comparison,
     settings.size = std::max(settings.size, std::ssize(trials));
     names.words.emplace_back(trials[0].settings.method.name);
   }
-  ResultWriter writer(path, std::filesystem::absolute(path).parent_path());
+  ResultWriter writer(path);
   for (const auto& [name, text] : {std::pair<const char*, std::string>{"job", job.text},
                                    {"analyses", "compare"},
                                    {"derived_by", "compare"}}) {

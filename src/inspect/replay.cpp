@@ -267,7 +267,7 @@ std::string replay_point(const ResultReader& result, const ReplayOptions& option
                             {"analyses", "trajectory"},
                             {"derived_by", "replay"},
                             {"replay_of", job.analyses[index].name + " at " + place}});
-  ResultWriter writer(options.output, std::filesystem::absolute(options.output).parent_path());
+  ResultWriter writer(options.output);
   writer.add(problem, layout);
   const std::vector<std::span<std::byte>> variables = record.variables();
   for (std::size_t i = 0; i < variables.size(); ++i) {

@@ -9,6 +9,7 @@
 #include "inspect/replay.hpp"
 #include "inspect/summary.hpp"
 #include "model/random.hpp"
+#include "storage/alterations.hpp"
 #include "sweep/sweep.hpp"
 #include "sweep/threads.hpp"
 
@@ -187,6 +188,7 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
                      "`; verify the result of a run");
   }
   result.verify_checksums(monitor.stop);
+  refuse_if_altered(result, "its points cannot be found");
   CheckedJob job = result.job();
   std::vector<std::int64_t> points = job.problem->grid.sample(options.points, options.seed);
   std::erase_if(points, [&](std::int64_t point) {

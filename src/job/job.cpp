@@ -8,6 +8,7 @@
 #include "analysis/kinds.hpp"
 #include "input/text.hpp"
 #include "input/toml.hpp"
+#include "job/tables.hpp"
 #include "job/tiling.hpp"
 #include "model/axes.hpp"
 #include "model/model_file.hpp"
@@ -31,13 +32,6 @@ std::vector<std::string> known_tables() {
     names.emplace_back(kind.name);
   }
   return names;
-}
-
-std::vector<Key> keys_of(const AnalysisKind& kind) {
-  std::vector<Key> keys(kind.keys.begin(), kind.keys.end());
-  // A stored job lists its keys in this order, and [basins] has always had `bound` second.
-  keys.insert(keys.begin() + std::min<std::ptrdiff_t>(1, std::ssize(keys)), bound_key);
-  return keys;
 }
 
 std::vector<NamedAnalysis> read_analyses(Value& document, Problem& problem, const Stores& stores) {
@@ -119,20 +113,15 @@ std::string print_job(Value& document) {
   return print_toml(document);
 }
 
-std::string describe(std::string_view name, std::string_view help, std::span<const Key> keys) {
-  std::string text = fmt::format("  [{}]  {}\n", name, help);
-  for (const Key& key : keys) {
-    text += fmt::format("      {:<12} {}\n", key.name, key.help);
-  }
-  return text;
-}
-
 }  // namespace
 
 CheckedJob::CheckedJob(Value document, const std::filesystem::path& folder, const Stores& stores) {
   check_keys(document, "the job", known_tables(), "table");
-  const std::vector<std::string> added = include_model(document, folder);
+  const std::vector<std::string> added = include_model(document, folder, &files);
   const Points points(document, folder);
+  if (!points.file().empty()) {
+    files.push_back(points.file());
+  }
   std::vector<Entry> swept = swept_names(document);
   swept.insert(swept.end(), points.names().begin(), points.names().end());
   problem = std::make_unique<Problem>(document, swept, points);
@@ -174,22 +163,6 @@ CheckedJob load_job(const std::filesystem::path& path, const std::vector<std::st
 
 CheckedJob parse_job(std::string_view text, const std::string& source, const Stores& stores) {
   return {parse_toml(text, source), {}, stores};
-}
-
-std::string describe_tables() {
-  std::string text = describe("model", "one of name, file and equations", model_keys()) +
-                     "  [parameters], [initial], [observables], [theory]  NAME = a number, or an "
-                     "expression in quotes\n"
-                     "  [indices]  NAME = its number of values, for arrays such as x[i]\n"
-                     "  [scales]  STATE = the least size that its errors are relative to\n"
-                     "  [sweep]  NAME = { from = 0, to = 1, points = 100 }, or a list\n" +
-                     describe("points", "scattered points", points_keys()) +
-                     describe("[events]", "resets and kicks", event_keys());
-  for (const AnalysisKind& kind : analysis_kinds()) {
-    text += describe(kind.name, kind.help, keys_of(kind));
-  }
-  return text + describe("section", "a surface in place of the strobe", section_keys()) +
-         describe("integrator", "how to integrate", integrator_keys());
 }
 
 }  // namespace chaosweep

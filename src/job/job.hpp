@@ -22,6 +22,7 @@ struct CheckedJob {
   Settings settings;
   Layout layout;
   std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> files;  ///< Those that it names: models, arrays and points.
 };
 
 /// Reads a job file, and applies `--set KEY=VALUE` settings to it.
@@ -30,8 +31,5 @@ CheckedJob load_job(const std::filesystem::path& path,
 
 /// `source` is what messages call the text.
 CheckedJob parse_job(std::string_view text, const std::string& source, const Stores& stores = {});
-
-/// The tables of a job with their keys, for `--help`.
-std::string describe_tables();
 
 }  // namespace chaosweep

@@ -31,6 +31,11 @@ Variable coordinate_variable(const Problem& problem, const Dimension& dimension,
 /// A dimension's coordinates, with all the elements of an array as one.
 std::vector<Family> coordinate_families(const Problem& problem, const Dimension& dimension);
 
+/// Number `i` of such a variable, in row-major order.
+inline double coordinate_value(const Dimension& dimension, const Family& family, std::int64_t i) {
+  return dimension.coordinates[family.first + i % family.size()].value(i / family.size());
+}
+
 /// Refuses a job in which two variables or dimensions would have one name.
 Layout make_layout(const Problem& problem, std::span<const NamedAnalysis> analyses,
                    const Theory& theory, const Where& where);

@@ -67,6 +67,10 @@ Dimension spaced_axis(Model& model, Entry& axis, Coordinate coordinate) {
 
 }  // namespace
 
+std::span<const Key> axis_keys() {
+  return range_keys;
+}
+
 std::vector<Entry> swept_names(const Value& job) {
   const Value* sweep = job.find("sweep");
   if (sweep != nullptr && table_of(*sweep, "[sweep]").size() > max_axes) {

@@ -6,6 +6,9 @@
 
 namespace chaosweep {
 
+/// Those of an axis that is given as a range.
+std::span<const Key> axis_keys();
+
 /// The names that a job varies, each with its definition.
 std::vector<Entry> swept_names(const Value& job);
 

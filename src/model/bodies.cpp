@@ -8,7 +8,7 @@
 namespace chaosweep {
 namespace {
 
-constexpr auto body_keys = std::to_array<Key>({
+constexpr auto keys_of_a_body = std::to_array<Key>({
     {"name", "what other bodies call it"},
     {"position", "two or three expressions"},
     {"attached_to",
@@ -33,6 +33,10 @@ int find_body(const Value& value, const std::vector<Body>& earlier, const std::s
 
 }  // namespace
 
+std::span<const Key> body_keys() {
+  return keys_of_a_body;
+}
+
 std::vector<Body> read_bodies(const Value* tables, Scope& scope,
                               const std::function<Expr(const Value&)>& coordinate) {
   std::vector<Body> bodies;
@@ -52,7 +56,7 @@ std::vector<Body> read_bodies(const Value* tables, Scope& scope,
     return result;
   };
   const auto add = [&](Value table, const Indices& indices, int element) {
-    Reader reader(table, "[[bodies]]", body_keys);
+    Reader reader(table, "[[bodies]]", body_keys());
     const bool table_has_name = reader.find("name") != nullptr;
     Body body;
     body.name =

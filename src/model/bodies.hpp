@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "input/reader.hpp"
 #include "model/scope.hpp"
 
 namespace chaosweep {
@@ -22,5 +23,7 @@ struct Body {
 /// it.
 std::vector<Body> read_bodies(const Value* tables, Scope& scope,
                               const std::function<Expr(const Value&)>& coordinate);
+
+std::span<const Key> body_keys();
 
 }  // namespace chaosweep

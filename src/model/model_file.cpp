@@ -13,7 +13,9 @@
 namespace chaosweep {
 namespace {
 
-constexpr int max_include_depth = 8;
+constexpr std::size_t most_model_files = 8;
+
+using Paths = std::vector<std::filesystem::path>;
 
 void override_tables(Value& base, const Value& job) {
   for (const Entry& table : job.entries()) {
@@ -45,21 +47,36 @@ void respell_velocities(Value& document) {
 }
 
 /// Puts the numbers of each { file = ... } in its place, so that the stored job needs no file.
-void read_arrays(Value& document, const std::filesystem::path& folder) {
+void read_arrays(Value& document, const std::filesystem::path& folder, Paths& read) {
   for (Value* array : array_files(document)) {
     check_keys(*array, "an array", {"file"});
     const std::filesystem::path path =
-        named_file(*array->find("file"), folder, "the file of an array");
+        read.emplace_back(named_file(*array->find("file"), folder, "the file of an array"));
     const Where where = array->where;
     *array = parse_matrix(read_text(path, {max_csv_mib}), {excerpt(path.string()), 1});
     array->where = where;
   }
 }
 
+void extend_chain(Paths& chain, const std::filesystem::path& path, const Where& where) {
+  for (const std::filesystem::path& earlier : chain) {
+    if (std::error_code ignored; std::filesystem::equivalent(earlier, path, ignored)) {
+      refuse(where,
+             "circular definition: the model file " + quote(path.string()) + " builds on itself");
+    }
+  }
+  if (chain.size() == most_model_files) {
+    refuse(where, "this is one more than the limit of " + std::to_string(most_model_files) +
+                      " model files that build on each other; join some of them");
+  }
+  chain.push_back(path);
+}
+
 /// The model that `document` builds on; an empty table if it has its own equations.
-Value take_base(Value& document, const std::filesystem::path& folder, int depth) {
+/// `chain` holds the model files that led to it.
+Value take_base(Value& document, const std::filesystem::path& folder, Paths chain, Paths& read) {
   respell_velocities(document);
-  read_arrays(document, folder);
+  read_arrays(document, folder, read);
   Value* table = document.find("model");
   if (table == nullptr) {
     refuse(document.where, "there is no [model] table; `chaosweep models` lists the built-in ones");
@@ -79,22 +96,20 @@ Value take_base(Value& document, const std::filesystem::path& folder, int depth)
   if (name == nullptr && file == nullptr) {
     return {};
   }
-  if (depth == max_include_depth) {
-    refuse(model.where(), "circular definition: model files name each other without end");
-  }
   Value base;
   std::filesystem::path path;
   if (name != nullptr) {
     const std::string& text = text_of(*name, model.name("name"));
     base = parse_toml(builtin_model(text, name->where), "model " + text);
   } else {
-    path = named_file(*file, folder, "the model file");
+    path = read.emplace_back(named_file(*file, folder, "the model file"));
+    extend_chain(chain, path, file->where);
     base = read_toml(path);
   }
   table->erase("name");
   table->erase("file");
   check_keys(base, "a model file", model_tables(), "table");
-  Value whole = take_base(base, path.parent_path(), depth + 1);
+  Value whole = take_base(base, path.parent_path(), chain, read);
   override_tables(whole, base);
   return whole;
 }
@@ -158,8 +173,10 @@ const std::vector<std::string>& model_tables() {
   return tables;
 }
 
-std::vector<std::string> include_model(Value& job, const std::filesystem::path& folder) {
-  Value whole = take_base(job, folder, 0);
+std::vector<std::string> include_model(Value& job, const std::filesystem::path& folder,
+                                       Paths* files) {
+  Paths unwanted;
+  Value whole = take_base(job, folder, {}, files != nullptr ? *files : unwanted);
   std::vector<std::string> added;
   if (const Value* parameters = job.find("parameters")) {
     const Value* known = whole.find("parameters");

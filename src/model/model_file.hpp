@@ -31,6 +31,8 @@ const std::vector<std::string>& model_tables();
 
 /// Replaces `name` or `file` in the job's [model] by that model, under the job's own tables.
 /// Returns the parameters that the job adds to it.
-std::vector<std::string> include_model(Value& job, const std::filesystem::path& folder);
+/// The files that it reads are added to `files`.
+std::vector<std::string> include_model(Value& job, const std::filesystem::path& folder,
+                                       std::vector<std::filesystem::path>* files = nullptr);
 
 }  // namespace chaosweep

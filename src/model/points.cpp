@@ -100,11 +100,12 @@ Points::Points(Value& job, const std::filesystem::path& folder) {
 
 void Points::read_listed(const std::filesystem::path& folder) {
   Reader table(table_, "[points]", listed_keys);
-  const CsvOptions options = read_options(table);
+  CsvOptions options = read_options(table);
   CsvTable csv;
   if (const Value* file = table.find("file")) {
-    const std::filesystem::path path = named_file(*file, folder, "the file of points");
-    csv = parse_csv(read_text(path, {max_csv_mib}), {excerpt(path.string()), 1}, options);
+    file_ = named_file(*file, folder, "the file of points");
+    options.may_end_in_sums = true;
+    csv = parse_csv(read_text(file_, {max_csv_mib}), {excerpt(file_.string()), 1}, options);
   } else {
     const Value& text = *table.find("csv");
     csv = parse_csv(text_of(text, table.name("csv")), text.where, options);

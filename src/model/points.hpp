@@ -19,6 +19,8 @@ class Points {
 
   /// The names that vary from point to point, each with its place.
   const std::vector<Entry>& names() const { return names_; }
+  /// The file that lists them, if any.
+  const std::filesystem::path& file() const { return file_; }
 
   /// Adds the dimension `point`.
   void add_to(Grid& grid, Model& model) const;
@@ -40,6 +42,7 @@ class Points {
   Coordinate random(const Entry& range, Model& model) const;
 
   Value table_;
+  std::filesystem::path file_;
   std::vector<Entry> names_;
   std::int64_t count_ = 0;
   std::int64_t seed_ = 0;

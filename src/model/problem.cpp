@@ -41,6 +41,28 @@ std::vector<double> map_peaks(const Model& model, InitialCondition at) {
   return peaks;
 }
 
+/// Names the parameter that makes the drive's period infinite by being 0.
+void refuse_zero_frequency(Model& model, const Value& period, const Value& job) {
+  Scope& scope = model.scope;
+  const std::string* text = period.as<std::string>();
+  if (text == nullptr || scope.depends_on_sweep(model.period) ||
+      std::isfinite(scope.value_of(model.period))) {
+    return;
+  }
+  const Source source{*text, period.where};
+  for (const Token& token : scope.tokens(source)) {
+    for (const Entry& parameter : entries_of(job, "parameters")) {
+      if (parameter.key == token.text && token.subscript.empty() &&
+          scope.value_of(scope.look_up(token.text, source)) == 0) {
+        refuse(parameter.value.where, quote(parameter.key) + " is 0, so the drive's period, " +
+                                          excerpt(*text) +
+                                          ", is not a finite number. For a constant force, write "
+                                          "the equations without `period`");
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& points)
@@ -63,7 +85,7 @@ Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& poin
     require_finite(part, "a coefficient in [[events]]", job.find("events")->where);
   }
   require_finite(model.start_time, "the start time", initial.where);
-  check_periodicity(*job.find("model"));
+  check_periodicity(job);
   compile_initial();
   require_somewhere();
   check_constraints(*this);
@@ -71,7 +93,8 @@ Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& poin
   probe_.emplace(model, neutral);
 }
 
-void Problem::check_periodicity(const Value& table) {
+void Problem::check_periodicity(const Value& job) {
+  const Value& table = *job.find("model");
   Graph& graph = model.scope.graph();
   const Periodicity periodicity(model, grid);
   for (const int angle : model.angles) {
@@ -91,6 +114,9 @@ void Problem::check_periodicity(const Value& table) {
     return;
   }
   const Where& where = period != nullptr ? period->where : table.where;
+  if (period != nullptr) {
+    refuse_zero_frequency(model, *period, job);
+  }
   require_finite(model.period, "`period`", where);
   require({{model.period, ">", graph.number(0)}, "`period` must be above 0", where});
   const std::string culprit = periodicity.first_not_repeating(graph.leaf(Op::time), model.period);

@@ -137,7 +137,7 @@ class Problem {
   void require(const Requirement& requirement);
   void require_somewhere() const;
   void require_finite(Expr expression, const std::string& name, const Where& where);
-  void check_periodicity(const Value& table);
+  void check_periodicity(const Value& job);
   void compile_initial();
   SweptDuration length(const Value& value, const std::string& name, Lengths allowed, TimeUnit unit);
   TimeScale time_scale_of(const InitialCondition& initial) const;

@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include "backends/native/process.hpp"
+#include "cli/affinity.hpp"
 #include "cli/console.hpp"
 #include "mpi/ranks.hpp"
+#include "sweep/threads.hpp"
 
 namespace chaosweep::mpi {
 namespace {
@@ -17,6 +19,9 @@ void warn_of_idle_cores(const CoreShare& cores) {
         fmt::format("the ranks are bound to {} of this node's {} cores; to use them all, "
                     "give mpirun `--bind-to none`",
                     cores.in_use, cores.offered));
+  }
+  if (const std::string cause = why_cores_idle(); cores.threads < cores.share && !cause.empty()) {
+    cli::warn(cause);
   }
 }
 
@@ -49,6 +54,7 @@ int lead_or_follow(Ranks& ranks, const std::vector<std::string>& words) {
 
 int main(int count, char** arguments) {
   using namespace chaosweep;
+  cli::restore_affinity();
   cli::stoppable();
   mpi::Ranks ranks(count, arguments);
   return mpi::lead_or_follow(ranks, {arguments + 1, arguments + count});

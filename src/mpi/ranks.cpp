@@ -126,7 +126,8 @@ CoreShare share_cores() {
   const cpu_set_t offered = affinity_of(getppid());
   // No mask can be read on a machine with more cores than a cpu_set_t holds.
   const int share = sharers > 0 ? CPU_COUNT(&own) / sharers : available_threads() / neighbours;
-  return {std::clamp(share, 1, available_threads()), CPU_COUNT(&in_use), CPU_COUNT(&offered)};
+  return {share, std::clamp(share, 1, available_threads()), CPU_COUNT(&in_use),
+          CPU_COUNT(&offered)};
 }
 
 }  // namespace chaosweep::mpi

@@ -27,7 +27,8 @@ class Ranks final : public ProcessGroup {
 };
 
 struct CoreShare {
-  int threads;  ///< This rank's cores, divided by the number of ranks that share them.
+  int share;    ///< This rank's cores, divided by the number of ranks that share them.
+  int threads;  ///< That, within the limits of the environment.
   int in_use;   ///< The cores of this node that its ranks may run on.
   int offered;  ///< Those that their launcher may run on.
 };

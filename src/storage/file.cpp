@@ -88,7 +88,7 @@ File& File::operator=(File&& other) noexcept {
 
 File::~File() {
   if (descriptor_ >= 0) {
-    close(descriptor_);
+    ::close(descriptor_);
   }
 }
 
@@ -144,6 +144,25 @@ void File::sync() const {
   }
 }
 
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
+    fail("write");
+  }
+}
+
+fs::path behind_links(fs::path path) {
+  // As many as Linux follows.
+  constexpr int most_links = 40;
+  std::error_code ignored;
+  for (int links = 0; fs::is_symlink(path, ignored); ++links) {
+    if (links == most_links) {
+      throw RunError("cannot write " + path.string() + ": its symbolic links form a loop");
+    }
+    path = path.parent_path() / fs::read_symlink(path, ignored);
+  }
+  return path;
+}
+
 std::vector<fs::path> files_in(const fs::path& folder) {
   std::vector<fs::path> paths;
   std::error_code error;
@@ -172,7 +191,7 @@ void write_text(const fs::path& path, std::string_view text) {
   File file = File::create_temporary(path.parent_path());
   try {
     file.append(std::as_bytes(std::span(text)));
-    replace_file(file.path(), path);
+    replace_file(file, path);
   } catch (const RunError&) {
     std::error_code ignored;
     fs::remove(file.path(), ignored);
@@ -180,12 +199,11 @@ void write_text(const fs::path& path, std::string_view text) {
   }
 }
 
-void replace_file(const fs::path& finished, const fs::path& target) {
-  if (const std::optional<File> file = File::open(finished)) {
-    file->sync();
-  }
+void replace_file(File& finished, const fs::path& target) {
+  finished.sync();
+  finished.close();
   std::error_code error;
-  fs::rename(finished, target, error);
+  fs::rename(finished.path(), target, error);
   if (error) {
     throw RunError("cannot write " + target.string() + ": " + error.message());
   }

@@ -32,6 +32,8 @@ class File {
   /// Starts writing cached data to the disk, without waiting.
   void start_sync() const;
   void sync() const;
+  /// Unlike the destructor, this reports failure. NFS may notice a full disk only now.
+  void close();
 
  private:
   File(int descriptor, std::filesystem::path path)
@@ -56,7 +58,11 @@ void sync_folder(const std::filesystem::path& folder);
 /// Writes a small file atomically.
 void write_text(const std::filesystem::path& path, std::string_view text);
 
-/// Syncs `finished` to the disk, and then renames it atomically to `target`.
-void replace_file(const std::filesystem::path& finished, const std::filesystem::path& target);
+/// The file that a symbolic link leads to, whether or not it exists. Any other path is unchanged.
+std::filesystem::path behind_links(std::filesystem::path path);
+
+/// Syncs and closes `finished`, and then renames it atomically to `target`. BeeGFS and CIFS refuse
+/// to move a file that is open.
+void replace_file(File& finished, const std::filesystem::path& target);
 
 }  // namespace chaosweep

@@ -111,7 +111,11 @@ std::vector<std::string> names_in(hid_t file) {
     static_cast<std::vector<std::string>*>(out)->emplace_back(name);
     return 0;
   };
-  check(H5Literate(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect, &names));
+  unsigned order = 0;
+  const Handle root(H5Gopen2(file, "/", H5P_DEFAULT));
+  check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(root)), &order));
+  check(H5Literate(file, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr,
+                   collect, &names));
   return names;
 }
 

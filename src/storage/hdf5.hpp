@@ -40,7 +40,7 @@ Handle native_type(Type type);
 Handle make_space(const std::vector<hsize_t>& sizes);
 std::vector<hsize_t> shape_of(hid_t dataset);
 
-/// The names of the objects in the root group.
+/// The names of the objects in the root group, in the order of their creation if that is known.
 std::vector<std::string> names_in(hid_t file);
 
 /// Whether the dataset's chunks have Fletcher32 checksums.

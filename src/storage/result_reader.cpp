@@ -1,6 +1,7 @@
 #include "storage/result_reader.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include <hdf5_hl.h>
 
@@ -27,6 +28,38 @@ std::int64_t checksummed_values(hid_t object) {
              : 0;
 }
 
+/// Strings of any length, as chaosweep stores them, or of a fixed one, as netCDF does.
+std::vector<std::string> strings_of(hid_t stored, std::size_t count,
+                                    const std::function<herr_t(hid_t type, void* out)>& read) {
+  if (H5Tget_class(stored) != H5T_STRING) {
+    throw RunError("it has a number in place of a text");
+  }
+  std::vector<std::string> strings;
+  if (check(H5Tis_variable_str(stored)) > 0) {
+    std::vector<char*> letters(count);
+    check(read(stored, static_cast<void*>(letters.data())));
+    for (char* word : letters) {
+      strings.emplace_back(word == nullptr ? "" : word);
+      H5free_memory(word);
+    }
+    return strings;
+  }
+  const std::size_t size = H5Tget_size(stored);
+  std::string letters(count * size, '\0');
+  check(read(stored, letters.data()));
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string_view padded = std::string_view(letters).substr(i * size, size);
+    strings.emplace_back(padded.substr(0, padded.find('\0')));
+  }
+  return strings;
+}
+
+bool is_classic_netcdf(const std::filesystem::path& path) {
+  std::string start(4, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start.starts_with("CDF") && start[3] < ' ';
+}
+
 }  // namespace
 
 struct ResultReader::State {
@@ -41,19 +74,24 @@ struct ResultReader::State {
     }
   }
 
-  /// Leaves `out` unchanged if there is no such attribute.
-  void read_attribute(const std::string& owner, const std::string& attribute_name, Type type,
-                      void* out) const {
+  /// Calls `read` with the attribute, unless there is none.
+  template <class Read>
+  void with_attribute(const std::string& owner, const std::string& attribute_name,
+                      Read read) const {
     guarded([&] {
       if (check(H5Aexists_by_name(file, owner.c_str(), attribute_name.c_str(), H5P_DEFAULT)) == 0) {
         return;
       }
       const Handle attribute(
           H5Aopen_by_name(file, owner.c_str(), attribute_name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
-      if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+      // netCDF writes an empty text as no value at all.
+      const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute)));
+      if (count > 1) {
         throw RunError("the attribute " + attribute_name + " is not a single value");
       }
-      check(H5Aread(attribute, hdf5::native_type(type), out));
+      if (count == 1) {
+        read(attribute);
+      }
     });
   }
 
@@ -68,6 +106,9 @@ ResultReader::ResultReader(const std::filesystem::path& path)
     refuse({state_->name}, std::filesystem::exists(path, ignored)
                                ? "this is a folder or a device, not a result"
                                : "there is no such file");
+  }
+  if (is_classic_netcdf(path)) {
+    refuse({state_->name}, "this is a classic netCDF file; save it as netCDF-4, which is HDF5");
   }
   state_->guarded([&] {
     const Handle access = hdf5::file_access();
@@ -100,17 +141,24 @@ std::string ResultReader::text(const std::string& name) const {
 }
 
 std::string ResultReader::text(const std::string& variable, const std::string& name) const {
-  char* letters = nullptr;
-  state_->read_attribute(variable, name, Type::text, static_cast<void*>(&letters));
-  std::string value = letters == nullptr ? "" : letters;
-  H5free_memory(letters);
+  std::string value;
+  state_->with_attribute(variable, name, [&](hid_t attribute) {
+    value = strings_of(Handle(H5Aget_type(attribute)), 1,
+                       [&](hid_t type, void* out) { return H5Aread(attribute, type, out); })[0];
+  });
   return value;
 }
 
 int ResultReader::number(const std::string& name) const {
   int value = 0;
-  state_->read_attribute(".", name, Type::integer, &value);
+  state_->with_attribute(".", name, [&](hid_t attribute) {
+    check(H5Aread(attribute, hdf5::native_type(Type::integer), &value));
+  });
   return value;
+}
+
+const std::string& ResultReader::name() const {
+  return state_->name;
 }
 
 bool ResultReader::is_complete() const {
@@ -126,19 +174,13 @@ CheckedJob ResultReader::job() const {
 
 std::vector<std::pair<std::string, std::vector<std::int64_t>>> ResultReader::contents() const {
   return state_->guarded([&] {
-    H5G_info_t info{};
-    check(H5Gget_info(state_->file, &info));
     std::vector<std::pair<std::string, std::vector<std::int64_t>>> found;
-    for (hsize_t i = 0; i < info.nlinks; ++i) {
-      const auto get = [&](char* out, std::size_t size) {
-        return check(H5Lget_name_by_idx(state_->file, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, i, out,
-                                        size, H5P_DEFAULT));
-      };
-      std::string name(get(nullptr, 0), '\0');
-      get(name.data(), name.size() + 1);
-      const std::vector<hsize_t> shape =
-          hdf5::shape_of(Handle(H5Dopen2(state_->file, name.c_str(), H5P_DEFAULT)));
-      found.emplace_back(name, std::vector<std::int64_t>(shape.begin(), shape.end()));
+    for (const std::string& name : hdf5::names_in(state_->file)) {
+      if (const Handle object(H5Oopen(state_->file, name.c_str(), H5P_DEFAULT));
+          H5Iget_type(object) == H5I_DATASET) {
+        const std::vector<hsize_t> shape = hdf5::shape_of(object);
+        found.emplace_back(name, std::vector<std::int64_t>(shape.begin(), shape.end()));
+      }
     }
     return found;
   });
@@ -157,7 +199,10 @@ std::vector<std::string> ResultReader::dimensions(const std::string& variable) c
     };
     std::vector<std::string> names(hdf5::shape_of(dataset).size());
     for (unsigned d = 0; d < names.size(); ++d) {
-      check(H5DSiterate_scales(dataset, d, nullptr, take, &names[d]));
+      // h5py copies a variable without the scales that its attributes still refer to.
+      if (H5DSiterate_scales(dataset, d, nullptr, take, &names[d]) < 0) {
+        names[d].clear();
+      }
     }
     return names;
   });
@@ -166,18 +211,14 @@ std::vector<std::string> ResultReader::dimensions(const std::string& variable) c
 std::vector<std::string> ResultReader::words(const std::string& variable) const {
   return state_->guarded([&] {
     const Handle dataset(H5Dopen2(state_->file, variable.c_str(), H5P_DEFAULT));
-    std::vector<std::string> found;
-    if (H5Tget_class(Handle(H5Dget_type(dataset))) == H5T_STRING) {
-      std::vector<char*> letters(
-          check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))));
-      check(H5Dread(dataset, hdf5::native_type(Type::text), H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                    static_cast<void*>(letters.data())));
-      for (char* word : letters) {
-        found.emplace_back(word == nullptr ? "" : word);
-        H5free_memory(word);
-      }
+    const Handle type(H5Dget_type(dataset));
+    if (H5Tget_class(type) != H5T_STRING) {
+      return std::vector<std::string>();
     }
-    return found;
+    return strings_of(type, check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset)))),
+                      [&](hid_t memory, void* out) {
+                        return H5Dread(dataset, memory, H5S_ALL, H5S_ALL, H5P_DEFAULT, out);
+                      });
   });
 }
 

@@ -16,6 +16,9 @@ class ResultReader {
   ResultReader& operator=(ResultReader&& other) noexcept;
   ~ResultReader();
 
+  /// What messages call the file.
+  const std::string& name() const;
+
   /// A root attribute, or "" or 0 if there is none.
   std::string text(const std::string& name) const;
   int number(const std::string& name) const;
@@ -28,7 +31,7 @@ class ResultReader {
   /// Each variable's name and shape, in the file's order.
   std::vector<std::pair<std::string, std::vector<std::int64_t>>> contents() const;
 
-  /// The names of a variable's dimensions.
+  /// The names of a variable's dimensions; "" for one that has none.
   std::vector<std::string> dimensions(const std::string& variable) const;
   /// A variable's attribute that holds text, or "" if it has none.
   std::string text(const std::string& variable, const std::string& name) const;

@@ -192,8 +192,13 @@ struct ResultWriter::State {
   std::size_t unsynced = 0;
 };
 
-ResultWriter::ResultWriter(fs::path target, const fs::path& scratch, const std::atomic<bool>* stop)
-    : state_(new State{std::move(target), File::create_temporary(scratch), stop}) {
+ResultWriter::ResultWriter(const fs::path& target, fs::path scratch,
+                           const std::atomic<bool>* stop) {
+  const fs::path real = behind_links(target);
+  if (real != target || scratch.empty()) {
+    scratch = fs::absolute(real).parent_path();
+  }
+  state_ = std::make_unique<State>(State{real, File::create_temporary(scratch), stop});
   try {
     state_->guarded([&] {
       const Handle access = hdf5::file_access();
@@ -255,11 +260,9 @@ void ResultWriter::add(const Problem& problem, const Layout& layout) {
                              [](std::int64_t i) { return static_cast<double>(i); });
       }
       for (const Family& family : coordinate_families(problem, dimension)) {
-        state_->add_computed(
-            coordinate_variable(problem, dimension, family),
-            [&, size = family.size()](std::int64_t i) {
-              return dimension.coordinates[family.first + i % size].value(i / size);
-            });
+        state_->add_computed(coordinate_variable(problem, dimension, family), [&](std::int64_t i) {
+          return coordinate_value(dimension, family, i);
+        });
       }
     }
   });
@@ -277,7 +280,7 @@ void ResultWriter::append(std::size_t variable, std::span<const std::byte> value
   state_->guarded([&] { state_->append(state_->streams[variable], values); });
 }
 
-void ResultWriter::finish() {
+void ResultWriter::finish(const std::function<void()>& check_target) {
   state_->guarded([&] {
     std::ranges::for_each(state_->streams, &Stream::flush);
     for (auto& [name, dataset] : state_->datasets) {
@@ -286,7 +289,11 @@ void ResultWriter::finish() {
     check(H5Fflush(state_->file, H5F_SCOPE_GLOBAL));
     state_->file.close();
   });
-  replace_file(state_->temporary.path(), state_->target);
+  if (check_target) {
+    state_->temporary.sync();
+    check_target();
+  }
+  replace_file(state_->temporary, state_->target);
 }
 
 }  // namespace chaosweep

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "job/layout.hpp"
@@ -15,10 +16,11 @@ const char* program_version();
 
 class ResultWriter {
  public:
-  /// The temporary file is in `scratch`, a folder on the same file system as `target`. Writing a
+  /// The temporary file is in `scratch`, a folder on the same file system as `target`. Without one,
+  /// or if `target` is a symbolic link, it is beside the file that is to be written. Writing a
   /// coordinate throws Cancelled once `stop` is set.
-  ResultWriter(std::filesystem::path target, const std::filesystem::path& scratch,
-               const std::atomic<bool>* stop = nullptr);
+  explicit ResultWriter(const std::filesystem::path& target, std::filesystem::path scratch = {},
+                        const std::atomic<bool>* stop = nullptr);
   ResultWriter(const ResultWriter&) = delete;
   ResultWriter& operator=(const ResultWriter&) = delete;
   /// Removes a file that was not finished.
@@ -33,7 +35,8 @@ class ResultWriter {
   /// Appends values to the layout's variable with this index.
   void append(std::size_t variable, std::span<const std::byte> values);
 
-  void finish();
+  /// `check_target` runs just before the rename, and may throw to prevent it.
+  void finish(const std::function<void()>& check_target = {});
 
  private:
   struct State;

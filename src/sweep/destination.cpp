@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "input/text.hpp"
+#include "storage/alterations.hpp"
 #include "storage/result_reader.hpp"
 
 namespace chaosweep {
@@ -33,15 +34,24 @@ void check_destination(const fs::path& path) {
     throw InputError("the output " + quote(path.string()) +
                      " must be the name of a file, not of a folder or device");
   }
-  if (!fs::is_directory(fs::absolute(path).parent_path(), ignored)) {
+  if (!fs::is_directory(fs::absolute(behind_links(path)).parent_path(), ignored)) {
     throw InputError("the folder of the output " + quote(path.string()) + " does not exist");
+  }
+}
+
+void check_not_an_input(const fs::path& path, const CheckedJob& job) {
+  for (const fs::path& input : job.files) {
+    if (std::error_code ignored; fs::equivalent(path, input, ignored)) {
+      throw InputError("the output " + quote(path.string()) +
+                       " is a file that the job reads; choose another name with -o");
+    }
   }
 }
 
 bool holds_result(const fs::path& result, const std::string& job) {
   try {
     const ResultReader reader(result);
-    return reader.is_complete() && reader.text("job") == job;
+    return reader.is_complete() && reader.text("job") == job && alteration_of(reader).empty();
   } catch (const InputError&) {
     return false;
   }
@@ -56,7 +66,11 @@ bool check_existing(const fs::path& result, const std::string& job, bool force) 
   try {
     const ResultReader reader(result);
     if (reader.text("job") == job && reader.text("derived_by").empty()) {
-      return reader.is_complete();
+      const std::string alteration = alteration_of(reader);
+      if (alteration.empty()) {
+        return reader.is_complete();
+      }
+      what = "is an edited copy of this job's result: " + alteration;
     }
   } catch (const InputError&) {
     what = "exists, and is not a readable result of chaosweep";
@@ -66,6 +80,33 @@ bool check_existing(const fs::path& result, const std::string& job, bool force) 
                                  result.string(), what));
   }
   return false;
+}
+
+void check_still_replaceable(const fs::path& result, const std::string& job,
+                             const Journals& journals) {
+  check_destination(result);
+  const auto any_header = [&](const auto& holds) {
+    return std::ranges::any_of(journals.all(), holds, &Journals::Journal::header);
+  };
+  if (std::error_code ignored;
+      any_header(&JournalHeader::replaces) || !fs::exists(result, ignored)) {
+    return;
+  }
+  const std::string advice = "; move it away, and then `chaosweep merge` writes the finished work";
+  try {
+    const ResultReader reader(result);
+    const std::string found = reader.text("job");
+    // This version may format the job differently from the one that wrote the journals.
+    if (found != job &&
+        !any_header([&](const JournalHeader& header) { return header.job.str() == found; })) {
+      throw InputError(result.string() + " holds the result of another job than its journals");
+    }
+    if (const std::string alteration = alteration_of(reader); !alteration.empty()) {
+      throw InputError(result.string() + " is an edited copy of this job's result: " + alteration);
+    }
+  } catch (const InputError& error) {
+    throw InputError(error.what() + advice);
+  }
 }
 
 void check_no_whole_result(const fs::path& result) {
@@ -123,6 +164,9 @@ void remove_leftovers(const fs::path& result, const std::string& job) {
 
 void check_space(const Layout& layout, const fs::path& result, std::int64_t points_left) {
   remove_abandoned(parts_folder(result));
+  if (const fs::path real = behind_links(result); real != result) {
+    remove_abandoned(fs::absolute(real).parent_path());
+  }
   std::error_code error;
   const fs::space_info space = fs::space(fs::absolute(result).parent_path(), error);
   // The journals and the result are on the disk together until the merge ends.

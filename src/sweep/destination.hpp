@@ -9,11 +9,19 @@ namespace chaosweep {
 /// Refuses a path at which no file can be written.
 void check_destination(const std::filesystem::path& path);
 
+/// Refuses an output that is one of the files from which the job was read.
+void check_not_an_input(const std::filesystem::path& path, const CheckedJob& job);
+
 /// Whether the file holds the complete result of the job with this text.
 bool holds_result(const std::filesystem::path& result, const std::string& job);
 
 /// Like `holds_result`, but refuses an existing file that is not this job's, unless `force` is set.
 bool check_existing(const std::filesystem::path& result, const std::string& job, bool force);
+
+/// Refuses to merge over a file that is not this job's, unless the run was begun with --force.
+/// Such a file may appear at any time during a run.
+void check_still_replaceable(const std::filesystem::path& result, const std::string& job,
+                             const Journals& journals);
 
 /// Refuses to replace a complete result with a partial one.
 void check_no_whole_result(const std::filesystem::path& result);

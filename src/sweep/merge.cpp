@@ -54,9 +54,13 @@ class Merge {
     }
     if (!whole_) {
       writer.add(Attribute{"partial", 1});
-      check_no_whole_result(result);
     }
-    writer.finish();
+    writer.finish([&] {
+      check_still_replaceable(result, job_.text, journals_);
+      if (!whole_) {
+        check_no_whole_result(result);
+      }
+    });
     if (whole_) {
       journals_.remove_all();
     }

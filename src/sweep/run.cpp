@@ -53,6 +53,11 @@ class Run {
     if (options_.shard.count > 0) {
       return RunReport{RunReport::Outcome::shard_done};
     }
+    group_.together([&] {
+      if (!group_.leads()) {
+        close_journal();
+      }
+    });
     std::optional<Merged> merged;
     const bool written = ask(group_, [&] { return (merged = merge()).has_value(); });
     if (!written) {
@@ -202,7 +207,20 @@ class Run {
     progress_.stage = Stage::merging;
     journals_.emplace(folder_).index(header_,
                                      [&](std::int64_t /*number*/) { return !check_stop(); });
-    return merge_journals(job_, *journals_, options_.result, false, monitor_, progress_);
+    std::optional<Merged> merged =
+        merge_journals(job_, *journals_, options_.result, false, monitor_, progress_);
+    if (merged) {
+      close_journal();
+      std::error_code in_use_by_another_run;
+      fs::remove(folder_, in_use_by_another_run);
+    }
+    return merged;
+  }
+
+  /// NFS only renames a file that is removed while it is open, and so its folder would stay.
+  void close_journal() {
+    worker_.reset();
+    writer_.reset();
   }
 
   RunError lost_journal() const {
@@ -228,6 +246,7 @@ std::optional<RunReport> attempt(CheckedJob& job, const RunOptions& options, Pro
   bool was_complete = false;
   const bool again = options.force && options.shard.count == 0 && !options.only_prepare;
   if (ask(group, [&] {
+        check_not_an_input(options.result, job);
         was_complete = check_existing(options.result, job.text, options.force);
         return was_complete && !again;
       })) {

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <limits>
 
+#include <fmt/format.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
@@ -66,6 +67,24 @@ int from_cgroups() {
 int available_threads() {
   return std::min({tbb::info::default_concurrency(), from_cgroups(),
                    from_environment("SLURM_CPUS_PER_TASK"), from_environment("OMP_NUM_THREADS")});
+}
+
+std::string why_cores_idle() {
+  const int bound = tbb::info::default_concurrency();
+  const int granted = from_environment("SLURM_CPUS_PER_TASK");
+  const int given = std::min({bound, from_cgroups(), granted});
+  if (const int threads = available_threads(); threads < given) {
+    return fmt::format(
+        "OMP_NUM_THREADS keeps this run to {} of its {} cores; unset it, or give --threads",
+        threads, given);
+  }
+  if (granted != unlimited && bound < granted) {
+    return fmt::format(
+        "SLURM_CPUS_PER_TASK is {}, but this process is bound to {} of the node's cores; give "
+        "`srun` the same --cpus-per-task as `sbatch`",
+        granted, bound);
+  }
+  return "";
 }
 
 void with_threads(int threads, const std::function<void()>& work) {

@@ -10,6 +10,9 @@ namespace chaosweep {
 /// The least of the affinity mask, the cgroup's quota, SLURM_CPUS_PER_TASK and OMP_NUM_THREADS.
 int available_threads();
 
+/// A warning if those are fewer than the cores that the process was given, and else "".
+std::string why_cores_idle();
+
 /// Runs `work` with this many threads for the parallel loops inside it.
 void with_threads(int threads, const std::function<void()>& work);
 

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -161,15 +162,40 @@ void copy_entry(const fs::path& entry, const fs::path& folder) {
   }
 }
 
+/// Loads a library from a copy in memory, as a file system that is mounted noexec requires. The
+/// loader knows a library by its path, so the descriptor stays taken for as long as it is loaded.
+std::shared_ptr<void> load_from_memory(const fs::path& path) {
+  const int descriptor = memfd_create("chaosweep-kernel", MFD_CLOEXEC);
+  if (descriptor < 0) {
+    return nullptr;
+  }
+  const std::string copy = fmt::format("/proc/self/fd/{}", descriptor);
+  const bool written = (std::ofstream(copy, std::ios::binary) << bytes_of(path)).flush().good();
+  void* handle = written ? dlopen(copy.c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
+  if (handle == nullptr) {
+    close(descriptor);
+    return nullptr;
+  }
+  return {handle, [copy, descriptor](void* library) {
+            dlclose(library);
+            if (dlopen(copy.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) {
+              close(descriptor);
+            }
+          }};
+}
+
 NativeCode open_library(const fs::path& path, const char* symbol) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) {
+  const std::string cause = handle == nullptr ? dlerror() : "";  // NOLINT(concurrency-mt-unsafe)
+  const std::shared_ptr<void> library =
+      handle != nullptr ? std::shared_ptr<void>(handle, dlclose) : load_from_memory(path);
+  if (!library) {
     throw NoNativeKernels(
         fmt::format("a compiled kernel cannot be loaded ({}). Set CHAOSWEEP_CACHE to a folder "
                     "that is not mounted noexec",
-                    dlerror()));  // NOLINT(concurrency-mt-unsafe)
+                    cause));
   }
-  NativeCode code{std::shared_ptr<void>(handle, dlclose), dlsym(handle, symbol)};
+  NativeCode code{library, dlsym(library.get(), symbol)};
   if (code.function == nullptr) {
     throw RunError("the compiler's output " + path.string() + " holds no kernel");
   }

@@ -21,7 +21,44 @@ std::vector<std::string> compilers_to_try() {
   if (!chosen.empty()) {
     return {chosen};
   }
-  return {"g++", "c++", "clang++"};
+  // In a binary wheel the program is in the Python package, and Zig's package lies beside that.
+  std::vector<std::string> compilers{"g++", "c++", "clang++", CHAOSWEEP_BUILT_BY,
+                                     beside_program("../../ziglang/zig")};
+  std::erase(compilers, "");
+  return compilers;
+}
+
+/// Every compiler that can build kernels can build this.
+constexpr std::string_view trial_source = R"(
+#if defined(__clang__) ? __clang_major__ < 14 : __GNUC__ < 11
+#error too old
+#endif
+)";
+
+/// Returns nothing if the compiler cannot be started.
+std::optional<Finished> compile_file(const std::string& compiler,
+                                     const std::vector<std::string>& isa_flags,
+                                     const fs::path& source, const std::atomic<bool>* stop) {
+  const fs::path folder = source.parent_path();
+  std::vector<std::string> command{compiler};
+  if (fs::path(compiler).filename() == "zig") {
+    // Zig's Clang would add the features of this CPU to those of the instruction set.
+    command.insert(command.end(), {"cc", "-mcpu=baseline", "-g0"});
+  }
+  command.insert(command.end(), kernel_flags().begin(), kernel_flags().end());
+  command.insert(command.end(), isa_flags.begin(), isa_flags.end());
+  command.insert(command.end(),
+                 {"-I", folder, source, "-o", fs::path(source).replace_extension(".so")});
+  std::optional<Finished> result =
+      run_program(command, true,
+                  {"TMPDIR=" + folder.string(), "ZIG_GLOBAL_CACHE_DIR=" + folder.string(),
+                   "ZIG_LOCAL_CACHE_DIR=" + folder.string()},
+                  stop);
+  if (result && ((stop != nullptr && *stop) || result->status == 128 + SIGINT ||
+                 result->status == 128 + SIGTERM)) {
+    throw Cancelled();
+  }
+  return result;
 }
 
 }  // namespace
@@ -76,34 +113,35 @@ fs::path compile_kernel(const std::string& source, const std::vector<std::string
   }
   write_file(folder / "kernel.cpp", source);
   fs::path library = folder / "kernel.so";
+  write_file(folder / "trial.cpp", trial_source);
+  const bool named = !environment_value("CHAOSWEEP_CXX").empty();
   const std::vector<std::string> compilers = compilers_to_try();
+  std::string cause = "no C++ compiler was found (tried " + excerpt(join(compilers)) + ")";
   for (const std::string& compiler : compilers) {
-    std::vector<std::string> command{compiler};
-    command.insert(command.end(), kernel_flags().begin(), kernel_flags().end());
-    command.insert(command.end(), isa_flags.begin(), isa_flags.end());
-    command.insert(command.end(), {"-I", folder, folder / "kernel.cpp", "-o", library});
     const std::optional<Finished> result =
-        run_program(command, true, {"TMPDIR=" + folder.string()}, stop);
+        compile_file(compiler, isa_flags, folder / "kernel.cpp", stop);
     if (!result) {
       continue;
     }
-    if ((stop != nullptr && *stop) || result->status == 128 + SIGINT ||
-        result->status == 128 + SIGTERM) {
-      throw Cancelled();
+    if (result->status == 0 && fs::exists(library)) {
+      return library;
     }
-    if (result->status != 0 || !fs::exists(library)) {
+    const std::optional<Finished> trial =
+        named ? result : compile_file(compiler, isa_flags, folder / "trial.cpp", stop);
+    if (named || (trial && trial->status == 0)) {
       constexpr std::size_t shown = 2000;
       throw RunError(
           fmt::format("the compiler {} could not build the kernel (status {}). It must be GCC 11, "
                       "Clang 14 or later; CHAOSWEEP_CXX names another.\n{}",
                       quote(compiler), result->status, result->output.substr(0, shown)));
     }
-    return library;
+    cause = "the compiler " + quote(compiler) + " is older than GCC 11 and Clang 14, or broken (" +
+            excerpt(trim(result->output)) + ")";
   }
   throw NoNativeKernels(
-      "no C++ compiler was found (tried " + excerpt(join(compilers)) +
-      "). Install g++ or clang++ (`apt install g++`, or `conda install cxx-compiler`), "
-      "or name one in CHAOSWEEP_CXX");
+      cause +
+      ". Install g++ or clang++ (`apt install g++`, `conda install cxx-compiler`, or "
+      "with the binary wheel `pip install ziglang`), or name one in CHAOSWEEP_CXX");
 }
 
 }  // namespace chaosweep

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -50,12 +51,15 @@ std::optional<Finished> run_program(const std::vector<std::string>& arguments, b
                                     const std::atomic<bool>* stop) {
   std::vector<char*> argv = pointers_to(arguments);
   argv.push_back(nullptr);
+  const auto is_prefix = [](std::string_view entry) { return entry.find('=') == entry.npos; };
   std::vector<char*> envp = pointers_to(environment);
+  std::erase_if(envp, is_prefix);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string_view name = text.substr(0, text.find('=') + 1);
-    if (std::ranges::none_of(environment,
-                             [&](const std::string& ours) { return ours.starts_with(name); })) {
+    if (std::ranges::none_of(environment, [&](const std::string& ours) {
+          return ours.starts_with(name) || (is_prefix(ours) && name.starts_with(ours));
+        })) {
       envp.push_back(*entry);
     }
   }
@@ -98,6 +102,13 @@ std::optional<Finished> run_program(const std::vector<std::string>& arguments, b
   }
   finished.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return finished;
+}
+
+std::string beside_program(const char* place) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::path path = fs::read_symlink("/proc/self/exe", ignored).parent_path() / place;
+  return fs::exists(path, ignored) ? path.lexically_normal() : fs::path();
 }
 
 std::string environment_value(const char* name) {

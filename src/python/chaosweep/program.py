@@ -18,9 +18,9 @@ from pathlib import Path
 from chaosweep.errors import ChaosweepError, ChaosweepWarning, InputError, RunError
 
 _PACKAGE = Path(__file__).resolve().parent
-# The program's folder, from the one that holds this package: after `pip install --target`, in a
-# checkout, and under a prefix (a venv, ~/.local, /usr, or that of `cmake --install`).
-_PLACES = ("bin", "../../build/release/bin", "../../../bin")
+# The program's folder, from the one that holds this package: in a binary wheel, after `pip install
+# --target`, in a checkout, and under a prefix (a venv, ~/.local, /usr, or `cmake --install`'s).
+_PLACES = ("chaosweep/bin", "bin", "../../build/release/bin", "../../../bin")
 _MESSAGE_START = re.compile("^chaosweep: ", re.MULTILINE)
 _BAD_INPUT = 2
 

@@ -1,5 +1,7 @@
 """Opening a result file, and reading what it says about itself."""
 
+import fcntl
+import io
 import os
 import re
 import signal
@@ -54,11 +56,12 @@ def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
     _check_structure(file)
     try:
         # Read the root group with h5py first: h5netcdf prints a traceback if it is damaged.
-        with h5py.File(file) as root:
+        source = unlocked(file)
+        with h5py.File(source) as root:
             dict(root.attrs)
         # Decode nothing: times are not dates, and labels must stay integers.
         data = xr.open_dataset(
-            file,
+            source,
             engine="h5netcdf",
             decode_times=False,
             decode_timedelta=False,
@@ -70,6 +73,7 @@ def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         advice = "; to get a result from a job, use 'chaosweep run'" * (file.suffix == ".toml")
         raise InputError(f"{file} is damaged, or is not a chaosweep result{advice}") from error
+    data.encoding["source"] = str(file.absolute())
     try:
         check(data)
     except InputError as error:
@@ -81,6 +85,21 @@ def open_result(path: str | os.PathLike[str]) -> xr.Dataset:
             lazy: Any = indexing.LazilyIndexedArray(values)
             variable.data = indexing.CopyOnWriteArray(lazy)
     return data
+
+
+def unlocked(file: Path) -> Path | io.FileIO:
+    """What to give HDF5: the path, or the open file where the file system refuses locks.
+
+    Lustre often does. Turning HDF5's locks off would stop the user's own code from opening the
+    same file with its default settings.
+    """
+    stream = io.FileIO(file)
+    try:
+        fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError:
+        return stream
+    stream.close()
+    return file
 
 
 def _check_structure(file: Path) -> None:
@@ -103,6 +122,8 @@ def _check_structure(file: Path) -> None:
         return  # A sound file must still open where the program cannot run.
     if found := re.search(rb"its [a-z ]+ is broken$", done.stderr):
         raise InputError(f"{file} is damaged: {found[0].decode()}")
+    if found := re.search(rb"this is a classic netCDF file.*", done.stderr):
+        raise InputError(f"{file}: {found[0].decode()}")
     if -done.returncode in (signal.SIGSEGV, signal.SIGABRT):
         raise InputError(f"{file} is damaged: the HDF5 library cannot get through it")
 

@@ -13,7 +13,7 @@ import numpy as np
 import xarray as xr
 
 from chaosweep.errors import InputError
-from chaosweep.result import check
+from chaosweep.result import check, unlocked
 
 PathLike = str | os.PathLike[str]
 Result = xr.Dataset | PathLike
@@ -58,7 +58,7 @@ def source_of(result: Result) -> Path | None:
         raise InputError(f"a result is a whole dataset or a path, not a {type(result).__name__}")
     check(result)
     try:
-        with h5py.File(result.encoding["source"]) as file:
+        with h5py.File(unlocked(Path(result.encoding["source"]))) as file:
             same = file.attrs["job"] == result.attrs["job"]
     except (KeyError, OSError):
         return None
@@ -74,7 +74,7 @@ def file_of(result: Result) -> Iterator[Path]:
     assert isinstance(result, xr.Dataset)
     with folder() as place:
         path = place / "result.h5"
-        with h5py.File(path, "w", track_order=True) as file:
+        with h5py.File(path, "w", track_order=True, locking=False) as file:
             file.attrs.update({k: v for k, v in result.attrs.items() if np.isscalar(v)})
             for name, variable in result.variables.items():
                 if variable.dtype.kind in "iuf":

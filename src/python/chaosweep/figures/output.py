@@ -19,11 +19,12 @@ _LONGEST_POINTS = 500_000
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file beside `path`, which takes its place once the block has ended well."""
-    scratch = path.with_name(f".chaosweep-{os.getpid()}{path.suffix}")
+    real = Path(os.path.realpath(path))
+    scratch = real.with_name(f".chaosweep-{os.getpid()}{path.suffix}")
     try:
         scratch.touch()
         yield scratch
-        scratch.replace(path)
+        scratch.replace(real)
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
     finally:

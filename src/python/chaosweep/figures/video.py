@@ -21,6 +21,7 @@ from chaosweep.figures.palette import Reals
 
 # The shades of this many line colours, with the greys, fill the 256 colours of a GIF.
 _MOST_GIF_INKS = 8
+_H264_ENCODERS = {"libx264": ("-preset", "veryfast"), "libopenh264": ("-b:v", "8M")}
 
 
 def write_gif(frames: Iterator[Frame], path: Path, fps: float, job: str) -> None:
@@ -53,8 +54,22 @@ def find_ffmpeg() -> str:
     return program
 
 
+def _h264_options(program: str) -> tuple[str, ...]:
+    """Left to itself, an ffmpeg with no H.264 encoder writes a blocky MPEG-4."""
+    listing = [program, "-hide_banner", "-encoders"]
+    offered = subprocess.run(listing, capture_output=True, check=False).stdout.split()
+    for name, options in _H264_ENCODERS.items():
+        if name.encode() in offered:
+            return ("-c:v", name, *options)
+    raise OutputError(
+        f"{program} has no H.264 encoder (libx264 or libopenh264); install another ffmpeg "
+        "('conda install -c conda-forge ffmpeg'), or write a .gif"
+    )
+
+
 def write_mp4(frames: Iterator[Frame], path: Path, fps: float, job: str) -> None:
     program = find_ffmpeg()
+    encoding = _h264_options(program)
     first = next(frames)
     height, width, _ = first.shape
     with replacing(path) as scratch, tempfile.TemporaryDirectory() as folder:
@@ -67,7 +82,7 @@ def write_mp4(frames: Iterator[Frame], path: Path, fps: float, job: str) -> None
         command = [
             *(program, "-y", "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"),
             *("-s", f"{width}x{height}", "-r", f"{fps:g}", "-i", "-"),
-            *("-i", str(notes), "-map_metadata", "1", "-pix_fmt", "yuv420p", "-preset", "veryfast"),
+            *("-i", str(notes), "-map_metadata", "1", "-pix_fmt", "yuv420p", *encoding),
             *("-movflags", "+faststart", "-f", "mp4", f"file:{scratch.absolute()}"),
         ]
         with log.open("wb") as messages:
