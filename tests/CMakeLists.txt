@@ -19,6 +19,12 @@ target_link_libraries(foreign-cpu PRIVATE chaosweep_model)
 # A test builds this as the GPU's driver. The linter finds cuda.h among the Python packages.
 add_library(driver-double OBJECT EXCLUDE_FROM_ALL gpu/driver.cpp)
 
+# Tests preload this into the program, to imitate shared file systems.
+add_library(file-systems MODULE cluster/file_systems.cpp)
+set_target_properties(file-systems PROPERTIES CXX_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+add_dependencies(chaosweep-tests file-systems)
+
 # Only the preset `fuzz` can link the fuzzers; the tests check the same properties on seeded input.
 function(add_fuzzer reader layer)
   target_sources(chaosweep-tests PRIVATE fuzz/${reader}.cpp)

@@ -49,7 +49,14 @@ need_module(xxhash libxxhash-dev libxxhash)
 
 # cpp-httplib is a header with a CMake package in conda-forge, and a shared library with only a
 # pkg-config file in Debian.
-find_package(httplib CONFIG QUIET)
+if(CHAOSWEEP_PORTABLE)
+  # Its package would add TLS, which a server on the loopback does not need.
+  add_library(httplib::httplib INTERFACE IMPORTED)
+  find_path(HTTPLIB_FOLDER httplib.h REQUIRED)
+  target_include_directories(httplib::httplib INTERFACE "${HTTPLIB_FOLDER}")
+else()
+  find_package(httplib CONFIG QUIET)
+endif()
 if(NOT TARGET httplib::httplib)
   need_module(httplib libcpp-httplib-dev cpp-httplib>=0.11)
   if(httplib_FOUND)

@@ -6,111 +6,31 @@ import shlex
 import shutil
 import signal
 import subprocess
-import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from machine import (
-    find,
-    finish,
-    has_signal,
-    namespaces,
-    open_mpi,
-    pause,
-    saved_by,
-    started,
-    wait_for,
-)
+from machine import find, finish, has_signal, namespaces, open_mpi, started, wait_for
+from slurm import serving
 from stored import bits, parts
 
-CONFIGURATION = """
-ClusterName=test
+ONE_NODE = """
 SlurmctldHost=localhost(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-SlurmUser=root
-AuthInfo=socket={folder}/munge.socket,cred_expire=5
-StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/spool
-SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
-ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
-SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
-SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
-MailProg=/bin/true
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=8
 PartitionName=all Nodes=localhost Default=YES State=UP
+PartitionName=hidden Nodes=localhost Hidden=YES State=UP
 """
 HOSTILE = "a b 'c' \"d\" $(touch pwned) `touch pwned` $HOME %j;*"
 NO_COMPILER = "--export=ALL,CHAOSWEEP_CXX=no-such-compiler"
 
 
-class Slurm:
-    def __init__(self, inside, program, folder):
-        self.inside, self.program = inside, program
-        self.env = {"SLURM_CONF": str(folder / "slurm.conf")}
-
-    def run(self, *command, **options):
-        return self.inside.run(*command, env=self.env, **options)
-
-    def submit(self, job, *arguments, **options):
-        return self.run(self.program, "submit", job.name, *arguments, folder=job.parent, **options)
-
-    def wait_until_empty(self):
-        wait_for(lambda: not self.run("squeue", "--noheader").stdout, pause=0.2)
-
-    def catch(self, shards):
-        """Pauses each of these tasks once it has saved a tile, and returns their processes."""
-        started, caught = {}, {}
-
-        def look():
-            if len(started) < len(shards):
-                for pid, words in self.inside.processes().items():
-                    started.update({shard: pid for shard in shards if shard in words})
-            for shard, pid in started.items():
-                if shard not in caught and saved_by(pid):
-                    pause(pid)
-                    caught[shard] = pid
-            return len(caught) == len(shards)
-
-        wait_for(look, pause=0.005)
-        return caught
-
-
 @pytest.fixture(scope="module")
 def slurm(program):
-    munged, slurmctld, slurmd, _ = map(find, ["munged", "slurmctld", "slurmd", "sbatch"])
-    with ExitStack() as stack:
-        # The path of a socket must be short.
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="slurm-")))
-        inside = stack.enter_context(namespaces())
+    with namespaces() as inside:
         # Without a second address, getaddrinfo finds none.
         inside.run(find("ip"), "address", "add", "127.0.0.2/8", "dev", "lo")
-        (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
-        (folder / "munge.key").touch(0o600)
-        (folder / "munge.key").write_bytes(os.urandom(128))
-        cluster = Slurm(inside, program, folder)
-        log = stack.enter_context((folder / "daemons.log").open("w"))
-
-        def serve(*command):
-            options = {"env": os.environ | cluster.env, "stdout": log, "stderr": log}
-            return stack.enter_context(started([*inside.enter(), *command], **options))
-
-        files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
-        daemons = [serve(munged, "--foreground", "--force", f"-S{folder}/munge.socket", *files)]
-
-        def until(condition):
-            assert all(d.poll() is None for d in daemons), (folder / "daemons.log").read_text()
-            return condition()
-
-        wait_for(lambda: until((folder / "munge.socket").exists))
-        daemons += [serve(slurmctld, "-D"), serve(slurmd, "-D", "-N", "localhost")]
-        state = ["sinfo", "--noheader", "--format=%T"]
-        wait_for(lambda: until(lambda: cluster.run(*state, status=None).stdout == "idle\n"), 0.2)
-        yield cluster
+        with serving(program, inside, {"localhost": inside}, ONE_NODE) as cluster:
+            yield cluster
 
 
 def ids_in(done):
@@ -190,6 +110,49 @@ def test_options_that_sbatch_refuses_leave_no_run_behind(slurm, sweep_of):
     assert not parts(sweep.result).exists()
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("option", ["--cpus-per-task=2", "--exclusive"])
+def test_limits_from_the_login_shell_take_no_core_from_a_task(slurm, sweep_of, option):
+    sweep = sweep_of("bifurcation")
+    login = {"OMP_NUM_THREADS": "1", "SLURM_CPUS_PER_TASK": "1", "OMP_PROC_BIND": "true"}
+    slurm.submit(sweep.job, "--shards", 1, "--", option, env=login)
+    slurm.wait_until_empty()
+    threads = min(len(os.sched_getaffinity(0)), 8 if option == "--exclusive" else 2)
+    assert f"({threads} thread" in Path(f"{sweep.result}.slurm/shard-0.log").read_text()
+    assert sweep.is_right()
+
+
+def test_the_array_is_throttled_the_merge_takes_one_core_and_no_filter_hides_them(slurm, sweep_of):
+    sweep = sweep_of("bifurcation")
+    options = ["--", "--hold", "-p", "hidden", "-n", 4, "--exclus", "-Q"]
+    array, merge = ids_in(slurm.submit(sweep.job, "--shards", 3, "--at-once", 2, *options))
+    shown = [slurm.run("scontrol", "--all", "show", "job", job).stdout for job in (array, merge)]
+    again = slurm.submit(sweep.job, "--shards", 3, *options, env={"SQUEUE_PARTITION": "all"})
+    slurm.run("scancel", array, merge, *ids_in(again))
+    assert {"ArrayTaskThrottle=2", "NumCPUs=4", "OverSubscribe=NO"} <= set(shown[0].split())
+    assert {"NumCPUs=1", "OverSubscribe=OK", "Partition=hidden"} <= set(shown[1].split())
+    assert "shard tasks 0-2 are still in the queue" in again.stderr
+    assert "shard" not in again.stdout
+
+
+def test_the_queue_of_the_named_cluster_is_read_or_nothing_is_submitted(cli, sweep_of, tmp_path):
+    folder = Path(f"{sweep_of('bifurcation').result}.slurm")
+    folder.mkdir()
+    squeue = tmp_path / "squeue"
+    squeue.write_text(
+        '#!/bin/sh\ncase "$*" in *--clusters=far*) echo "CLUSTER: far" ;;\n'
+        '*) echo "Socket timed out on send/recv operation"; exit 1 ;; esac\n'
+    )
+    squeue.chmod(0o755)
+    submit = ["submit", "job.toml", "--shards", 2, "--dry-run", "--"]
+    env = {"PATH": str(tmp_path)}
+    assert "Socket timed out" in cli(*submit, env=env, status=1).stderr
+    printed = cli(*submit, "-M", "far", "--tres-per-task", "cpu=4", env=env).stdout
+    array, merge = (line for line in printed.splitlines() if line.startswith("$ "))
+    assert "-M far --tres-per-task cpu=4 --parsable" in array
+    assert "-M far --parsable" in merge
+
+
 @pytest.mark.usefixtures("emulable")
 def test_the_stored_kernels_serve_every_cpu(slurm, program, sweep_of, tmp_path):
     if platform.machine() != "x86_64":
@@ -236,6 +199,8 @@ def test_a_dry_run_changes_nothing_and_prints_scripts_that_do_the_work(cli, swee
     [
         (["--shards", 0], 2, "--shards must be"),
         (["--shards", 2, "--", "--array=0-9"], 2, "leave out `--array=0-9`"),
+        (["--shards", 2, "--at-once", 0], 2, "--at-once must be"),
+        (["--shards", 2, "--", "--clusters=a,b"], 2, "on one cluster"),
         (["--shards", 2], 1, "needs Slurm"),
     ],
 )

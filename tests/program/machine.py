@@ -97,7 +97,7 @@ class Namespaces:
 
     def enter(self, folder="/"):
         """The start of a command line that runs inside."""
-        inside = [find("nsenter"), f"--target={self.holder}", "--net", "--mount"]
+        inside = [find("nsenter"), f"--target={self.holder}", "--net", "--mount", "--uts"]
         return [*inside, "env", f"--chdir={folder}"]
 
     def run(self, *command, folder="/", status=0, env=None):
@@ -130,8 +130,9 @@ class Namespaces:
 
 
 @contextmanager
-def namespaces():
-    unshare = [find("unshare"), "--net", "--mount"]
+def namespaces(within=None):
+    """They begin with the mounts of the machine, or of those `within` which they are made."""
+    unshare = [*(within.enter() if within else []), find("unshare"), "--net", "--mount", "--uts"]
     if subprocess.run([*unshare, "true"], capture_output=True, check=False).returncode != 0:
         lacks("the right to make network and mount namespaces")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -211,6 +211,7 @@ def test_a_contradicted_period_leaves_a_job_on_plain_time(solve):
         "jump",
     ),
     (pendulum() + table("lyapunov", exponents=3), "exponents", "2"),
+    (pendulum(omega_f=0) + RUN, "omega_f", "`omega_f` is 0"),
     (pendulum() + table("statistics", of=["phi^2"]), "of =", "[observables]"),
     (pendulum() + table("statistics", of=[]), "of =", "empty"),
     (pendulum() + table("spectrum", samples=1_000_003), "samples", "prime factor"),
@@ -299,6 +300,41 @@ def test_a_table_of_points_past_a_limit_is_told_the_limit(cli, tmp_path):
     assert "4000000 cells" in cli("run", "job.toml", status=2).stderr
     os.truncate(tmp_path / "starts.csv", 2**34)
     assert "100 MiB" in cli("run", "job.toml", status=2).stderr
+
+
+def test_a_long_chain_of_model_files_is_told_from_a_circle(cli, tmp_path):
+    for number in range(9):
+        (tmp_path / f"{number}.toml").write_text(table("model", file=f"{number + 1}.toml") + RUN * (number == 0))
+    (tmp_path / "9.toml").write_text(pendulum())
+    assert "limit of 8 model files" in cli("check", "0.toml", status=2).stderr
+    (tmp_path / "8.toml").write_text(pendulum())
+    cli("run", "0.toml")
+    (tmp_path / "3.toml").write_text(table("model", file="1.toml"))
+    assert "`1.toml` builds on itself" in cli("check", "0.toml", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("last_row", "refused"),
+    [
+        ("Total,7.5,-0.75", True),
+        ("SUM:,2.5,-0.25", True),
+        ("Gesamt,7.5,-0.75", True),
+        (",7.5,-0.75", True),
+        ("fourth,7.5,-0.7", False),
+    ],
+)
+def test_a_row_of_totals_is_no_point(cli, tmp_path, last_row, refused):
+    (tmp_path / "job.toml").write_text(pendulum() + RUN + table("points", file="starts.csv"))
+    rows = "label,phi,phi_dot\nfirst,0.5,1\nsecond,3,-2\nthird,4,0.25\n"
+    (tmp_path / "starts.csv").write_text(rows + last_row)
+    message = cli("run", "job.toml", status=2 * refused).stderr
+    assert ("starts.csv:5:" in message and "totals" in message) == refused
+
+
+def test_the_last_corner_of_a_square_is_no_total(cli, tmp_path):
+    (tmp_path / "job.toml").write_text(pendulum() + RUN + table("points", file="starts.csv"))
+    (tmp_path / "starts.csv").write_text("phi,phi_dot\n0,0\n1,0\n0,1\n1,1\n")
+    assert "4 points" in cli("run", "job.toml").stderr
 
 
 def with_a_broken_heap(result):
