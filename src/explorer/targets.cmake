@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 add_layer(explorer USES sweep LIBRARIES httplib::httplib nlohmann_json::nlohmann_json Threads::Threads)
 embed(chaosweep_explorer page_documents explorer/page.hpp explorer/page *.html)
 embed(chaosweep_explorer page_styles explorer/page.hpp explorer/page *.css)

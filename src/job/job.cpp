@@ -24,6 +24,10 @@ constexpr double error_per_offset = 1e-5;
 /// If the offset is below this, relative to the state, rounding alone exceeds that fraction.
 constexpr double least_offset = 1e-11;
 
+/// A thread holds a point's result twice, and that must fit in 2 GB. Earlier versions allowed more.
+constexpr std::int64_t most_point_mib = 512;
+constexpr std::int64_t most_stored_point_mib = 1024;
+
 /// In the order of a stored job, except that its analyses keep the user's order.
 std::vector<std::string> known_tables() {
   std::vector<std::string> names = model_tables();
@@ -148,6 +152,12 @@ CheckedJob::CheckedJob(Value document, const std::filesystem::path& folder, cons
     names.push_back(analysis.name);
   }
   layout = make_layout(*problem, analyses, *theory, document.where);
+  if (layout.point_bytes() > (stores ? most_stored_point_mib : most_point_mib) << 20U) {
+    refuse(document.where,
+           fmt::format(
+               "one point's result is larger than the limit of {} MiB; ask for fewer `samples`",
+               most_point_mib));
+  }
   layout.attributes.insert(layout.attributes.end(),
                            {{"job", text}, {"analyses", join(names, " ")}});
   layout.tile_size = choose_tile_size(*problem, analyses, layout.point_bytes());

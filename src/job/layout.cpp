@@ -11,9 +11,6 @@
 namespace chaosweep {
 namespace {
 
-/// A whole tile is in memory at once, and has at least one point.
-constexpr std::int64_t most_point_bytes = std::int64_t{1} << 30;
-
 Variable status_variable() {
   Variable variable = make_variable("status", Type::flag, "how the point's computation ended");
   std::vector<std::uint8_t> values;
@@ -177,9 +174,6 @@ Layout make_layout(const Problem& problem, std::span<const NamedAnalysis> analys
     }
   }
   check_names(problem, layout, analyses, where);
-  if (layout.point_bytes() > most_point_bytes) {
-    refuse(where, "one point's result is larger than the limit of 1 GiB; ask for fewer `samples`");
-  }
   const auto names_of = [](const std::vector<Family>& families) {
     std::vector<std::string> names;
     std::ranges::transform(families, std::back_inserter(names), &Family::name);

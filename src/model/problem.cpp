@@ -10,6 +10,7 @@
 #include "input/toml.hpp"
 #include "model/axes.hpp"
 #include "model/constraints.hpp"
+#include "model/mean_field.hpp"
 #include "model/periodicity.hpp"
 #include "model/points.hpp"
 
@@ -41,6 +42,19 @@ std::vector<double> map_peaks(const Model& model, InitialCondition at) {
   return peaks;
 }
 
+/// The derivatives and the series of an operation take about 5 kB while a kernel is generated.
+void check_size(const Model& model, const Where& where) {
+  constexpr std::ptrdiff_t most_operations = 200'000;
+  const std::ptrdiff_t count = std::ranges::count_if(
+      walk(with_mean_fields(model.all_functions(), model.angles), &Expr::is_constant),
+      [](Expr node) { return !node.is_constant() && arity(node.op()) > 0; });
+  if (count > most_operations) {
+    refuse(where, fmt::format("with its sums written out, the model has {} different operations, "
+                              "which is past the limit of {}",
+                              count, most_operations));
+  }
+}
+
 /// Names the parameter that makes the drive's period infinite by being 0.
 void refuse_zero_frequency(Model& model, const Value& period, const Value& job) {
   Scope& scope = model.scope;
@@ -67,6 +81,7 @@ void refuse_zero_frequency(Model& model, const Value& period, const Value& job) 
 
 Problem::Problem(Value& job, const std::vector<Entry>& swept, const Points& points)
     : model(job, swept), grid(read_grid(job, model)) {
+  check_size(model, job.find("model")->where);
   points.add_to(grid, model);
   for (const Requirement& requirement : model.requirements) {
     require(requirement);

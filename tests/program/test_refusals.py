@@ -279,6 +279,8 @@ LIMITS = {
     "4096 states": equations("\n".join(f"x{i}'' = 1" for i in range(2049))) + RUN,
     "24 axes": sweep("\n".join(f"p{i} = [1]" for i in range(25))),
     "10000000": pendulum() + table("trajectory", samples=10**7 + 1),
+    "512 MiB": equations("x[i]' = -x[i]") + table("indices", i=7) + table("trajectory", samples=10**7),
+    "200000": equations("x[i]' = sum(j, x[i]*x[j]/(1 + i + j))") + table("indices", i=320, j=320) + RUN,
     "4096 names": pendulum()
     + RUN
     + table("points", count=1, **{f"p{i}": [0, 1] for i in range(4097)}),
