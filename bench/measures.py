@@ -149,7 +149,7 @@ def print_ftle() -> None:
 
 def alignment(vectors: Array) -> Array:
     u, v = np.moveaxis(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), 2, 0)
-    return np.minimum(np.linalg.norm(u + v, axis=1), np.linalg.norm(u - v, axis=1))
+    return np.asarray(np.minimum(np.linalg.norm(u + v, axis=1), np.linalg.norm(u - v, axis=1)))
 
 
 def print_sali() -> None:

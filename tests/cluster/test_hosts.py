@@ -27,7 +27,11 @@ def instruction_sets():
     """One for each host. They differ as far as this CPU allows."""
     if platform.machine() != "x86_64":
         return ["scalar", "neon", "neon"]
-    return ["scalar", "avx2", "avx512" if "avx512vl" in Path("/proc/cpuinfo").read_text() else "avx2"]
+    return [
+        "scalar",
+        "avx2",
+        "avx512" if "avx512vl" in Path("/proc/cpuinfo").read_text() else "avx2",
+    ]
 
 
 def connect(head, host, name, number):
@@ -72,7 +76,7 @@ def cluster(program, mpi_program, tmp_path):
 
 
 def cut_off(cluster, name):
-    """The host loses its network without a word. The shared folder goes with it, and so its work."""
+    """The host loses its network with no warning, and with it the shared folder and its work."""
     cluster.inside.run(find("ip"), "link", "set", name, "down")
     for pid in cluster.nodes[name].processes().keys() - {cluster.nodes[name].holder}:
         with suppress(ProcessLookupError):
@@ -99,7 +103,7 @@ def test_shards_outlive_a_host(cluster, sweep_of):
 
 def test_ranks_outlive_a_host(cluster, sweep_of, mpi_program, tmp_path):
     sweep = sweep_of("long basins")
-    settings = [open_mpi(node) for node in cluster.nodes.values()][0]
+    settings, *_ = map(open_mpi, cluster.nodes.values())
     settings += ["OMPI_MCA_btl=self,tcp", f"CHAOSWEEP_CACHE={cluster.local}"]
 
     def srun(hosts):

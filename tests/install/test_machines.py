@@ -59,7 +59,9 @@ def test_with_no_fit_compiler_a_job_gives_the_same_bits(program, tmp_path, solve
     need_mounts()
     command = [*without_compilers(program, tmp_path), program, "run", "job.toml"]
     env = os.environ | {"CHAOSWEEP_CXX": "", "CHAOSWEEP_CACHE": "empty"}
-    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True
+    )
     assert cause in done.stderr
     assert re.search(r"warning: .*apt install g\+\+.*interpreted.* \d+ times", done.stderr)
     assert_same_bits(tmp_path, solve)
@@ -70,7 +72,9 @@ def test_an_old_compiler_gives_way_to_the_one_that_built_the_program(cli, tmp_pa
     for name in ("g++", "c++", "clang++"):
         script(tmp_path / "bin" / name, OLD_COMPILER)
     path = f"{tmp_path}/bin:{os.environ['PATH']}"
-    done = cli("run", "job.toml", env={"PATH": path, "CHAOSWEEP_CXX": "", "CHAOSWEEP_CACHE": "empty"})
+    done = cli(
+        "run", "job.toml", env={"PATH": path, "CHAOSWEEP_CXX": "", "CHAOSWEEP_CACHE": "empty"}
+    )
     assert "warning" not in done.stderr
     assert_same_bits(tmp_path, solve)
 
@@ -131,8 +135,17 @@ def test_an_installed_program_finds_the_libraries_of_a_module(tmp_path):
 
 @pytest.mark.thorough
 def test_a_library_that_is_too_old_is_named_with_the_way_out(tmp_path):
-    (tmp_path / "cpp-httplib.pc").write_text("Name: cpp-httplib\nDescription: old\nVersion: 0.10.3\n")
-    command = ["cmake", "-S", ROOT, "-B", tmp_path / "build", "-DCMAKE_DISABLE_FIND_PACKAGE_httplib=ON"]
+    (tmp_path / "cpp-httplib.pc").write_text(
+        "Name: cpp-httplib\nDescription: old\nVersion: 0.10.3\n"
+    )
+    command = [
+        "cmake",
+        "-S",
+        ROOT,
+        "-B",
+        tmp_path / "build",
+        "-DCMAKE_DISABLE_FIND_PACKAGE_httplib=ON",
+    ]
     env = os.environ | {"PKG_CONFIG_PATH": str(tmp_path)}
     done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     message = " ".join(done.stderr.split())

@@ -63,7 +63,7 @@ class Slurm:
 
 @contextmanager
 def serving(program, head, nodes, settings):
-    """Starts the controller in `head`, and a node of each name in the namespaces that it maps to."""
+    """Starts the controller in `head`, and each named node in its own namespaces."""
     munged, slurmctld, slurmd, _ = map(find, ["munged", "slurmctld", "slurmd", "sbatch"])
     with ExitStack() as stack:
         # The path of a socket must be short.

@@ -41,10 +41,11 @@ def test_the_schema_takes_every_job_and_marks_misspelt_keys(cli):
 
 SHELLS = {
     "bash": 'eval "$(chaosweep completion bash)"; read -ra COMP_WORDS <<<"$1."; '
-    'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); COMP_WORDS[-1]=${COMP_WORDS[-1]%.}; _chaosweep; '
+    "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); COMP_WORDS[-1]=${COMP_WORDS[-1]%.}; _chaosweep; "
     'printf "%s\\n" "${COMPREPLY[@]}"',
     # As zsh calls a function of bash's.
-    "zsh": 'eval "$(chaosweep completion zsh)"; [[ $_comps[chaosweep] == *_chaosweep* ]] || exit 1; '
+    "zsh": 'eval "$(chaosweep completion zsh)"; '
+    "[[ $_comps[chaosweep] == *_chaosweep* ]] || exit 1; "
     "words=(${=1}); COMP_WORDS=($words); COMP_CWORD=$(($#words - 1)); "
     'compgen -F _chaosweep -- "$words[-1]"',
     "fish": "chaosweep completion fish | source; complete --do-complete $argv[2] | cut -f1",

@@ -1,5 +1,9 @@
-"""A job just inside each limit of the manual runs in 2 GB of address space."""
+"""A job just inside each limit of the manual runs in 2 GB of address space.
 
+The two largest models take a minute each, and run only if CHAOSWEEP_LARGEST_MODELS is set.
+"""
+
+import os
 import resource
 
 import pytest
@@ -39,8 +43,12 @@ JOBS = {
     + table("indices", i=1024, j=1024)
     + '[parameters]\n"a[i, j]" = "i + j"\n'
     + RUN,
-    "operands": equations("x[i]' = sum(j, sin(x[j] - x[i]))", angles=["x"]) + table("indices", i=810, j=810) + RUN,
-    "operations": equations("x[i]' = sum(j, x[i]*x[j]/(1 + i + j))") + table("indices", i=315, j=315) + RUN,
+    "operands": equations("x[i]' = sum(j, sin(x[j] - x[i]))", angles=["x"])
+    + table("indices", i=810, j=810)
+    + RUN,
+    "operations": equations("x[i]' = sum(j, x[i]*x[j]/(1 + i + j))")
+    + table("indices", i=315, j=315)
+    + RUN,
     "events": DECAY + lines("[[events]]\nwhen = 'x = {i}'\nset = {{ x = 0.5 }}", 256) + RUN,
     "order": equations("x" + "'" * 8 + " = -x") + RUN,
     "coupled equations": equations(
@@ -63,7 +71,10 @@ JOBS = {
     "states of a solution": ring(256) + table("floquet", period=0),
     "states of ftle": ring(64) + table("ftle", duration=0.01),
     "exponents": ring(64) + table("lyapunov", transient=0, duration=0.01),
-    "slices": builtin("logistic") + "[sweep]\nx = [0.3, 0.4]\n" + axis("r", 2, 2.5, 10**4) + "[basins]",
+    "slices": builtin("logistic")
+    + "[sweep]\nx = [0.3, 0.4]\n"
+    + axis("r", 2, 2.5, 10**4)
+    + "[basins]",
 }
 
 
@@ -88,6 +99,8 @@ def capped(cli, tmp_path, sanitized):
 
 @pytest.mark.parametrize("limit", JOBS)
 def test_a_job_at_a_limit_runs(capped, limit):
+    if limit in ("operands", "operations") and "CHAOSWEEP_LARGEST_MODELS" not in os.environ:
+        pytest.skip("CHAOSWEEP_LARGEST_MODELS is not set")
     assert "failed" not in capped(JOBS[limit])
 
 

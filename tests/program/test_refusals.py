@@ -279,8 +279,12 @@ LIMITS = {
     "4096 states": equations("\n".join(f"x{i}'' = 1" for i in range(2049))) + RUN,
     "24 axes": sweep("\n".join(f"p{i} = [1]" for i in range(25))),
     "10000000": pendulum() + table("trajectory", samples=10**7 + 1),
-    "512 MiB": equations("x[i]' = -x[i]") + table("indices", i=7) + table("trajectory", samples=10**7),
-    "200000": equations("x[i]' = sum(j, x[i]*x[j]/(1 + i + j))") + table("indices", i=320, j=320) + RUN,
+    "512 MiB": equations("x[i]' = -x[i]")
+    + table("indices", i=7)
+    + table("trajectory", samples=10**7),
+    "200000": equations("x[i]' = sum(j, x[i]*x[j]/(1 + i + j))")
+    + table("indices", i=320, j=320)
+    + RUN,
     "4096 names": pendulum()
     + RUN
     + table("points", count=1, **{f"p{i}": [0, 1] for i in range(4097)}),
@@ -306,7 +310,9 @@ def test_a_table_of_points_past_a_limit_is_told_the_limit(cli, tmp_path):
 
 def test_a_long_chain_of_model_files_is_told_from_a_circle(cli, tmp_path):
     for number in range(9):
-        (tmp_path / f"{number}.toml").write_text(table("model", file=f"{number + 1}.toml") + RUN * (number == 0))
+        (tmp_path / f"{number}.toml").write_text(
+            table("model", file=f"{number + 1}.toml") + RUN * (number == 0)
+        )
     (tmp_path / "9.toml").write_text(pendulum())
     assert "limit of 8 model files" in cli("check", "0.toml", status=2).stderr
     (tmp_path / "8.toml").write_text(pendulum())

@@ -102,7 +102,9 @@ def test_a_figure_reads_an_edited_copy_by_its_coordinates(original, tmp_path, ca
 
 
 def test_a_classic_netcdf_file_is_named(cli, original, tmp_path):
-    by_xarray(lambda data: data[["section_phi"]], format="NETCDF3_64BIT")(original, tmp_path / "a.nc")
+    by_xarray(lambda data: data[["section_phi"]], format="NETCDF3_64BIT")(
+        original, tmp_path / "a.nc"
+    )
     assert "classic netCDF" in cli("info", "a.nc", status=2).stderr
     with pytest.raises(chaosweep.InputError, match="classic netCDF"):
         chaosweep.open(tmp_path / "a.nc")
