@@ -156,6 +156,8 @@ int run(const RunArguments& arguments, ProcessGroup& group, int usual_threads) {
   }
   if (!arguments.quiet || report.outcome == Outcome::stopped) {
     say(summary(report, options, monitor, progress, seconds));
+  }
+  if (!arguments.quiet && report.outcome != Outcome::stopped) {
     tell_of_idle_threads(job, options, progress, seconds);
   }
   if (report.outcome == Outcome::complete && !arguments.quiet && !arguments.json) {

@@ -95,7 +95,7 @@ void check_still_replaceable(const fs::path& result, const std::string& job,
   const std::string advice = "; move it away, and then `chaosweep merge` writes the finished work";
   try {
     const ResultReader reader(result);
-    const std::string found = reader.text("job");
+    const std::string found = reader.text("derived_by").empty() ? reader.text("job") : "";
     // This version may format the job differently from the one that wrote the journals.
     if (found != job &&
         !any_header([&](const JournalHeader& header) { return header.job.str() == found; })) {

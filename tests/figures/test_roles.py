@@ -85,7 +85,7 @@ def test_of_a_ranked_list_the_first_is_drawn_or_the_one_asked_for(draw, novel):
 
 
 def test_a_result_without_roles_gets_those_that_the_program_writes(solve):
-    data = solve(EVERY_ANALYSIS).drop_vars("regime")  # It has always had a role.
+    data = solve(EVERY_ANALYSIS).drop_vars(["regime", "safe_fraction"])  # They never lacked one.
     older = data.copy(deep=True)
     for variable in older.data_vars.values():
         kept = ("long_name", "units", "label", "angle", "flag_values", "flag_meanings")

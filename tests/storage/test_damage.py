@@ -67,7 +67,7 @@ def test_a_flipped_value_is_noticed(cli: Run, result: Path, name: str) -> None:
     message = cli("verify", "job.h5", "--points", 1, status=2).stderr
     for words in ("job.h5", "damaged", f"`{name}`", "checksum"):
         assert words in message
-    cli("info", "job.h5", status=2 if name == "status" else 0)
+    cli("info", "job.h5", status=0 if name == "trajectory_x" else 2)
     with pytest.raises(chaosweep.InputError, match=r"job\.h5 is damaged"):
         chaosweep.open(result).load()
 
