@@ -63,7 +63,8 @@ class OptionReader : public Reader {
   bool wants(const std::string& variable) const {
     return (!stores_ || stores_(variable)) && is_free(variable);
   }
-  /// Enough for a table that the merge adds, since no tile holds it.
+  /// Whether no swept name takes this name. A table that the merge adds needs only this test, since
+  /// it is not among the variables of a journal.
   bool is_free(const std::string& variable) const {
     return model().scope.swept_index(variable) < 0;
   }

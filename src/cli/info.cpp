@@ -66,9 +66,7 @@ Json describe_result(const ResultReader& reader) {
     const std::vector<std::int64_t> shape = facts["variables"]["status"];
     facts["status"] = count_statuses(
         reader, std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()));
-    const std::string alteration =
-        reader.text("derived_by").empty() ? alteration_of(reader, job) : "";
-    if (alteration.empty()) {
+    if (const std::string alteration = alteration_of(reader, job); alteration.empty()) {
       facts["summary"] = summary_of(reader, job);
     } else {
       facts["complete"] = false;

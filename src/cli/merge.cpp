@@ -75,7 +75,7 @@ int merge(const MergeArguments& arguments) {
   }
   if (!run) {
     const ResultReader reader(result);
-    refuse_if_altered(reader, "it is not the whole result");
+    refuse_if_altered(reader, reader.job(), "it is not the whole result");
     if (reader.is_complete()) {
       return report_complete(result);
     }

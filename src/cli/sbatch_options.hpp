@@ -16,7 +16,7 @@ class SbatchOptions {
 
   /// All but --quiet, which would hide the job's id.
   std::vector<std::string> for_shards() const { return without(Concern::dropped); }
-  /// Nor those that ask for more than one core.
+  /// Those for the shards, without the ones that ask for more than one core.
   std::vector<std::string> for_merge() const { return without(Concern::cores); }
   bool asks_for_gpus() const;
   /// The cluster that they or the environment name; "" for the local one.

@@ -127,7 +127,7 @@ void check_label(const Row& row, const Where& first) {
 bool ends_in_sums(const CsvTable& table) {
   const std::size_t width = table.names.size();
   const std::size_t last = table.numbers.size() - width;
-  int telling = 0;
+  int varied_columns = 0;
   for (std::size_t column = 0; column < width; ++column) {
     double sum = 0;
     double size = 0;
@@ -142,9 +142,9 @@ bool ends_in_sums(const CsvTable& table) {
     if (std::abs(table.numbers[last + column] - sum) > 1e-9 * size) {
       return false;
     }
-    telling += different.size() > 3 ? 1 : 0;
+    varied_columns += different.size() > 3 ? 1 : 0;
   }
-  return telling >= 2;
+  return varied_columns >= 2;
 }
 
 }  // namespace

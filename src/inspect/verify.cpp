@@ -188,8 +188,8 @@ std::vector<Agreement> verify_result(const ResultReader& result, const VerifyOpt
                      "`; verify the result of a run");
   }
   result.verify_checksums(monitor.stop);
-  refuse_if_altered(result, "its points cannot be found");
   CheckedJob job = result.job();
+  refuse_if_altered(result, job, "its points cannot be found");
   std::vector<std::int64_t> points = job.problem->grid.sample(options.points, options.seed);
   std::erase_if(points, [&](std::int64_t point) {
     Status status{};

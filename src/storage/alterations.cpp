@@ -33,7 +33,7 @@ class Inspection {
       std::vector<double> stored(std::min(block, count - first));
       result_.read(variable.name, Type::real, first, std::as_writable_bytes(std::span(stored)));
       for (std::int64_t i = first; const double number : stored) {
-        // Versions may differ by rounding, relative to the first value, in one that should be 0.
+        // Where an axis passes 0, its rounding error is relative to the axis's first value.
         const double expected = value(i++);
         if (number != expected && !(std::abs(number - expected) <=
                                     rounding * std::abs(expected) + 1e-14 * std::abs(value(0)))) {
@@ -111,6 +111,9 @@ class Inspection {
 }  // namespace
 
 std::string alteration_of(const ResultReader& result, const CheckedJob& job) {
+  if (!result.text("derived_by").empty()) {
+    return "";
+  }
   Inspection inspection(result);
   const Layout& layout = job.layout;
   for (const Dimension& dimension : job.problem->grid.dimensions()) {
@@ -138,12 +141,9 @@ std::string alteration_of(const ResultReader& result, const CheckedJob& job) {
   return inspection.found();
 }
 
-std::string alteration_of(const ResultReader& result) {
-  return result.text("derived_by").empty() ? alteration_of(result, result.job()) : "";
-}
-
-void refuse_if_altered(const ResultReader& result, const std::string& consequence) {
-  if (const std::string alteration = alteration_of(result); !alteration.empty()) {
+void refuse_if_altered(const ResultReader& result, const CheckedJob& job,
+                       const std::string& consequence) {
+  if (const std::string alteration = alteration_of(result, job); !alteration.empty()) {
     refuse({result.name()},
            "this is an edited copy of a result, so " + consequence + ": " + alteration);
   }

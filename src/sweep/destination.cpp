@@ -51,7 +51,8 @@ void check_not_an_input(const fs::path& path, const CheckedJob& job) {
 bool holds_result(const fs::path& result, const std::string& job) {
   try {
     const ResultReader reader(result);
-    return reader.is_complete() && reader.text("job") == job && alteration_of(reader).empty();
+    return reader.is_complete() && reader.text("job") == job &&
+           alteration_of(reader, reader.job()).empty();
   } catch (const InputError&) {
     return false;
   }
@@ -66,7 +67,7 @@ bool check_existing(const fs::path& result, const std::string& job, bool force) 
   try {
     const ResultReader reader(result);
     if (reader.text("job") == job && reader.text("derived_by").empty()) {
-      const std::string alteration = alteration_of(reader);
+      const std::string alteration = alteration_of(reader, reader.job());
       if (alteration.empty()) {
         return reader.is_complete();
       }
@@ -101,7 +102,7 @@ void check_still_replaceable(const fs::path& result, const std::string& job,
         !any_header([&](const JournalHeader& header) { return header.job.str() == found; })) {
       throw InputError(result.string() + " holds the result of another job than its journals");
     }
-    if (const std::string alteration = alteration_of(reader); !alteration.empty()) {
+    if (const std::string alteration = alteration_of(reader, reader.job()); !alteration.empty()) {
       throw InputError(result.string() + " is an edited copy of this job's result: " + alteration);
     }
   } catch (const InputError& error) {

@@ -62,22 +62,26 @@ int from_cgroups() {
   return least;
 }
 
+int cores_given() {
+  return std::min(
+      {tbb::info::default_concurrency(), from_cgroups(), from_environment("SLURM_CPUS_PER_TASK")});
+}
+
 }  // namespace
 
 int available_threads() {
-  return std::min({tbb::info::default_concurrency(), from_cgroups(),
-                   from_environment("SLURM_CPUS_PER_TASK"), from_environment("OMP_NUM_THREADS")});
+  return std::min(cores_given(), from_environment("OMP_NUM_THREADS"));
 }
 
 std::string why_cores_idle() {
-  const int bound = tbb::info::default_concurrency();
-  const int granted = from_environment("SLURM_CPUS_PER_TASK");
-  const int given = std::min({bound, from_cgroups(), granted});
-  if (const int threads = available_threads(); threads < given) {
+  const int given = cores_given();
+  if (const int threads = from_environment("OMP_NUM_THREADS"); threads < given) {
     return fmt::format(
         "OMP_NUM_THREADS keeps this run to {} of its {} cores; unset it, or give --threads",
         threads, given);
   }
+  const int bound = tbb::info::default_concurrency();
+  const int granted = from_environment("SLURM_CPUS_PER_TASK");
   if (granted != unlimited && bound < granted) {
     return fmt::format(
         "SLURM_CPUS_PER_TASK is {}, but this process is bound to {} of the node's cores; give "

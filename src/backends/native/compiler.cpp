@@ -28,13 +28,6 @@ std::vector<std::string> compilers_to_try() {
   return compilers;
 }
 
-/// Every compiler that can build kernels can build this.
-constexpr std::string_view trial_source = R"(
-#if defined(__clang__) ? __clang_major__ < 14 : __GNUC__ < 11
-#error too old
-#endif
-)";
-
 /// Returns nothing if the compiler cannot be started.
 std::optional<Finished> compile_file(const std::string& compiler,
                                      const std::vector<std::string>& isa_flags,
@@ -59,6 +52,19 @@ std::optional<Finished> compile_file(const std::string& compiler,
     throw Cancelled();
   }
   return result;
+}
+
+/// Whether the compiler is recent enough, and can build an empty library with a kernel's flags.
+bool is_usable(const std::string& compiler, const std::vector<std::string>& isa_flags,
+               const fs::path& folder, const std::atomic<bool>* stop) {
+  write_file(folder / "trial.cpp", R"(
+#if defined(__clang__) ? __clang_major__ < 14 : __GNUC__ < 11
+#error too old
+#endif
+)");
+  const std::optional<Finished> trial =
+      compile_file(compiler, isa_flags, folder / "trial.cpp", stop);
+  return trial && trial->status == 0;
 }
 
 }  // namespace
@@ -113,7 +119,6 @@ fs::path compile_kernel(const std::string& source, const std::vector<std::string
   }
   write_file(folder / "kernel.cpp", source);
   fs::path library = folder / "kernel.so";
-  write_file(folder / "trial.cpp", trial_source);
   const bool named = !environment_value("CHAOSWEEP_CXX").empty();
   const std::vector<std::string> compilers = compilers_to_try();
   std::string cause = "no C++ compiler was found (tried " + excerpt(join(compilers)) + ")";
@@ -126,9 +131,8 @@ fs::path compile_kernel(const std::string& source, const std::vector<std::string
     if (result->status == 0 && fs::exists(library)) {
       return library;
     }
-    const std::optional<Finished> trial =
-        named ? result : compile_file(compiler, isa_flags, folder / "trial.cpp", stop);
-    if (named || (trial && trial->status == 0)) {
+    // An unusable compiler gives way to the next, unless the user has named it.
+    if (named || is_usable(compiler, isa_flags, folder, stop)) {
       constexpr std::size_t shown = 2000;
       throw RunError(
           fmt::format("the compiler {} could not build the kernel (status {}). It must be GCC 11, "

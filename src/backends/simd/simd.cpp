@@ -7,11 +7,12 @@
 namespace chaosweep {
 namespace {
 
-/// Beyond this many operations a step, straight-line code gains too little over loops to repay its
-/// longer compilation. With 32 registers it gains a quarter, which a sweep repays up to twice that.
+/// Beyond this many operations a step, the series are computed in loops, which compile faster.
 constexpr double most_unrolled = 2000;
+/// With 32 registers, unrolled code runs about a quarter faster than loops. For this many orbits
+/// or more that is worth the longer compilation, and `most_unrolled` is doubled.
 constexpr std::int64_t orbits_of_a_sweep = 256;
-/// Up to this many, the series of two vectors at once nearly fit 32 registers.
+/// Up to this many operations, the series of two vectors at once nearly fit 32 registers.
 constexpr double most_paired = 700;
 
 class SimdFlow final : public Flow {
@@ -43,9 +44,9 @@ class SimdFlow final : public Flow {
 Shape SimdBackend::fastest_shape(const LoweredSystem& lowered, std::int64_t orbits) const {
   const double operations = lowered.operations();
   const int real_bytes = lowered.settings.single ? 4 : 8;
-  const bool repays = isa_.registers >= 32 && orbits >= orbits_of_a_sweep;
+  const bool unrolls_more = isa_.registers >= 32 && orbits >= orbits_of_a_sweep;
   Shape shape{.width = std::max(isa_.vector_bytes / real_bytes, 1),
-              .unrolled = operations <= (repays ? 2 : 1) * most_unrolled};
+              .unrolled = operations <= (unrolls_more ? 2 : 1) * most_unrolled};
   const bool small = operations <= most_paired;
   const int wanted = small ? (lowered.settings.method.uses_series ? 4 : 3) : 2;
   shape.vectors = static_cast<int>(std::min<std::int64_t>(wanted, (orbits - 1) / shape.width + 1));
